@@ -1,0 +1,117 @@
+"""What every runtime provides: a request in, a command line out; a line in, events out."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, ClassVar
+
+
+class Kind(StrEnum):
+    TEXT = "text"
+    THINKING = "thinking"
+    TOOL_CALL = "tool_call"
+    TOOL_RESULT = "tool_result"
+    USAGE = "usage"
+    ERROR = "error"
+    UNKNOWN = "unknown"
+
+
+class Trouble(StrEnum):
+    LOGIN = "login"
+    QUOTA = "quota"
+    TRANSIENT = "transient"
+    SESSION = "session"  # the session to resume is gone, so a fresh start will work
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Kind
+    text: str = ""  # for a tool call, one line that says what it does
+    tool: str = ""
+    call_id: str = ""
+    detail: str = ""  # for a tool call, its whole input
+    failed: bool = False
+    continues: bool = False  # the text goes on from the previous event's, with nothing between
+
+
+@dataclass
+class Progress:
+    """All that is known of a run so far. Plain JSON values, stored with the offset into its output."""
+
+    session_id: str = ""
+    answer: str = ""  # the latest whole message: the final one once the run has ended
+    finished: bool = False  # the CLI has said its last word, or is retrying what cannot succeed
+    input_tokens: int = 0  # of this run alone, as are the next two
+    output_tokens: int = 0
+    cost_usd: float | None = None
+    earlier_input_tokens: int = 0  # of the session's earlier runs, for CLIs that report session totals
+    earlier_output_tokens: int = 0
+    earlier_cost_usd: float = 0.0
+    trouble: str = ""  # a Trouble, or nothing
+    error: str = ""
+    resets_at: float | None = None  # when a quota comes back, in seconds since the epoch
+    memory: dict[str, Any] = field(default_factory=dict)  # the parser's own
+
+
+@dataclass(frozen=True)
+class Request:
+    prompt: str
+    instructions: str  # the standing part of the prompt, the same for each run of a session
+    cwd: Path
+    state_dir: Path  # the member's own; writable, and kept between runs
+    run_dir: Path  # this run's own; writable
+    env: Mapping[str, str]  # what the run will get, HOME and PATH included
+    access: str = "workspace"  # read-only, workspace or full
+    confined: bool = True  # the keeper confines the run, so the CLI's own sandbox is not needed
+    model: str = "default"
+    effort: str = ""
+    session_id: str = ""  # the session to resume
+    mcp_url: str = ""  # its bearer token is in the variable JAW_TOKEN
+    images: tuple[Path, ...] = ()
+    writable: tuple[Path, ...] = ()  # beside cwd
+    command: str = ""  # the user's own program, for `command` and `acp`
+    time_limit: float = 3600
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: list[str]
+    stdin: str = ""
+    env: dict[str, str] = field(default_factory=dict)  # set on top of the request's
+    unset: tuple[str, ...] = ()
+    writable: tuple[Path, ...] = ()  # the CLI's own state; these exist by now
+
+
+class Runtime(ABC):
+    name: ClassVar[str]
+    binary: ClassVar[str]  # empty where the user names the program
+    account: ClassVar[str]  # runtimes that spend one subscription share this; empty for none
+    default_model: ClassVar[str] = "default"
+    default_effort: ClassVar[str] = ""
+    models: ClassVar[tuple[str, ...]] = ()  # suggestions; any name is accepted
+    efforts: ClassVar[tuple[str, ...]] = ()
+    install_hint: ClassVar[str] = ""
+    login_hint: ClassVar[str] = ""
+    secrets: ClassVar[tuple[str, ...]] = ()  # patterns of the secret-looking variables that it needs
+    resumes: ClassVar[bool] = True
+    speaks_mcp: ClassVar[bool] = False
+    takes_images: ClassVar[bool] = False
+    needs_marker: ClassVar[bool] = True  # exit 0 alone is not success
+    tested: ClassVar[bool] = False  # against the real CLI, not only its documented output
+
+    @abstractmethod
+    def launch(self, request: Request) -> Launch:
+        """Write any files that the CLI needs, and say how to start it."""
+
+    @abstractmethod
+    def parse(self, line: str, progress: Progress) -> list[Event]:
+        """Turn one line of output into events, and note what it tells in `progress`."""
+
+    @abstractmethod
+    def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:
+        """Complete `progress` once the CLI has ended: late usage, and the kind of trouble if any."""
