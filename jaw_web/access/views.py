@@ -1,0 +1,57 @@
+"""Logging in, by link or by password."""
+
+from typing import Any
+
+from django.contrib import auth
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.views import LoginView
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET
+
+from jaw_web.access import attempts, links, users
+
+
+class LimitedLoginForm(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        name = self.cleaned_data.get("username")
+        if not name or not self.cleaned_data.get("password"):
+            return self.cleaned_data
+        if user := users.find(name):
+            name = self.cleaned_data["username"] = user.username
+        if not attempts.take(name):
+            message = _("Too many wrong passwords. Try again in %(minutes)d minutes, or run jaw open for a login link.")
+            raise ValidationError(message, code="too_many", params={"minutes": attempts.WINDOW_MINUTES})
+        cleaned = super().clean()
+        attempts.forget(name)
+        return cleaned
+
+    def get_invalid_login_error(self) -> ValidationError:
+        return ValidationError(_("That name and password do not match."), code="invalid_login")
+
+
+class PasswordLogin(LoginView):
+    form_class = LimitedLoginForm
+    template_name = "access/login.html"
+    redirect_authenticated_user = True
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        response = super().form_invalid(form)
+        if form.has_error("__all__", "too_many"):
+            response.status_code = 429
+        return response
+
+
+@login_not_required
+@never_cache
+@require_GET
+def login_by_link(request: HttpRequest, token: str) -> HttpResponse:
+    if user := links.redeem(token):
+        auth.login(request, user)
+    elif not request.user.is_authenticated:
+        return render(request, "access/login.html", {"link_is_spent": True}, status=403)
+    return redirect("/")

@@ -1,0 +1,74 @@
+"""Write transactions. One runs at a time, on SQLite and PostgreSQL alike, so a rule that reads and then writes holds."""
+
+import errno
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+
+WRITE_LOCK_ID = 0x6A617701
+MIGRATION_LOCK_ID = 0x6A617702
+
+# SQLite's own busy handler sleeps between tries, which starves a writer under load. Threads queue here instead.
+_sqlite_turn = threading.RLock()
+
+
+class _Nesting(threading.local):
+    inside = False
+
+
+_nesting = _Nesting()
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A write transaction; re-entrant, and usable as a decorator. Keep it short: no git, no subprocess."""
+    if _nesting.inside and connection.in_atomic_block:
+        with transaction.atomic():
+            yield
+        return
+    was_inside, _nesting.inside = _nesting.inside, True
+    try:
+        with _only_writer():
+            yield
+    finally:
+        _nesting.inside = was_inside
+
+
+@contextmanager
+def _only_writer() -> Iterator[None]:
+    if connection.vendor == "postgresql":
+        with transaction.atomic():
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [WRITE_LOCK_ID])
+            yield
+    elif connection.in_atomic_block:
+        # A transaction begun elsewhere (the admin site) holds SQLite's lock already: queueing now would deadlock.
+        with transaction.atomic():
+            yield
+    else:
+        with _sqlite_turn, transaction.atomic():
+            yield
+
+
+def after_commit(callback: Callable[[], object]) -> None:
+    """Like `transaction.on_commit`, but outside a transaction it opens no connection, so async code may call it."""
+    if connection.in_atomic_block:
+        transaction.on_commit(callback)
+    else:
+        callback()
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    """Whether a full disk is behind this error, from a file or from either database."""
+    while error is not None:
+        if (
+            getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+            or getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+            or getattr(error, "sqlstate", None) == "53100"
+        ):
+            return True
+        error = error.__cause__
+    return False
