@@ -1,0 +1,181 @@
+"""The panel's side of a keeper: start it, hand it a job, ask after it, stop it."""
+
+import functools
+import math
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO, Self
+
+import psutil
+
+from employees.keeper.daemon import wire
+from employees.keeper.daemon.processes import Ending, family, send, stat_fields
+from employees.keeper.job import Job
+from employees.keeper.rules import access_rules
+from employees.keeper.seatbelt import sandbox_command
+from employees.keeper.spool import Spool
+
+IMPORT_ROOT = Path(__file__).resolve().parents[2]
+SWEEP_TICK_SECONDS = 0.02
+
+
+class Keeper:
+    """A keeper that is waiting for its job. After `begin`, only `pid`, `started` and the spool are needed."""
+
+    def __init__(self, pid: int, started: float, pipe: BinaryIO) -> None:
+        self.pid = pid
+        self.started = started
+        self._pipe = pipe
+
+    @classmethod
+    def spawn(cls, spool: Spool) -> Self:
+        """Start a keeper in a session of its own, without waiting for it. Raises OSError if the disk is full."""
+        spool.prepare()
+        their_end, our_end = os.pipe()
+        append = os.O_WRONLY | os.O_APPEND
+        try:
+            pid = os.posix_spawn(
+                sys.executable,
+                _command("keep", str(spool.folder.absolute())),
+                _interpreter_environment(),
+                file_actions=[
+                    (os.POSIX_SPAWN_DUP2, their_end, 0),
+                    (os.POSIX_SPAWN_OPEN, 1, spool.stdout, append, 0),
+                    (os.POSIX_SPAWN_OPEN, 2, spool.stderr, append, 0),
+                ],
+                setsid=True,
+                setsigmask=(signal.SIGTERM, signal.SIGINT, signal.SIGHUP),
+            )
+        except OSError:
+            os.close(our_end)
+            raise
+        finally:
+            os.close(their_end)
+        started = _start_of(pid) or 0.0
+        threading.Thread(target=_reap, args=(pid,), name=f"keeper-{pid}", daemon=True).start()
+        return cls(pid, started, os.fdopen(our_end, "wb"))
+
+    def begin(self, job: Job) -> None:
+        """Hand over the job. One that asks for confinement where there is none ends as `launch_failed`."""
+        with suppress(BrokenPipeError), self._pipe:  # it was stopped meanwhile, and its exit record says so
+            self._pipe.write(_order(job).encode())
+
+    def abandon(self) -> None:
+        """Let the keeper go without a job. After `begin` this does nothing."""
+        self._pipe.close()
+
+
+def is_alive(pid: int, started: float) -> bool:
+    return _start_of(pid) == started
+
+
+def stop(pid: int, started: float) -> None:
+    """Ask the keeper to end its run, and return at once."""
+    if is_alive(pid, started):
+        send(pid, signal.SIGTERM)
+
+
+def sweep(mark: str) -> None:
+    """End what a vanished keeper left behind: the processes with its mark, and theirs. Returns when they are gone."""
+    ending = Ending()
+    known: set[psutil.Process] = set()  # remembered, since one without the mark may outlive its marked parent
+    while mark and not ending.hopeless:
+        living = _living_processes()
+        known |= {process for process, (_, its_mark) in living.items() if its_mark == mark}
+        parents = {process.pid: parent for process, (parent, _) in living.items()}
+        pids = family({process.pid for process in known & living.keys()}, parents)
+        if not pids:
+            return
+        known |= {process for process in living if process.pid in pids}
+        ending.press(pids)
+        time.sleep(SWEEP_TICK_SECONDS)
+
+
+@functools.cache
+def confinement_in_force() -> str:
+    """The mechanism under which a trial command could neither read a hidden file nor write, or "" if none holds."""
+    secret = str(Path(__file__).resolve())
+    argv = ["/bin/sh", "-c", '(: < /bin/sh) && ! (: < "$0") && ! (: > /dev/null)', secret]
+    enforcement = _enforcement({"/": True, secret: False}, {"/": False})
+    trial = subprocess.run(
+        _command("probe"),
+        input=wire.Order(argv=argv, cwd="/", env={}, **enforcement).encode(),
+        env=_interpreter_environment(),
+        capture_output=True,
+        start_new_session=True,
+        check=False,
+    )
+    if trial.returncode != 0:
+        return ""
+    return "landlock" if sys.platform == "linux" else "sandbox-exec"
+
+
+def _order(job: Job) -> wire.Order:
+    rules = access_rules(job.confinement, job.env) if job.confinement else None
+    return wire.Order(
+        argv=[str(word) for word in job.argv],
+        cwd=str(job.cwd.absolute()),
+        env={name: str(value) for name, value in job.env.items()} | {wire.MARK_VARIABLE: job.mark},
+        stdin=job.stdin.encode(errors="replace"),
+        time_limit=job.time_limit or math.inf,
+        silence_limit=job.silence_limit or math.inf,
+        log_limit=job.log_limit or math.inf,
+        merge_stderr=job.merge_stderr,
+        **(_enforcement(*rules) if rules else {"landlock": None, "wrapper": []}),
+    )
+
+
+def _enforcement(reading: wire.Rules, writing: wire.Rules) -> dict[str, object]:
+    if sys.platform == "linux":
+        return {"landlock": (reading, writing), "wrapper": []}
+    return {"landlock": None, "wrapper": sandbox_command(reading, writing)}
+
+
+def _command(function: str, *arguments: str) -> list[str]:
+    # Imported rather than run as a script, so that its bytecode is cached.
+    code = f"import sys; sys.path.append(sys.argv[1]); import employees.keeper.daemon.main as m; m.{function}"
+    return [sys.executable, "-I", "-S", "-Xutf8", "-c", f"{code}(*sys.argv[2:])", str(IMPORT_ROOT), *arguments]
+
+
+def _interpreter_environment() -> dict[str, str]:
+    return {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH") if name in os.environ}
+
+
+def _reap(pid: int) -> None:
+    with suppress(ChildProcessError):
+        os.waitpid(pid, 0)
+
+
+def _living_processes() -> dict[psutil.Process, tuple[int, str | None]]:
+    """Each process with its parent and its mark. `psutil.process_iter` shares its objects between threads."""
+    living = {}
+    for pid in psutil.pids():
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            details = process.as_dict(["status", "ppid", "environ"])
+            if details["status"] != psutil.STATUS_ZOMBIE:
+                living[process] = (details["ppid"], (details["environ"] or {}).get(wire.MARK_VARIABLE))
+    return living
+
+
+def _start_of(pid: int) -> float | None:
+    """What tells a living process from any other that has had its pid. None for a zombie or no process."""
+    if sys.platform == "linux":
+        fields = stat_fields(pid)
+        # Clock ticks since boot, which no change of the wall clock moves; the fraction tells one boot from the next.
+        return int(fields[19]) + _boot_fraction() if fields and fields[0] not in b"ZX" else None
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
+    return None
+
+
+@functools.cache
+def _boot_fraction() -> float:
+    return int(Path("/proc/sys/kernel/random/boot_id").read_text()[:4], 16) / 0x10000
