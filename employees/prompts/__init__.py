@@ -1,0 +1,1 @@
+"""The standing part of an employee's prompt, assembled from Markdown files."""

@@ -1,0 +1,74 @@
+"""Put an employee's standing prompt together. The task and the rules for ending it travel in each run's message."""
+
+import functools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from employees.prompts.skills import Skill, find_skill, read_skill, skill_files, skill_key
+from jaw_web.errors import Invalid
+
+TEXTS = Path(__file__).with_name("texts")
+COMMON_SKILL = "dev"
+PHASE_SKILLS = {
+    "plan": "dev-planning",
+    "audit": "dev-code-reviewer",
+    "build": None,
+    "check": "dev-testing",
+    "verify": "dev-code-reviewer",
+}
+# Runtimes that drive another's CLI share its notes.
+SAME_CLI = {"claude-e": "claude", "ai-e": "claude", "codex-app": "codex"}
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str
+
+
+def standing_sections(
+    *,
+    name: str,
+    role: str,
+    instructions: str,
+    skills: Sequence[str],
+    runtime: str,
+    phase: str,
+    context: str = "",
+    may_delegate: bool = False,
+    user_skills: Path,
+) -> list[Section]:
+    """Empty sections are left out, and a skill appears once. Raises NotFound for a declared skill that is gone."""
+    if phase not in PHASE_SKILLS:
+        raise Invalid(f"There is no phase named {phase!r}. Use one of {', '.join(PHASE_SKILLS)}.")
+    texts, files = _texts(), skill_files(user_skills)
+    keys = [COMMON_SKILL, skill_key(f"dev-{role.strip()}"), PHASE_SKILLS[phase]]
+    chosen = [find_skill(declared, user_skills) for declared in skills]
+    chosen += [read_skill(files[key]) for key in keys if key in files]
+    sections = [
+        Section("Employee", texts["employee"].format(name=name, role=role.strip() or "general")),
+        Section("Runtime notes", texts.get(f"runtimes/{SAME_CLI.get(runtime, runtime)}", "")),
+        Section("Your instructions", instructions.strip()),
+        *map(_skill_section, dict.fromkeys(chosen)),
+        Section("Worker context", f"{context.strip()}\n\n{texts[f'phases/{phase}']}".strip()),
+        Section("Delegation", texts["delegation/leader" if may_delegate else "delegation/worker"]),
+    ]
+    return [section for section in sections if section.text]
+
+
+def render(sections: Iterable[Section]) -> str:
+    return "\n".join(f"# {section.title}\n\n{section.text}\n" for section in sections)
+
+
+def _skill_section(skill: Skill) -> Section:
+    where = "" if skill.builtin or not skill.text else f"\n\nFiles that this skill names are in {skill.folder}."
+    return Section(f"Skill: {skill.name}", skill.text + where)
+
+
+@functools.cache
+def _texts() -> dict[str, str]:
+    return {
+        file.relative_to(TEXTS).with_suffix("").as_posix(): file.read_text(encoding="utf-8").strip()
+        for file in TEXTS.rglob("*.md")
+    }
