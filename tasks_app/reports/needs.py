@@ -1,0 +1,88 @@
+"""Everything, in any team, that will not move until the owner acts."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+
+from tasks_app.board.models import UNFINISHED, Status, Task
+from tasks_app.inbox.models import Message
+from tasks_app.teams.models import Member, Role, Team, TeamState
+
+SHOWN = 50  # of each kind; the next ones move up as these are dealt with
+
+
+def waiting_tasks() -> QuerySet[Task]:
+    return Task.objects.filter(needs_owner=True)
+
+
+def unread_messages() -> QuerySet[Message]:
+    # Naming the teams lets the database use the index of unread messages.
+    return Message.objects.filter(team__in=Team.objects.values("pk"), member=None, delivered_at=None)
+
+
+def teams_over_budget() -> QuerySet[Team]:
+    """Those whose spent budget holds work back."""
+    spent = Q(spent_tokens__gte=F("budget_tokens")) | Q(spent_usd__gte=F("budget_usd"))
+    work_left = Task.objects.filter(team=OuterRef("pk"), status__in=set(UNFINISHED) - {Status.BACKLOG})
+    return Team.objects.filter(spent, Exists(work_left))
+
+
+def teams_waiting_to_merge() -> QuerySet[Team]:
+    return Team.objects.filter(merge_wanted=True).exclude(merge_detail="")
+
+
+def members_in_trouble() -> QuerySet[Member]:
+    """Those whose trouble no waiting task already tells of."""
+    told = waiting_tasks().filter(member=OuterRef("pk"), reason=OuterRef("trouble_reason"))
+    return Member.objects.filter(~Exists(told), removed=False).exclude(trouble="")
+
+
+def teams_without_a_worker() -> QuerySet[Team]:
+    open_tasks = Task.objects.filter(team=OuterRef("pk"), status=Status.PENDING, member=None)
+    workers = Member.objects.filter(team=OuterRef("pk"), role=Role.WORKER, on_call=False, removed=False)
+    return Team.objects.filter(~Exists(workers), Exists(open_tasks), state=TeamState.ACTIVE)
+
+
+def needs_you_count() -> int:
+    """In one query, since every page shows it."""
+    first, *others = (
+        kind().order_by().values("pk")
+        for kind in (
+            waiting_tasks,
+            unread_messages,
+            teams_over_budget,
+            teams_waiting_to_merge,
+            members_in_trouble,
+            teams_without_a_worker,
+        )
+    )
+    return first.union(*others, all=True).count()
+
+
+@dataclass(frozen=True)
+class Needs:
+    tasks: list[Task]
+    messages: list[Message]
+    budgets: list[Team]
+    merges: list[Team]
+    members: list[Member]
+    unstaffed: list[Team]
+    count: int
+
+    @property
+    def not_shown(self) -> int:
+        shown = (self.tasks, self.messages, self.budgets, self.merges, self.members, self.unstaffed)
+        return self.count - sum(map(len, shown))
+
+
+def gather_needs() -> Needs:
+    stranded = Count("tasks", filter=Q(tasks__status=Status.PENDING, tasks__member=None))
+    return Needs(
+        tasks=list(waiting_tasks().select_related("team", "member").order_by("-updated_at")[:SHOWN]),
+        messages=list(unread_messages().select_related("team")[:SHOWN]),
+        budgets=list(teams_over_budget()[:SHOWN]),
+        merges=list(teams_waiting_to_merge()[:SHOWN]),
+        members=list(members_in_trouble().select_related("team")[:SHOWN]),
+        unstaffed=list(teams_without_a_worker().annotate(stranded=stranded)[:SHOWN]),
+        count=needs_you_count(),
+    )
