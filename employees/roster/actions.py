@@ -1,0 +1,76 @@
+"""Hiring, editing and removing employees. Only the owner may."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from employees.roster.defaults import default_runtime, restore_defaults
+from employees.roster.fields import clean_profile, require_command
+from employees.roster.models import Employee
+from employees.roster.queries import find_employee
+from jaw_web.access.caller import Caller
+from jaw_web.db import writing
+from jaw_web.errors import Invalid, NotFound, Refused
+from jaw_web.live.publish import publish
+from jaw_web.names import clean_name, name_key
+
+__all__ = ["add_employee", "clean_profile", "edit_employee", "remove_employee", "reset_employees"]
+
+
+def add_employee(caller: Caller, name: str, **fields: Any) -> Employee:
+    caller.require_owner("add an employee")
+    fields["runtime"] = fields.get("runtime") or ("command" if fields.get("command") else default_runtime())
+    with writing():
+        return _save(Employee(), name, fields)
+
+
+def edit_employee(caller: Caller, employee: Employee, **fields: Any) -> Employee:
+    """Change the fields that are given. A new runtime without a model or an effort takes its own defaults."""
+    caller.require_owner("edit an employee")
+    name = fields.pop("name", None)
+    with writing():
+        current = Employee.objects.filter(pk=employee.pk).first()
+        if current is None:
+            raise NotFound(_("%(name)s has been removed. Add the employee again.") % {"name": employee.name})
+        if (fields.get("runtime") or "").strip().lower() == current.runtime:
+            del fields["runtime"]
+        return _save(current, current.name if name is None else name, fields)
+
+
+def remove_employee(caller: Caller, employee: Employee) -> None:
+    """Its runs stay on record, and its seats in teams go on with their own copy of the profile."""
+    caller.require_owner("remove an employee")
+    with writing():
+        Employee.objects.filter(pk=employee.pk).delete()
+        _announce()
+
+
+def reset_employees(caller: Caller) -> list[Employee]:
+    """Restore the default employees, and leave the user's own alone."""
+    caller.require_owner("reset the employees")
+    with writing():
+        _announce()
+        return restore_defaults()
+
+
+def _save(employee: Employee, name: str, fields: dict[str, Any]) -> Employee:
+    employee.name = clean_name(name)
+    employee.key = name_key(employee.name)
+    namesake = find_employee(employee.name)
+    if namesake and namesake.pk != employee.pk:
+        raise Refused(
+            _("There is already an employee named “%(name)s”. Edit that one, or choose another name.")
+            % {"name": namesake.name}
+        )
+    for column, value in clean_profile(**fields).items():
+        setattr(employee, column, value)
+    require_command(employee.runtime, employee.command)
+    if employee.pk and employee.fallback_id == employee.pk:
+        raise Invalid(_("An employee cannot be its own fallback. Choose one on another runtime."))
+    employee.save()
+    _announce()
+    return employee
+
+
+def _announce() -> None:
+    publish("panel", {"kind": "roster"})
