@@ -19,6 +19,8 @@ class NotLaunched(Exception):
 
 def launch(order: Order, streams: tuple[int, int, int]) -> int:
     """Return the command's pid once it is running."""
+    if not order.argv:
+        raise NotLaunched("launch_failed", "The command is empty.")
     program = find_program(order.argv[0], order.env.get("PATH", os.defpath), order.cwd)
     if program is None:
         raise NotLaunched("missing_binary", f"The program {order.argv[0]} was not found.")
