@@ -39,7 +39,7 @@ if settings.JAW_CLUSTER:
         worker_concurrency=16,  # each thread keeps one of PostgreSQL's connections
     )
 else:
-    app.conf.update(broker_url="memory://", broker_transport="jaw_web.broker:Transport")
+    app.conf.update(broker_url="memory://localhost", broker_transport="jaw_web.broker:Transport")
 # Without this, threads other than the importing one would register and look up tasks in an app of their own.
 app.set_default()
 

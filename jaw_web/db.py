@@ -1,4 +1,4 @@
-"""Write transactions. One runs at a time, on SQLite and PostgreSQL alike, so a rule that reads and then writes holds."""
+"""Write transactions. One runs at a time, on SQLite and PostgreSQL alike, so a rule may read and then write."""
 
 import errno
 import sqlite3

@@ -5,6 +5,7 @@ Every `jaw` call imports this module, so it uses `os` alone: `pathlib` would add
 
 import os
 
+DEFAULT_PORT = 3457
 BOSS_TOKEN_FILE = "boss-token"
 PANEL_URL_FILE = "panel-url"
 

@@ -17,6 +17,7 @@ JAW_MAX_RUNS = environment.number("JAW_MAX_RUNS", 8)
 JAW_MAX_RUNS_PER_RUNTIME = environment.number("JAW_MAX_RUNS_PER_RUNTIME", 4)
 JAW_KEEP_LOGS_DAYS = environment.number("JAW_KEEP_LOGS_DAYS", 14, minimum=0)
 JAW_KEEP_BRANCHES_DAYS = environment.number("JAW_KEEP_BRANCHES_DAYS", 7, minimum=0)
+JAW_HOST_LOST_SECONDS = environment.number("JAW_HOST_LOST_SECONDS", 30)
 JAW_NOTIFY_URLS = environment.text("JAW_NOTIFY_URLS").split()
 
 if JAW_CLUSTER:

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
-from django.urls import include, path
+from django.urls import include, path, re_path
 from django.views.i18n import set_language
 
 from jaw_web.access import views
@@ -9,6 +9,8 @@ from jaw_web.health import healthz
 
 urlpatterns = [
     path("api/", include("tasks_app.api_urls")),
+    # No page may match below /api/, where nobody is asked to log in.
+    re_path(r"^api/", views.no_such_route),
     path("healthz", healthz, name="healthz"),
     path("login/", views.PasswordLogin.as_view(), name="login"),
     path("login/<str:token>/", views.login_by_link, name="login-link"),

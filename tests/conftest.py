@@ -1,9 +1,77 @@
 import pytest
 
+from tests.support.browsers import browser, open_page, page  # noqa: F401
+from tests.support.panel import Panel
+from tests.support.repos import make_repo
+
+PANELS = pytest.StashKey[list]()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    _fail_if_skipped(report, item.config)
+    if report.failed:
+        shared = [value for value in getattr(item, "funcargs", {}).values() if isinstance(value, Panel)]
+        for panel in dict.fromkeys(item.stash.get(PANELS, []) + shared):
+            report.sections.append((f"Log of the panel in {panel.root}", panel.log[-8000:]))
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    report = yield
+    _fail_if_skipped(report, collector.config)
+    return report
+
+
+def _fail_if_skipped(report, config):
+    if report.skipped and config.getoption("--no-skips") and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"No test may be skipped in a full run. {report.longrepr[2]}"
+
 
 @pytest.fixture(autouse=True)
 def jaw_home(settings, tmp_path_factory, monkeypatch):
-    """A data folder for each test, since ids repeat from one test to the next."""
-    settings.JAW_HOME = tmp_path_factory.mktemp("jaw-home")
+    """A data folder for each in-process test, since ids repeat from one test to the next."""
+    settings.JAW_HOME = tmp_path_factory.mktemp("jaw-home").resolve()
     monkeypatch.setenv("JAW_HOME", str(settings.JAW_HOME))
     return settings.JAW_HOME
+
+
+@pytest.fixture
+def make_panel(request, tmp_path_factory):
+    """Starts panels, with the options of `Panel`, and stops them after the test."""
+    panels = request.node.stash.setdefault(PANELS, [])
+
+    def make_panel(*, start=True, **options):
+        panels.append(panel := Panel(tmp_path_factory.mktemp("panel"), **options))
+        return panel.start() if start else panel
+
+    yield make_panel
+    for panel in panels:
+        panel.stop()
+
+
+@pytest.fixture
+def panel(make_panel):
+    return make_panel()
+
+
+@pytest.fixture(scope="module")
+def shared_panel(tmp_path_factory):
+    """One panel for a whole module, for tests that do not disturb each other."""
+    panel = Panel(tmp_path_factory.mktemp("panel"))
+    try:
+        yield panel.start()
+    finally:
+        panel.stop()
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return make_repo(tmp_path / "project")

@@ -9,18 +9,26 @@ from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
 from jaw_web.access.caller import Caller
+from jaw_web.access.tokens import identify
 from jaw_web.db import is_disk_full
 from jaw_web.errors import Refused
 
-API_PREFIX = "/api/"
+API_DESCRIPTION = ("/api/docs", "/api/openapi.json")
 DISK_FULL = "The panel's disk is full, so nothing was saved. Free some space and try again."
+
+
+def is_token_path(path: str) -> bool:
+    """Whether the path's view checks a token by itself. The API's description is a page, for people to read."""
+    return path.startswith("/api/") and path not in API_DESCRIPTION
 
 
 class CallerMiddleware(MiddlewareMixin):
     """Sets `request.caller`, and sends anyone who has not logged in to the login page."""
 
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: object) -> HttpResponse | None:
-        if request.path.startswith(API_PREFIX):
+        if is_token_path(request.path):
+            return None
+        if request.path in API_DESCRIPTION and identify(request.headers.get("Authorization", "").partition(" ")[2]):
             return None
         if request.user.is_authenticated:
             request.caller = Caller(request.user.get_username())  # type: ignore[attr-defined]
@@ -35,13 +43,9 @@ class CallerMiddleware(MiddlewareMixin):
 
 class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        return refusal_response(exception)
-
-
-def refusal_response(exception: Exception) -> HttpResponse | None:
-    if isinstance(exception, Refused):
-        return plain_text(str(exception), exception.status)
-    return plain_text(DISK_FULL, 507) if is_disk_full(exception) else None
+        if isinstance(exception, Refused):
+            return plain_text(str(exception), exception.status)
+        return plain_text(DISK_FULL, 507) if is_disk_full(exception) else None
 
 
 def plain_text(text: str, status: int = 200) -> HttpResponse:

@@ -19,11 +19,39 @@ def find(name: str) -> User | None:
     return User.objects.filter(username__iexact=User.normalize_username(name)).first()
 
 
-def set_password(name: str, password: str) -> User:
-    """Create the user if need be. A new password ends the user's sessions."""
+def names() -> list[str]:
+    return list(User.objects.order_by("id").values_list("username", flat=True))
+
+
+def add(name: str, password: str) -> User:
     if name.casefold() == PANEL.name:
         raise Invalid(f"The name {PANEL.name} stands for the panel itself in the audit trail. Choose another.")
-    user = find(name) or User(username=name, is_staff=True, is_superuser=True)
+    if find(name):
+        raise Refused(f"There is a user named {name} already. Change the password with `jaw user password`.")
+    return _save_with_password(User(username=name, is_staff=True, is_superuser=True), password)
+
+
+def set_password(name: str, password: str) -> User:
+    """A new password ends the user's sessions."""
+    return _save_with_password(_get(name), password)
+
+
+def remove(name: str) -> None:
+    user = _get(name)
+    if user.username == OWNER.name:
+        raise Refused("The first owner cannot be removed, since login links belong to that user.")
+    with writing():
+        user.delete()
+
+
+def _get(name: str) -> User:
+    user = find(name)
+    if user is None:
+        raise NotFound(f"There is no user named {name}. The users are: {', '.join(names())}.")
+    return user
+
+
+def _save_with_password(user: User, password: str) -> User:
     try:
         validate_password(password, user)
         user.set_password(password)
@@ -33,13 +61,3 @@ def set_password(name: str, password: str) -> User:
     with writing():
         user.save()
     return user
-
-
-def remove(name: str) -> None:
-    user = find(name)
-    if user is None:
-        raise NotFound(f"There is no user named {name}. See `jaw user list`.")
-    if user.username == OWNER.name:
-        raise Refused("The first owner cannot be removed, since login links belong to that user.")
-    with writing():
-        user.delete()

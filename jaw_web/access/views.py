@@ -11,9 +11,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET
 
 from jaw_web.access import attempts, links, users
+from jaw_web.access.middleware import plain_text
 
 
 class LimitedLoginForm(AuthenticationForm):
@@ -55,3 +57,8 @@ def login_by_link(request: HttpRequest, token: str) -> HttpResponse:
     elif not request.user.is_authenticated:
         return render(request, "access/login.html", {"link_is_spent": True}, status=403)
     return redirect("/")
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    return plain_text("The API has no such route. See /api/docs.", 404)

@@ -4,8 +4,6 @@ from django.conf import settings
 
 from jaw_web import environment, home
 
-DEFAULT_PORT = 3457
-
 _listening_at: str | None = None
 
 
@@ -29,7 +27,7 @@ def panel_url() -> str:
         or environment.origin("JAW_URL")
         or settings.JAW_PUBLIC_URL
         or home.read_panel_url()
-        or f"http://127.0.0.1:{DEFAULT_PORT}"
+        or f"http://127.0.0.1:{home.DEFAULT_PORT}"
     )
 
 
