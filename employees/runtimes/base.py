@@ -77,6 +77,30 @@ class Request:
     command: str = ""  # the user's own program, for `command` and `acp`
     time_limit: float = 3600
 
+    @property
+    def read_only(self) -> bool:
+        return self.access == "read-only"
+
+    @property
+    def unguarded(self) -> bool:
+        """Nothing but the CLI's own settings keeps the run within its access."""
+        return not self.confined and self.access != "full"
+
+    @property
+    def chosen_model(self) -> str:
+        """The model to ask for, or nothing if the CLI's own setting rules."""
+        return "" if self.model == "default" else self.model
+
+    @property
+    def task(self) -> str:
+        """The prompt under a fixed first line, so that no CLI takes it for a slash command or a flag."""
+        return f"Task:\n{self.prompt}"
+
+    @property
+    def whole_prompt(self) -> str:
+        """For a CLI with no separate place for instructions. A resumed session has them already."""
+        return self.task if self.session_id else f"Instructions:\n{self.instructions}\n\n{self.task}"
+
 
 @dataclass(frozen=True)
 class Launch:
@@ -103,6 +127,7 @@ class Runtime(ABC):
     takes_images: ClassVar[bool] = False
     needs_marker: ClassVar[bool] = True  # exit 0 alone is not success
     tested: ClassVar[bool] = False  # against the real CLI, not only its documented output
+    login_check: ClassVar[tuple[str, ...]] = ()  # arguments with which the CLI exits 0 only if it is logged in
 
     @abstractmethod
     def launch(self, request: Request) -> Launch:
@@ -111,6 +136,9 @@ class Runtime(ABC):
     @abstractmethod
     def parse(self, line: str, progress: Progress) -> list[Event]:
         """Turn one line of output into events, and note what it tells in `progress`."""
+
+    def parse_lines(self, lines: list[str], progress: Progress) -> list[Event]:
+        return [event for line in lines for event in self.parse(line, progress)]
 
     @abstractmethod
     def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:

@@ -1,0 +1,220 @@
+"""Claude Code, in print mode."""
+
+import base64
+import functools
+import json
+import mimetypes
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from employees.runtimes import events
+from employees.runtimes.base import Event, Kind, Launch, Progress, Request, Trouble
+from employees.runtimes.fields import Fields
+from employees.runtimes.files import made, option, user_path, write
+from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.trouble import fail, recover
+
+READING = "Read,Grep,Glob"
+WEB = "WebFetch,WebSearch"
+EDITING = "Edit,Write,NotebookEdit"
+# These wait for a person, outlive the run, or move the work out of the worktree.
+UNATTENDED_DENIED = "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,ExitWorktree,CronCreate,ScheduleWakeup"
+INPUT_FIELDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+QUIET = ("tool_progress", "tool_use_summary", "auth_status", "prompt_suggestion", "keep_alive")
+OPEN_MESSAGES = 50
+
+
+class Claude(JsonRuntime):
+    name = "claude"
+    binary = "claude"
+    account = "anthropic"
+    default_model = "claude-opus-4-8"
+    default_effort = "medium"
+    models = ("claude-opus-4-8", "opus", "sonnet", "haiku")
+    efforts = ("low", "medium", "high", "xhigh", "max")
+    install_hint = "Install it with `npm install -g @anthropic-ai/claude-code`."
+    login_hint = "Run `claude auth login`, or set ANTHROPIC_API_KEY for the panel."
+    login_check = ("auth", "status")
+    secrets = ("ANTHROPIC_*", "CLAUDE_CODE_*", "AWS_BEARER_TOKEN_BEDROCK")
+    speaks_mcp = True
+    takes_images = True
+    tested = True
+
+    def launch(self, request: Request) -> Launch:
+        return Launch(
+            self.argv(request),
+            stdin=_message_with_images(request) if request.images and self.takes_images else request.task,
+            env={"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "DISABLE_AUTOUPDATER": "1"},  # the first: @path stays text
+            unset=("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT"),  # set if Claude started the panel
+            writable=made(user_path(request, ".claude", "CLAUDE_CONFIG_DIR")),
+        )
+
+    def argv(self, request: Request) -> list[str]:
+        return [
+            *(self.binary, "-p", "--output-format=stream-json", "--verbose"),
+            "--include-partial-messages",  # only these carry the output tokens before the end
+            *option("--input-format", "stream-json" if request.images else ""),
+            *option("--resume", request.session_id),
+            *session_flags(request),
+        ]
+
+    def read(self, data: Fields, progress: Progress) -> list[Event] | None:
+        kind = data["type"].text
+        if kind == "system":
+            return _system(data, progress)
+        if kind == "assistant":
+            return _assistant(data, progress)
+        if kind == "user":
+            results = [block for block in data["message"]["content"].each if block["type"].text == "tool_result"]
+            return [
+                events.tool_result(block["tool_use_id"].text, block["content"].prose, failed=bool(block["is_error"]))
+                for block in results
+            ]
+        if kind == "result":
+            return _result(data, progress)
+        if kind == "stream_event":
+            _partial(data, progress)
+        elif kind == "rate_limit_event":
+            limit = data["rate_limit_info"]
+            progress.memory["resets_at"] = limit["resetsAt"].number if limit["status"].text == "rejected" else None
+        elif kind not in QUIET:
+            return None
+        return []
+
+
+def session_flags(request: Request) -> list[str]:
+    """The flags that mean the same in print mode and in an interactive session."""
+    settings: dict[str, Any] = {"disableAllHooks": True}
+    instructions = request.instructions
+    flags = [*option("--model", request.chosen_model), *option("--effort", request.effort), "--strict-mcp-config"]
+    if request.unguarded:
+        flags.append("--setting-sources=user")  # a repository's settings can name programs to run
+        instructions += "\n\nRead the repository's CLAUDE.md or AGENTS.md first, if it has one."
+        if not request.read_only and _has_sandbox(request.env.get("PATH")):
+            strict = {"allowUnsandboxedCommands": False, "failIfUnavailable": True}
+            settings["sandbox"] = {"enabled": True, "autoAllowBashIfSandboxed": True, **strict}
+    elif request.access != "full":
+        settings["sandbox"] = {"enabled": False}  # it cannot start inside the keeper's confinement
+    if request.mcp_url:
+        server = {"type": "http", "url": request.mcp_url, "headers": {"Authorization": "Bearer ${JAW_TOKEN}"}}
+        flags.append("--mcp-config=" + json.dumps({"mcpServers": {"jaw": server | {"alwaysLoad": True}}}))
+    return [
+        *flags,
+        *_permission_flags(request),
+        *(f"--add-dir={folder}" for folder in (request.state_dir, *request.writable) if folder.is_dir()),
+        f"--disallowedTools={UNATTENDED_DENIED}",
+        f"--settings={json.dumps(settings)}",
+        f"--append-system-prompt-file={write(request.run_dir / 'instructions.md', instructions)}",
+    ]
+
+
+def _permission_flags(request: Request) -> list[str]:
+    if request.read_only:  # without --tools, the user's own allow rules would still hold
+        tools = f"{READING},{WEB}" if request.unguarded else f"{READING},{WEB},Bash,Task"
+        return ["--permission-mode=dontAsk", f"--tools={tools}", f"--allowedTools={tools},mcp__jaw"]
+    if request.access == "full" and os.geteuid() != 0:  # Claude refuses this flag from root
+        return ["--dangerously-skip-permissions"]
+    anywhere = "" if request.unguarded else f"{READING},{EDITING},"
+    return ["--permission-mode=acceptEdits", f"--allowedTools={anywhere}{WEB},Bash,mcp__jaw"]
+
+
+@functools.cache
+def _has_sandbox(path: str | None) -> bool:
+    """Whether Claude's own sandbox can start. Without this check it warns and runs commands unsandboxed."""
+    if sys.platform == "darwin":
+        return True
+    bwrap = shutil.which("bwrap", path=path)
+    if not bwrap or not shutil.which("socat", path=path):
+        return False
+    trial = [bwrap, "--ro-bind", "/", "/", "--unshare-net", "--unshare-pid", "--proc", "/proc", "true"]
+    return subprocess.run(trial, capture_output=True, check=False).returncode == 0
+
+
+def _message_with_images(request: Request) -> str:
+    def block(image: Path) -> dict[str, Any]:
+        data = base64.b64encode(image.read_bytes()).decode()
+        media_type = mimetypes.guess_type(image)[0] or "image/png"
+        return {"type": "image", "source": {"type": "base64", "media_type": media_type, "data": data}}
+
+    content = [*map(block, request.images), {"type": "text", "text": request.task}]
+    return json.dumps({"type": "user", "message": {"role": "user", "content": content}}) + "\n"
+
+
+def _system(data: Fields, progress: Progress) -> list[Event]:
+    subtype = data["subtype"].text
+    if subtype == "api_retry":
+        status = data["error_status"].count
+        cause = data["error"].text.replace("_", " ")
+        return events.retry(progress, f"{cause} (HTTP {status})" if status else "Connection error", status)
+    if subtype == "init":
+        progress.session_id = data["session_id"].text
+        if any(server["status"].text == "failed" for server in data["mcp_servers"].each):
+            return [Event(Kind.ERROR, "Claude could not reach the panel's tools, and goes on without them.")]
+    return []
+
+
+def _assistant(data: Fields, progress: Progress) -> list[Event]:
+    body = data["message"]
+    if data["error"]:  # an API error dressed as a message; the result repeats it
+        progress.memory["cause"] = data["error"].text[:100]
+        return []
+    _count(progress, body["id"].text, body["usage"])
+    found: list[Event] = []
+    for block in body["content"].each:
+        match block["type"].text:
+            case "text" if data["parent_tool_use_id"]:  # a sub-agent's words are not the answer
+                found += events.thought(block["text"].text)
+            case "text":
+                found += events.message(progress, block["text"].text)
+            case "thinking":
+                found += events.thought(block["thinking"].text)
+            case "tool_use":
+                found.append(events.tool_call(progress, block["name"].text, block["id"].text, block["input"]))
+    return found
+
+
+def _partial(data: Fields, progress: Progress) -> None:
+    event = data["event"]
+    if event["type"].text == "message_start":
+        recover(progress)
+        progress.memory["message"] = event["message"]["id"].text[:100]
+        _count(progress, progress.memory["message"], event["message"]["usage"])
+    elif event["type"].text == "message_delta":
+        _count(progress, data["api_message_id"].text or progress.memory.get("message", ""), event["usage"])
+
+
+def _count(progress: Progress, message_id: str, usage: Fields) -> None:
+    """A message's usage comes several times as it grows. Add only what is new."""
+    seen = progress.memory.setdefault("counted", {})
+    before = seen.pop(message_id[:100], [0, 0])
+    now = [max(before[0], _input_tokens(usage)), max(before[1], usage["output_tokens"].count)]
+    events.add_usage(progress, now[0] - before[0], now[1] - before[1])
+    seen[message_id[:100]] = now
+    if len(seen) > OPEN_MESSAGES:
+        del seen[next(iter(seen))]
+
+
+def _input_tokens(usage: Fields) -> int:
+    return sum(usage[name].count for name in INPUT_FIELDS)
+
+
+def _result(data: Fields, progress: Progress) -> list[Event]:
+    progress.input_tokens = max(progress.input_tokens, _input_tokens(data["usage"]))
+    progress.output_tokens = max(progress.output_tokens, data["usage"]["output_tokens"].count)
+    events.set_session_cost(progress, data["total_cost_usd"].number)
+    if not data["is_error"]:  # `subtype` says "success" either way
+        recover(progress)
+        events.keep_answer(progress, data["result"].text or progress.answer)
+        progress.finished = True
+        return [events.usage(progress)]
+    progress.finished = True
+    known = {"authentication_failed": Trouble.LOGIN, "billing_error": Trouble.QUOTA}
+    trouble = known.get(progress.memory.get("cause", ""))
+    if progress.memory.get("cause") == "rate_limit" and progress.memory.get("resets_at"):
+        trouble, progress.resets_at = Trouble.QUOTA, progress.memory["resets_at"]
+    complaint = data["result"].text or data["errors"].prose or data["subtype"].text.replace("_", " ")
+    return [fail(progress, complaint, status=data["api_error_status"].count, trouble=trouble)]

@@ -1,0 +1,151 @@
+"""OpenAI's Codex CLI, through `codex exec`."""
+
+import json
+import re
+from pathlib import Path
+
+from employees.runtimes import events
+from employees.runtimes.base import Event, Kind, Launch, Progress, Request
+from employees.runtimes.fields import Fields
+from employees.runtimes.files import ARGUMENT_BYTES, made, option, user_path
+from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.trouble import fail, recover, sentence
+
+RECONNECTING = re.compile(r"Reconnecting\W*(?:\d+/\d+ \((.*)\)$)?", re.DOTALL)
+SHELL_WRAPPER = re.compile(r"\S*sh -l?c (['\"]?)(.*)\1$", re.DOTALL)
+
+
+class Codex(JsonRuntime):
+    name = "codex"
+    binary = "codex"
+    account = "openai"
+    default_model = "gpt-5.5"
+    default_effort = "medium"
+    models = ("gpt-5.5", "gpt-5.4", "gpt-5.4-mini")
+    efforts = ("low", "medium", "high", "xhigh")
+    install_hint = "Install it with `npm install -g @openai/codex`."
+    login_hint = "Run `codex login`."
+    login_check = ("login", "status")
+    secrets = ("OPENAI_*", "CODEX_*", "AZURE_OPENAI_*")
+    speaks_mcp = True
+    takes_images = True
+    tested = True
+
+    def launch(self, request: Request) -> Launch:
+        instructions = setting("developer_instructions", request.instructions)
+        fits = len(instructions.encode(errors="replace")) <= ARGUMENT_BYTES
+        argv = [
+            *(self.binary, "exec", "--json", "--skip-git-repo-check", f"--sandbox={sandbox_mode(request)}"),
+            *option("--model", request.chosen_model),
+            *config_flags(request),
+            *([instructions] if fits else []),
+            *(("resume", request.session_id) if request.session_id else ()),  # the flags above must precede it
+            *(f"--image={image}" for image in request.images),  # `-i PATH` would swallow the dash
+            "-",
+        ]
+        return Launch(argv, stdin=request.task if fits else request.whole_prompt, writable=state_folders(request))
+
+    def read(self, data: Fields, progress: Progress) -> list[Event] | None:
+        match data["type"].text:
+            case "thread.started":
+                progress.session_id = data["thread_id"].text
+            case "item.started":
+                return item_started(data["item"], progress)
+            case "item.completed":
+                return item_completed(data["item"], progress)
+            case "turn.completed":
+                recover(progress)
+                progress.finished = True
+                spent = data["usage"]
+                events.set_session_tokens(progress, spent["input_tokens"].count, spent["output_tokens"].count)
+                return [events.usage(progress)]
+            case "turn.failed":
+                return turn_failed(data["error"]["message"].text, progress)
+            case "error" if found := RECONNECTING.match(data["message"].text):
+                return events.retry(progress, found[1] or data["message"].text)
+            case "error":
+                return [fail(progress, data["message"].text)]
+            case "turn.started" | "item.updated":
+                pass
+            case _:
+                return None
+        return []
+
+
+def setting(key: str, value: object) -> str:
+    """A -c override. JSON's strings, booleans and arrays are TOML's too, but for DEL."""
+    return f"--config={key}=" + json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def sandbox_mode(request: Request) -> str:
+    if not request.unguarded:
+        return "danger-full-access"  # Codex's own sandbox cannot start inside the keeper's
+    return "read-only" if request.read_only else "workspace-write"
+
+
+def config_flags(request: Request) -> list[str]:
+    settings: dict[str, object] = {"approval_policy": "never"}
+    if request.effort:
+        settings["model_reasoning_effort"] = request.effort
+    if sandbox_mode(request) == "workspace-write":
+        roots = (request.cwd / ".git", request.state_dir, *request.writable)
+        settings["sandbox_workspace_write.writable_roots"] = [str(root) for root in roots if root.is_dir()]
+        settings["sandbox_workspace_write.network_access"] = True
+        settings["sandbox_workspace_write.exclude_slash_tmp"] = True  # the run has a TMPDIR of its own
+    if request.mcp_url:
+        server = {"url": request.mcp_url, "bearer_token_env_var": "JAW_TOKEN", "default_tools_approval_mode": "approve"}
+        settings |= {f"mcp_servers.jaw.{key}": value for key, value in (server | {"required": True}).items()}
+    return [setting(key, value) for key, value in settings.items()]
+
+
+def state_folders(request: Request) -> tuple[Path, ...]:
+    return made(user_path(request, ".codex", "CODEX_HOME"))
+
+
+def turn_failed(complaint: str, progress: Progress) -> list[Event]:
+    shown = progress.error
+    event = fail(progress, complaint)
+    progress.finished = True
+    return [] if event.text == shown else [event]
+
+
+def _item_type(item: Fields) -> str:
+    """`exec` writes command_execution where the app server writes commandExecution."""
+    return item["type"].text.replace("_", "").lower()
+
+
+def item_started(item: Fields, progress: Progress) -> list[Event]:
+    call_id = item["id"].text
+    match _item_type(item):
+        case "commandexecution":
+            command = item["command"].text
+            wrapped = SHELL_WRAPPER.match(command)
+            return [events.tool_call(progress, "shell", call_id, item["command"], wrapped[2] if wrapped else command)]
+        case "filechange":
+            paths = ", ".join(change["path"].text for change in item["changes"].each)
+            return [events.tool_call(progress, "edit", call_id, item["changes"], paths)]
+        case "mcptoolcall":
+            tool = f"{item['server'].text}.{item['tool'].text}"
+            return [events.tool_call(progress, tool, call_id, item["arguments"])]
+        case "websearch" | "collabtoolcall" | "collabagenttoolcall":
+            return [events.tool_call(progress, item["tool"].text or "web_search", call_id, item)]
+    return []
+
+
+def item_completed(item: Fields, progress: Progress) -> list[Event] | None:
+    match _item_type(item):
+        case "agentmessage":
+            return events.message(progress, item["text"].text)
+        case "reasoning" | "plan":
+            return events.thought(item["text"].text or item["summary"].prose)
+        case "todolist":
+            return events.thought("\n".join(f"- {step['text'].text}" for step in item["items"].each))
+        case "error":  # a warning: the turn goes on
+            return [Event(Kind.ERROR, sentence(item["message"].text))]
+        case "commandexecution" | "filechange" | "mcptoolcall" | "websearch" | "collabtoolcall" | "collabagenttoolcall":
+            output = item["aggregated_output"].text or item["aggregatedOutput"].text
+            output = output or item["result"]["content"].prose or item["error"]["message"].text
+            return [events.tool_result(item["id"].text, output, failed=item["status"].text in ("failed", "declined"))]
+        case "usermessage" | "contextcompaction" | "imageview":
+            return []
+    return None

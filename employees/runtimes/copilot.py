@@ -1,0 +1,115 @@
+"""GitHub Copilot CLI, non-interactive."""
+
+import json
+import uuid
+from pathlib import Path
+
+from employees.runtimes import events
+from employees.runtimes.base import Event, Launch, Progress, Request, Trouble
+from employees.runtimes.fields import Fields
+from employees.runtimes.files import made, option, read, real_folder, user_path, write
+from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.trouble import fail
+
+USAGE_FILE = "usage.json"
+SESSION_FILE = "session-id"
+TROUBLES = {"authentication": Trouble.LOGIN, "quota": Trouble.QUOTA}
+
+
+class Copilot(JsonRuntime):
+    name = "copilot"
+    binary = "copilot"
+    account = "github"
+    default_model = "claude-sonnet-4.6"
+    default_effort = "high"
+    models = ("claude-sonnet-4.6", "claude-opus-4.8", "gpt-5.5", "auto")
+    efforts = ("low", "medium", "high", "xhigh")
+    install_hint = "Install it with `npm install -g @github/copilot`."
+    login_hint = "Run `copilot login`, or set COPILOT_GITHUB_TOKEN for the panel."
+    secrets = ("COPILOT_*", "GH_TOKEN", "GITHUB_TOKEN")
+    speaks_mcp = True
+    takes_images = True
+    tested = True
+
+    def launch(self, request: Request) -> Launch:
+        # The stream names the session on its last line only, which a stopped run never prints.
+        session_id = request.session_id or str(uuid.uuid4())
+        write(request.run_dir / SESSION_FILE, session_id)
+        folder = real_folder(request.run_dir / "instructions")
+        write(folder / "jaw.instructions.md", request.instructions)
+        argv = [
+            *(self.binary, "--output-format=json", "--no-ask-user"),
+            f"--resume={session_id}" if request.session_id else f"--session-id={session_id}",
+            f"--usage-output-file={request.run_dir / USAGE_FILE}",
+            *option("--model", request.chosen_model),
+            *option("--reasoning-effort", request.effort),
+            *(f"--attachment={image}" for image in request.images),
+            *_permission_flags(request),
+        ]
+        if request.mcp_url:
+            server = {"type": "http", "url": request.mcp_url, "headers": {"Authorization": "Bearer ${JAW_TOKEN}"}}
+            argv.append("--additional-mcp-config=" + json.dumps({"mcpServers": {"jaw": server | {"tools": ["*"]}}}))
+        folders = filter(None, (str(folder), request.env.get("COPILOT_CUSTOM_INSTRUCTIONS_DIRS")))
+        return Launch(
+            argv,
+            stdin=request.task,
+            env={"COPILOT_CUSTOM_INSTRUCTIONS_DIRS": ",".join(folders), "COPILOT_AUTO_UPDATE": "false"},
+            unset=("COPILOT_ALLOW_ALL",),  # it would run the repository's hooks
+            writable=made(user_path(request, ".copilot", "COPILOT_HOME")),
+        )
+
+    def read(self, data: Fields, progress: Progress) -> list[Event] | None:
+        body = data["data"]
+        match data["type"].text:
+            case "assistant.message":
+                events.add_usage(progress, 0, body["outputTokens"].count)
+                if data["agentId"] or body["parentToolCallId"]:  # a sub-agent's words are not the answer
+                    return events.thought(body["content"].text)
+                return events.message(progress, body["content"].text)
+            case "assistant.reasoning":
+                return events.thought(body["content"].text)
+            case "tool.execution_start":
+                return [events.tool_call(progress, body["toolName"].text, body["toolCallId"].text, body["arguments"])]
+            case "tool.execution_complete":
+                output = body["result"]["content"].text or body["error"]["message"].text
+                failed = not body["success"] or bool(body["shellExecution"]["exitCode"])
+                return [events.tool_result(body["toolCallId"].text, output, failed=failed)]
+            case "assistant.turn_retry":
+                return events.retry(progress, body["reason"].text.replace("_", " "))
+            case "session.error":
+                trouble = TROUBLES.get(body["errorType"].text)
+                return [fail(progress, body["message"].text, status=body["statusCode"].count, trouble=trouble)]
+            case "result":
+                progress.session_id = data["sessionId"].text
+                progress.finished = bool(progress.trouble) or not data["exitCode"]
+                return []
+            case kind:
+                return [] if "." in kind else None  # it has dozens of housekeeping events, all named so
+
+    def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:
+        super().conclude(progress, exit_code=exit_code, stderr=stderr, run_dir=run_dir)
+        if not progress.session_id and progress.trouble not in (Trouble.LOGIN, Trouble.SESSION):
+            progress.session_id = str(_session_in(run_dir) or "")
+        models = Fields.loads(read(run_dir / USAGE_FILE))["modelMetrics"].mapping.values()
+        totals = [
+            sum(Fields(model)["usage"][name].count for model in models) for name in ("inputTokens", "outputTokens")
+        ]
+        events.set_session_tokens(progress, *totals)
+
+
+def _session_in(run_dir: Path) -> uuid.UUID | None:
+    try:
+        return uuid.UUID(read(run_dir / SESSION_FILE))
+    except ValueError:
+        return None
+
+
+def _permission_flags(request: Request) -> list[str]:
+    """A denial outranks any permission."""
+    flags = ["--deny-tool=write", "--disable-builtin-mcps"] if request.read_only else []
+    if not request.unguarded:
+        return [*flags, "--allow-all"]
+    if request.read_only:
+        return [*flags, "--deny-tool=shell", "--allow-tool=jaw"]
+    folders = (f"--add-dir={folder}" for folder in request.writable if folder.is_dir())
+    return ["--allow-tool=write", "--allow-tool=shell", "--allow-tool=jaw", *folders]

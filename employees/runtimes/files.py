@@ -1,0 +1,90 @@
+"""The files and flags of a launch. A run can write to its folders, so nothing found in them is trusted."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from employees.runtimes.base import Request
+from employees.runtimes.fields import Fields
+from jaw_web.errors import Invalid
+from jaw_web.limits import KB, MB
+
+ARGUMENT_BYTES = 100 * KB  # Linux refuses an argument of 128 KB
+STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
+
+
+def option(flag: str, value: str) -> list[str]:
+    """One argument, so that a value that starts with a dash stays a value. None for an empty value."""
+    return [f"{flag}={value}"] if value else []
+
+
+def split_command(command: str) -> list[str]:
+    try:
+        argv = shlex.split(command)
+    except ValueError as error:
+        raise Invalid(f"The employee's command cannot be read ({error}). Correct it with --command.") from error
+    if not argv:
+        raise Invalid("This runtime needs a program to run. Give the employee one with --command 'PROGRAM ARGS'.")
+    return argv
+
+
+def user_path(request: Request, default: str, variable: str = "") -> Path:
+    """The place that a variable of the run names, else `default` under its home."""
+    return Path(request.env.get(variable) or Path(request.env.get("HOME") or Path.home(), default))
+
+
+def made(*folders: Path) -> tuple[Path, ...]:
+    """Confinement can only allow folders that exist."""
+    for folder in folders:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folders
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def real_folder(path: Path) -> Path:
+    """Make a folder, in place of any link or file that an earlier run left there."""
+    if path.is_symlink() or not path.is_dir():
+        remove(path)
+    return made(path)[0]
+
+
+def write(path: Path, text: str) -> Path:
+    """Write a new file, never through a link."""
+    remove(path)
+    with path.open("x", encoding="utf-8", errors="replace") as file:
+        file.write(text)
+    return path
+
+
+def read(path: Path) -> str:
+    """The start of a plain file; nothing for one that is missing, unreadable, or a pipe that would block."""
+    try:
+        if not path.is_file():
+            return ""
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return file.read(4 * MB)
+    except OSError:
+        return ""
+
+
+def read_settings(path: Path) -> Fields:
+    """JSON with comments and trailing commas, as the CLIs accept in their settings."""
+    text = read(path)
+    for _ in ("comments", "the commas that they hid"):
+        text = STRING_OR_COMMENT.sub(lambda found: found[1] or "", text)
+    return Fields.loads(text)
+
+
+def prompt_argument(request: Request) -> str:
+    """The prompt for a CLI that takes it as an argument. A long one travels in a file."""
+    text = request.whole_prompt.replace("\x00", "")
+    if len(text.encode(errors="replace")) <= ARGUMENT_BYTES:
+        return text
+    return f"Your task is in the file {write(request.run_dir / 'task.md', text)}. Read all of it, then carry it out."

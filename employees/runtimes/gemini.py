@@ -1,0 +1,133 @@
+"""Google's Gemini CLI, headless."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from employees.runtimes import events
+from employees.runtimes.base import Event, Kind, Launch, Progress, Request, Trouble
+from employees.runtimes.fields import Fields
+from employees.runtimes.files import option, read, read_settings, real_folder, remove, user_path, write
+from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.trouble import fail, recover, sentence, sort_trouble
+
+# What the member's home keeps for itself. The rest of the user's .gemini is linked into it.
+PRIVATE = {"settings.json", "GEMINI.md", "tmp", "history", "projects.json", "bin", "state.json"}
+RENEWED_LOGINS = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
+NOT_LOGGED_IN = 41
+
+
+class Gemini(JsonRuntime):
+    name = "gemini"
+    binary = "gemini"
+    account = "google"
+    default_model = "gemini-3-flash-preview"
+    models = ("gemini-3-flash-preview", "gemini-3.1-pro-preview", "gemini-2.5-pro", "gemini-2.5-flash")
+    install_hint = "Install it with `npm install -g @google/gemini-cli`."
+    login_hint = "Run `gemini` once and sign in, or set GEMINI_API_KEY for the panel."
+    secrets = ("GEMINI_*", "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS")
+    speaks_mcp = True
+    takes_images = True
+    tested = True
+
+    def launch(self, request: Request) -> Launch:
+        users = user_path(request, "", "GEMINI_CLI_HOME") / ".gemini"
+        home = _private_home(request, users)
+        folders = (request.run_dir, *request.writable)
+        argv = [
+            *(self.binary, "--output-format=stream-json", "--skip-trust"),
+            *option("--model", request.chosen_model),
+            *option("--resume", request.session_id),
+            f"--approval-mode={'default' if request.read_only else 'auto_edit'}",
+            f"--policy={write(request.run_dir / 'policy.toml', _policy(request))}",
+            *(f"--include-directories={folder}" for folder in folders if folder.is_dir()),
+        ]
+        return Launch(
+            argv,
+            stdin=_prompt(request),
+            env={"GEMINI_CLI_HOME": str(home), "NO_BROWSER": "true"},
+            # The first two strip the shell's environment; the third runs the repository's hooks.
+            unset=("GITHUB_SHA", "SURFACE", "GEMINI_CLI_TRUST_WORKSPACE"),
+            writable=tuple(users / name for name in RENEWED_LOGINS if (users / name).is_file()),
+        )
+
+    def read(self, data: Fields, progress: Progress) -> list[Event] | None:
+        match data["type"].text:
+            case "init":
+                progress.session_id = data["session_id"].text
+                return []
+            case "message":
+                is_agents = data["role"].text == "assistant"
+                return events.fragment(progress, Kind.TEXT, data["content"].text) if is_agents else []
+            case "tool_use":
+                return [events.tool_call(progress, data["tool_name"].text, data["tool_id"].text, data["parameters"])]
+            case "tool_result":
+                output = data["output"].text or data["error"]["message"].text
+                return [events.tool_result(data["tool_id"].text, output, failed=data["status"].text == "error")]
+            case "error":
+                progress.memory.pop("open", None)
+                progress.memory["warning"] = sentence(data["message"].text)
+                return [Event(Kind.ERROR, progress.memory["warning"])]
+            case "result":
+                recover(progress)
+                progress.finished = True
+                events.add_usage(progress, data["stats"]["input_tokens"].count, data["stats"]["output_tokens"].count)
+                if data["status"].text == "success":
+                    return [events.usage(progress)]
+                return [fail(progress, data["error"]["message"].text or progress.memory.get("warning", ""))]
+        return None
+
+    def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:
+        super().conclude(progress, exit_code=exit_code, stderr=stderr, run_dir=run_dir)
+        if progress.trouble and exit_code == NOT_LOGGED_IN:
+            progress.trouble = Trouble.LOGIN.value
+        elif progress.trouble == Trouble.OTHER and progress.finished and exit_code > 0:
+            progress.trouble = sort_trouble("", 256 + exit_code).value  # it exits with the HTTP status modulo 256
+
+
+def _prompt(request: Request) -> str:
+    return re.sub(r"(?<!\\)@", r"\\@", request.task)
+
+
+def _policy(request: Request) -> str:
+    denied = ["enter_plan_mode", "exit_plan_mode"]  # headless, leaving plan mode switches all approvals off
+    allowed = ["google_web_search", "web_fetch", "activate_skill"]
+    if request.read_only:
+        denied += ["write_file", "replace"]
+    (denied if request.read_only and request.unguarded else allowed).append("run_shell_command")
+    return (
+        f'[[rule]]\ntoolName = {json.dumps(denied)}\ndecision = "deny"\npriority = 999\n\n'
+        f'[[rule]]\ntoolName = {json.dumps(allowed)}\ndecision = "allow"\npriority = 500\nallowRedirection = true\n\n'
+        '[[rule]]\nmcpName = "jaw"\ntoolName = "*"\ndecision = "allow"\npriority = 500\n'
+    )
+
+
+def _private_home(request: Request, users: Path) -> Path:
+    """Gemini takes an MCP server only from its settings. A home of links keeps the user's login and settings whole."""
+    home = real_folder(request.state_dir / "gemini")
+    own = real_folder(home / ".gemini")
+    for link in own.iterdir():
+        if link.is_symlink():
+            link.unlink()
+    for source in users.iterdir() if users.is_dir() else ():
+        if source.name not in PRIVATE:
+            remove(own / source.name)
+            (own / source.name).symlink_to(source)
+    write(own / "settings.json", json.dumps(_settings(request, read_settings(users / "settings.json"))))
+    write(own / "GEMINI.md", f"{read(users / 'GEMINI.md')}\n\n{request.instructions}".strip())
+    return home
+
+
+def _settings(request: Request, users: Fields) -> dict[str, Any]:
+    names = users["context"]["fileName"]
+    server = {"httpUrl": request.mcp_url, "headers": {"Authorization": "Bearer ${JAW_TOKEN}"}}
+    changes: dict[str, dict[str, Any]] = {
+        "context": {"fileName": list(dict.fromkeys(["GEMINI.md", *names.prose.splitlines()]))},
+        "general": {"enableAutoUpdate": False, "maxAttempts": 4},  # ten attempts are over three silent minutes
+        "hooksConfig": {"enabled": False},
+        "mcp": {"allowed": ["jaw"], "excluded": []},
+        "tools": {"sandbox": False} if request.confined else {},
+    }
+    merged = {section: users[section].mapping | values for section, values in changes.items()}
+    return users.mapping | merged | {"mcpServers": {"jaw": server} if request.mcp_url else {}}

@@ -1,0 +1,130 @@
+"""opencode, through `opencode run`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from employees.runtimes import events
+from employees.runtimes.base import Event, Launch, Progress, Request, Trouble
+from employees.runtimes.fields import Fields
+from employees.runtimes.files import made, option, read_settings, user_path, write
+from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.trouble import fail, recover
+
+HOSTED = "opencode"  # the provider that needs no login, and gets the prompt when no other is set up
+
+
+class OpenCode(JsonRuntime):
+    name = "opencode"
+    binary = "opencode"
+    account = "opencode"
+    default_model = "opencode-go/kimi-k2.6"
+    models = ("opencode-go/kimi-k2.6", "anthropic/claude-opus-4-8", "openai/gpt-5.5")
+    efforts = ("minimal", "low", "medium", "high", "max")
+    install_hint = "Install it with `npm install -g opencode-ai`."
+    login_hint = "Run `opencode auth login`, and give the employee a model that `opencode models` lists."
+    secrets = (
+        "OPENCODE_*",
+        *(f"{vendor}_API_KEY" for vendor in ("ANTHROPIC", "OPENAI", "GEMINI", "GOOGLE_GENERATIVE_AI", "OPENROUTER")),
+    )
+    speaks_mcp = True
+    takes_images = True
+    tested = True
+
+    def launch(self, request: Request) -> Launch:
+        data = user_path(request, ".local/share", "XDG_DATA_HOME") / "opencode"
+        state = user_path(request, ".local/state", "XDG_STATE_HOME") / "opencode"
+        (settings,) = made(user_path(request, ".config", "XDG_CONFIG_HOME") / "opencode")
+        argv = [
+            *(self.binary, "run", "--format=json", "--thinking", "--auto"),
+            "--title=Jaw Web",  # else a model request is spent on one
+            *option("--model", request.chosen_model),
+            *option("--variant", request.effort),
+            # A session hangs when it is resumed in another folder. A fork of it belongs to this one.
+            *((f"--session={request.session_id}", "--fork") if request.session_id else ()),
+            *(f"--file={image}" for image in request.images),
+        ]
+        env = {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(_config(request, settings, data)),
+            "OPENCODE_DISABLE_PROJECT_CONFIG": "1",  # a repository's config can name programs to run
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "PWD": str(request.cwd),  # it trusts this over the real folder
+        }
+        return Launch(argv, stdin=request.task, env=env, writable=made(data, state))
+
+    def read(self, data: Fields, progress: Progress) -> list[Event] | None:
+        progress.session_id = data["sessionID"].text or progress.session_id
+        part = data["part"]
+        match data["type"].text:
+            case "step_start":
+                recover(progress)
+                return []
+            case "text":
+                return events.message(progress, part["text"].text)
+            case "reasoning":
+                return events.thought(part["text"].text)
+            case "tool_use":
+                state, call_id = part["state"], part["callID"].text
+                failed = state["status"].text == "error" or bool(state["metadata"]["exit"])
+                return [
+                    events.tool_call(progress, part["tool"].text, call_id, state["input"]),
+                    events.tool_result(call_id, state["output"].text or state["error"].text, failed=failed),
+                ]
+            case "step_finish":
+                tokens = part["tokens"]
+                read = tokens["input"].count + tokens["cache"]["read"].count + tokens["cache"]["write"].count
+                events.add_usage(
+                    progress, read, tokens["output"].count + tokens["reasoning"].count, part["cost"].number
+                )
+                progress.finished = part["reason"].text == "stop"
+                return [events.usage(progress)] if progress.finished else []
+            case "error":
+                error = data["error"]
+                complaint = error["data"]["message"].text or error["name"].text
+                trouble = Trouble.LOGIN if error["name"].text == "ProviderAuthError" else None
+                return [fail(progress, complaint, status=error["data"]["statusCode"].count, trouble=trouble)]
+        return None
+
+
+def _config(request: Request, settings: Path, data: Path) -> dict[str, Any]:
+    given = Fields.loads(request.env.get("OPENCODE_CONFIG_CONTENT", "")).mapping
+    users: dict[str, Any] = {}
+    for name in ("config.json", "opencode.json", "opencode.jsonc"):
+        users |= read_settings(settings / name).mapping
+    # Switching the repository's config off drops its instructions too.
+    repositorys = [path for name in ("AGENTS.md", "CLAUDE.md") if (path := request.cwd / name).is_file()][:1]
+    instructions = [*repositorys, write(request.run_dir / "instructions.md", request.instructions)]
+    permission = _permission(request)
+    config = given | {
+        "instructions": [str(path) for path in instructions],
+        "permission": permission,
+        "agent": {"build": {"permission": permission}},  # an agent's own rules outrank the general ones
+        "default_agent": "build",
+        "share": "disabled",
+        "snapshot": False,
+    }
+    if not _wants_hosted(request, Fields(users | given), data):
+        config["disabled_providers"] = [HOSTED, *Fields(users | given)["disabled_providers"].prose.split()]
+    if request.mcp_url:
+        headers = {"Authorization": "Bearer {env:JAW_TOKEN}"}
+        server = {"type": "remote", "url": request.mcp_url, "oauth": False, "headers": headers, "timeout": 120_000}
+        config["mcp"] = {"jaw": server}
+    return config
+
+
+def _permission(request: Request) -> dict[str, Any]:
+    """What is denied. --auto approves the rest, since one left on "ask" would end the run in silence."""
+    denied: dict[str, Any] = {"question": "deny", "plan_enter": "deny", "plan_exit": "deny"}
+    if request.read_only:
+        denied["edit"] = "deny"
+    if request.unguarded:
+        folders = (request.run_dir, request.state_dir, *request.writable)
+        denied["external_directory"] = {"*": "deny"} | {f"{folder}/*": "allow" for folder in folders}
+        if request.read_only:
+            denied |= {"bash": "deny", "task": "deny"}
+    return denied
+
+
+def _wants_hosted(request: Request, users: Fields, data: Path) -> bool:
+    chosen = (request.chosen_model or users["model"].text).startswith(f"{HOSTED}/")
+    return chosen or "OPENCODE_API_KEY" in request.env or bool(read_settings(data / "auth.json")[HOSTED])
