@@ -13,7 +13,7 @@ COMMON_SKILL = "dev"
 PHASE_SKILLS = {
     "plan": "dev-planning",
     "audit": "dev-code-reviewer",
-    "build": None,
+    "build": "",
     "check": "dev-testing",
     "verify": "dev-code-reviewer",
 }

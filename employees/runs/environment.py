@@ -71,10 +71,12 @@ def run_environment(
     cache_dir.mkdir(parents=True, exist_ok=True)
     run_dir.mkdir(parents=True, exist_ok=True)
     temp = str(_temp_folder(run_dir))
-    own = {name: str(cache_dir / folder) for name, folder in CACHES.items()} | {
+    own: dict[str, str] = {
+        **{name: str(cache_dir / folder) for name, folder in CACHES.items()},
         "PATH": os.pathsep.join([str(tool_dir), *_search_path(inherited)]),
         "TMPDIR": temp,
-        **{name: temp for name in ("TMP", "TEMP") if name in env},
+        "TMP": temp,
+        "TEMP": temp,
         "GIT_CONFIG_GLOBAL": str(_copy_git_config(inherited, run_dir)),
         "GIT_TERMINAL_PROMPT": "0",
         "GIT_EDITOR": "true",

@@ -78,10 +78,6 @@ def test_git_keeps_the_users_settings_but_never_signs(build, home):
     env = build()
     expected = {"alias.st": "status", "user.name": "민아", "commit.gpgsign": "false"}
     assert {name: git_setting(env, name) for name in expected} == expected
-        "status",
-        "민아",
-        "false",
-    ]
 
 
 def test_a_link_left_by_a_run_is_not_written_through(build, home):

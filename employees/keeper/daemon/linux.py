@@ -8,8 +8,11 @@ import errno
 import os
 import stat
 import struct
+import sys
 
 from employees.keeper.daemon.wire import Rules
+
+assert sys.platform == "linux"
 
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 ASK_VERSION = RULE_PATH_BENEATH = 1
