@@ -1,0 +1,7 @@
+// What every page needs. Pages add their own modules.
+import "./live.js";
+import "./requests.js";
+import "./overlays.js";
+import "./keys.js";
+import "./shell.js";
+import "./times.js";

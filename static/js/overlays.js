@@ -1,0 +1,45 @@
+// Dialogs and menus.
+import { on } from "./dom.js";
+import { toast } from "./toasts.js";
+
+const GAP = 4;
+const MARGIN = 8;
+const dialog = document.getElementById("dialog");
+let opener;
+
+dialog.addEventListener("htmx:after:settle", (event) => {
+  if (event.target === dialog && !dialog.open) dialog.showModal();
+});
+dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren());
+on("click", "[data-open]", (button) => document.querySelector(button.dataset.open).showModal());
+on("click", "dialog [data-close]", (button) => button.closest("dialog").close());
+
+on("click", "[popovertarget]", (button) => (opener = button), true);
+on("beforetoggle", ".menu", (menu, event) => {
+  if (event.newState === "open") requestAnimationFrame(() => place(menu, opener));
+}, true);
+
+function place(menu, anchor) {
+  const box = anchor.getBoundingClientRect();
+  const { offsetWidth: width, offsetHeight: height } = menu;
+  const left = box.left + width + MARGIN < innerWidth ? box.left : box.right - width;
+  const top = box.bottom + height + MARGIN < innerHeight ? box.bottom + GAP : box.top - height - GAP;
+  Object.assign(menu.style, { left: `${Math.max(MARGIN, left)}px`, top: `${Math.max(MARGIN, top)}px` });
+  if (anchor.matches(":focus-visible")) items(menu)[0]?.focus();
+}
+
+const items = (menu) => [...menu.querySelectorAll("a, button")].filter((item) => item.offsetParent);
+
+on("click", ".menu :is(a, button)", (item) => item.closest(".menu").hidePopover());
+on("keydown", ".menu", (menu, event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const all = items(menu);
+  all.at((all.indexOf(document.activeElement) + step) % all.length).focus();
+});
+
+on("click", "[data-copy]", async (button) => {
+  await navigator.clipboard.writeText(button.dataset.copy);
+  toast(document.body.dataset.textCopied);
+});
