@@ -1,0 +1,90 @@
+"""Moving branches, also those that the user has checked out."""
+
+import time
+from contextlib import suppress
+
+from .errors import InTheWay, Moved
+from .files import locked
+from .history import History, panel_identity
+from .names import PANEL_BRANCHES, branch_ref, object_id
+from .store import WorkingTree
+
+STALE_LOCK_SECONDS = 60
+FILES_NAMED = 10
+
+
+class Branches(History):
+    def set_branch(self, branch: str, commit: str) -> None:
+        if self.tip(branch) == object_id(commit):
+            return
+        if holder := self._holder(branch):
+            with locked(holder.git_dir):
+                self._fast_forward(holder, branch, commit, self.tip(branch))
+        else:
+            self._clear_stale_lock(branch)
+            self.update_ref(branch_ref(branch), commit)
+
+    def advance(self, branch: str, new: str, old: str | None) -> None:
+        """Move a branch only if it is still at `old`; None means that it must not exist yet."""
+        object_id(new)
+        if holder := self._holder(branch):
+            with locked(holder.git_dir):
+                self._expect(branch, old)
+                if new != old:
+                    self._fast_forward(holder, branch, new, old)
+            return
+        self._clear_stale_lock(branch)
+        git = self.git.using(env=panel_identity())
+        output = git("update-ref", "-m", "jaw", branch_ref(branch), new, object_id(old) if old else "", allow=[1, 128])
+        if output.status:
+            self._expect(branch, old)
+            raise output.failure("update-ref")
+
+    def delete_branch(self, branch: str) -> None:
+        """Delete a branch, unless the user has it checked out."""
+        if self.tip(branch) and not self._holder(branch):
+            self._clear_stale_lock(branch)
+            self.update_ref("-d", branch_ref(branch))
+
+    def update_ref(self, *args: str) -> None:
+        self.git.using(env=panel_identity())("update-ref", "-m", "jaw", *args)
+
+    def _holder(self, branch: str) -> WorkingTree | None:
+        branch_ref(branch)
+        return next((tree for tree in self._working_trees() if tree.holds(branch)), None)
+
+    def _expect(self, branch: str, commit: str | None) -> None:
+        if self.tip(branch) != commit:
+            raise Moved(f"The branch {branch} has moved meanwhile. Try again from its new tip.")
+
+    def _clear_stale_lock(self, branch: str) -> None:
+        """git holds a ref's lock for milliseconds. One that a crash left on the panel's branch would stay for ever."""
+        if branch.startswith(PANEL_BRANCHES):
+            lock = self.common_dir / f"{branch_ref(branch)}.lock"
+            with suppress(OSError):
+                if time.time() - lock.stat().st_mtime > STALE_LOCK_SECONDS:
+                    lock.unlink()
+
+    def _fast_forward(self, holder: WorkingTree, branch: str, new: str, old: str | None) -> None:
+        where = f"{branch} is checked out in {holder.root}"
+        if operation := holder.unfinished:
+            raise InTheWay(f"{where}, where a {operation} is in progress. Finish or abort it.")
+        if old and not self.is_ancestor(old, new):
+            raise InTheWay(f"{where}, and cannot be fast-forwarded. Switch that checkout to another branch.")
+        git = holder.git.using(env=panel_identity(), config={f"branch.{branch}.mergeOptions": ""})
+        # Without --no-overwrite-ignore, git would silently replace an ignored file such as .env.
+        options = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures", "--quiet")
+        output = git("merge", *options, new, allow=[1, 2, 128])
+        if not output.status:
+            return
+        self._expect(branch, old)
+        if files := [line[1:] for line in output.stderr.split("\n") if line.startswith("\t")]:
+            more = f" and {len(files) - FILES_NAMED} more" if len(files) > FILES_NAMED else ""
+            named = ", ".join(files[:FILES_NAMED]) + more
+            raise InTheWay(f"{where}, and uncommitted work is in the way: {named}. Commit, stash or move it.", files)
+        if "unmerged files" in output.stderr:
+            raise InTheWay(f"{where}, which has unresolved conflicts. Resolve them.")
+        if "index.lock" in output.stderr:
+            lock = holder.git_dir / "index.lock"
+            raise InTheWay(f"{where}, where another git command is at work. If none is, delete {lock}.")
+        raise output.failure("merge")

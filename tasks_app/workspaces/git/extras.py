@@ -1,0 +1,65 @@
+"""Files that the panel puts in a worktree, and keeps out of every commit."""
+
+import json
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from .errors import BadName
+from .files import has_clear_way, is_folder, read, write
+from .names import inner_path, is_inside
+from .process import Runner
+
+_PATHS_PER_CALL = 500
+
+
+class Extras:
+    """The list of those files, kept where a run cannot change it."""
+
+    def __init__(self, git: Runner, git_dir: Path) -> None:
+        self._git = git
+        self._file = git_dir / "extras.json"
+        self.paths: set[str] = set(json.loads(read(self._file) or "[]"))
+
+    def claim(self, paths: Iterable[str]) -> list[str]:
+        """List those of the paths that are free or already ours, before anything is written to them."""
+        top = self._git.folder
+        free = [
+            path
+            for path in paths
+            if has_clear_way(top, path)
+            and not is_folder(top / path)
+            and (path in self.paths or not os.path.lexists(top / path))
+        ]
+        claimed = self._untracked(free)
+        self._save(self.paths | claimed)
+        return sorted(claimed)
+
+    def release_replaced(self) -> None:
+        """After a checkout: forget the files that are gone, or that the commit has its own version of."""
+        self._save(self._untracked([path for path in self.paths if os.path.lexists(self._git.folder / path)]))
+
+    def _untracked(self, paths: list[str]) -> set[str]:
+        scope = paths if len(paths) <= _PATHS_PER_CALL else []
+        tracked = self._git("ls-files", "-z", "--", *scope).records if paths else []
+        return set(paths) - set(map(os.fsdecode, tracked))
+
+    def _save(self, paths: set[str]) -> None:
+        if paths != self.paths:
+            write(self._file, json.dumps(sorted(paths)))
+            self.paths = paths
+
+
+def matching_files(checkout: Path, globs: Collection[str]) -> set[str]:
+    """The files that the patterns name, with those in the folders they name. Links out of the checkout are skipped."""
+    top = checkout.resolve()
+    found: set[Path] = set()
+    for glob in globs:
+        try:
+            matches = list(top.glob(inner_path(glob)))
+        except ValueError as error:
+            raise BadName(f"{glob!r} is not a file pattern: {error}.") from error
+        for match in matches:
+            found.update(match.rglob("*") if is_folder(match) else [match])
+    files = (file for file in found if file.is_file() and file.resolve().is_relative_to(top))
+    return set(filter(is_inside, (file.relative_to(top).as_posix() for file in files)))

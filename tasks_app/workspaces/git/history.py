@@ -1,0 +1,99 @@
+"""Commits: finding, relating, merging and making them. Nothing here touches a ref or a working tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .errors import BadName, GitError
+from .names import OBJECT_ID, object_id, readable
+from .store import Store
+
+PANEL_NAME = "Jaw Web"
+PANEL_EMAIL = "panel@jaw-web.invalid"
+SIGNING_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Merged:
+    tree: str
+    conflicts: list[str]
+
+
+def panel_identity(author: str | None = None) -> dict[str, str]:
+    # git refuses a name made of punctuation alone.
+    name = author if author and any(character.isalnum() for character in author) else PANEL_NAME
+    return {
+        "GIT_AUTHOR_NAME": name,
+        "GIT_AUTHOR_EMAIL": PANEL_EMAIL,
+        "GIT_COMMITTER_NAME": PANEL_NAME,
+        "GIT_COMMITTER_EMAIL": PANEL_EMAIL,
+    }
+
+
+class History(Store):
+    def resolve(self, revision: str) -> str:
+        """The commit that a user means by a branch, a tag, a short id or an expression."""
+        if revision.strip() and "\0" not in revision:
+            wanted = f"{revision.strip()}^{{commit}}"
+            found = self.git("rev-parse", "--verify", "--quiet", "--end-of-options", wanted, allow=[1, 128]).text
+            if OBJECT_ID.fullmatch(found):
+                return found
+        raise BadName(f"{revision!r} names no commit in {self.path}. Give a branch, a tag or a commit id.")
+
+    def has_commit(self, commit: str) -> bool:
+        return not self.git("cat-file", "-e", f"{object_id(commit)}^{{commit}}", allow=[1, 128]).status
+
+    def tree_of(self, commit: str) -> str:
+        return self.git("rev-parse", "--verify", f"{object_id(commit)}^{{tree}}").text
+
+    def is_ancestor(self, a: str, b: str) -> bool:
+        """Whether `b` contains `a`. A commit contains itself."""
+        return a == b or not self.git("merge-base", "--is-ancestor", object_id(a), object_id(b), allow=[1]).status
+
+    def merge_base(self, a: str, b: str) -> str:
+        base = a if a == b else self.git("merge-base", object_id(a), object_id(b), allow=[1]).text
+        if not base:
+            raise GitError(f"The commits {a[:10]} and {b[:10]} share no history.")
+        return base
+
+    def count_commits(self, base: str, tip: str) -> int:
+        return int(self.git("rev-list", "--count", f"{object_id(base)}..{object_id(tip)}", "--").text)
+
+    def merge(self, ours: str, theirs: str, *, base: str | None = None) -> Merged:
+        """Merge two commits in memory. Where they conflict, the tree holds the markers.
+
+        With `base`, the change from it to `theirs` is applied to `ours`: a cherry-pick, or backwards a revert.
+        """
+        sides = [object_id(ours), object_id(theirs)]
+        if base == ours:
+            return Merged(self.tree_of(theirs), [])
+        if base:
+            # merge-tree takes --merge-base only from git 2.40, so give both sides that one parent.
+            sides = [self._commit(f"{side}^{{tree}}", [base], "Merge side", panel_identity()) for side in sides]
+        output = self.git("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", *sides, allow=[1])
+        if not output.records:
+            raise output.failure("merge-tree")
+        tree, *conflicts = (readable(record) for record in output.records if record)
+        if output.status and not conflicts:
+            conflicts = ["."]  # a conflict between folder renames belongs to no file
+        return Merged(tree, conflicts)
+
+    def commit_tree(
+        self, tree: str, parents: Sequence[str], message: str, *, author: str | None = None, as_user: bool = False
+    ) -> str:
+        """Make a commit as the panel, or with the user's identity and signing if they have an identity."""
+        if as_user and self._user_has_identity():
+            signs = self.git("config", "--type=bool", "commit.gpgSign", allow=[1]).text == "true"
+            return self._commit(object_id(tree), parents, message, {}, sign=signs)
+        return self._commit(object_id(tree), parents, message, panel_identity(author))
+
+    def _user_has_identity(self) -> bool:
+        git = self.git.using(config={"user.useConfigOnly": "true"})
+        return not git("var", "GIT_COMMITTER_IDENT", allow=[128]).status
+
+    def _commit(
+        self, tree: str, parents: Sequence[str], message: str, identity: dict[str, str], *, sign: bool = False
+    ) -> str:
+        options = [part for parent in parents for part in ("-p", object_id(parent))]
+        options.append("--gpg-sign" if sign else "--no-gpg-sign")
+        text = (message.replace("\0", "").strip() + "\n").encode(errors="replace")
+        return self.git.using(env=identity)("commit-tree", *options, tree, stdin=text, seconds=SIGNING_SECONDS).text

@@ -1,0 +1,48 @@
+"""Bring a private index up to date with a folder.
+
+`git add` will not do: it stores a nested repository as a link to a commit that exists nowhere else, and it runs
+git inside submodules, under whatever configuration a run left there.
+"""
+
+import os
+from collections.abc import Collection, Iterable
+
+from .errors import GitError
+from .files import is_folder
+from .process import Runner
+
+_PLACEHOLDER = ".jaw-placeholder"
+
+
+def stage_everything(git: Runner, head: str, leave_out: Collection[str]) -> bool:
+    """Stage every file that is not ignored or left out. Returns whether the index may now differ from `head`."""
+    opened: set[str] = set()
+    while True:
+        changes = [(state, path) for state, path in _status(git) if state != "??" or path not in leave_out]
+        present = [path for state, path in changes if state[1] not in " D"]
+        nested = {path.rstrip("/") for path in present if is_folder(git.folder / path)} - opened
+        if not nested:
+            break
+        # git looks inside a nested repository once the index has an entry there. Having no file, it is dropped below.
+        entries = (f"100644 {head}\t{folder}/{_PLACEHOLDER}" for folder in nested)
+        git("update-index", "-z", "--index-info", stdin=_lines(entries))
+        opened |= nested
+
+    storable = {path for path in present if (git.folder / path).is_symlink() or (git.folder / path).is_file()}
+    if gone := [path for state, path in changes if state[1] not in " ?" and path not in storable]:
+        git("update-index", "-z", "--force-remove", "--stdin", stdin=_lines(gone))
+    if storable:
+        git("update-index", "-z", "--add", "--remove", "--replace", "--stdin", stdin=_lines(sorted(storable)))
+    return bool(changes)
+
+
+def _status(git: Runner) -> list[tuple[str, str]]:
+    output = git("status", "--porcelain", "-z", "--untracked-files=all", "--ignore-submodules=all", "--no-renames")
+    for line in output.stderr.splitlines():
+        if "could not open directory" in line and "Permission denied" in line:  # to git, a mere warning
+            raise GitError(f"The work in {git.folder} cannot be saved ({line}). Make that folder readable.")
+    return [(record[:2].decode(), os.fsdecode(record[3:])) for record in output.records]
+
+
+def _lines(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)

@@ -1,0 +1,75 @@
+"""The .git that a run sees. The panel writes it, and never reads it."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from .files import create_below, delete, has_clear_way, is_folder, read
+from .history import PANEL_EMAIL, PANEL_NAME
+from .store import Store
+
+# The settings that decide whether a file counts as changed, so that the run's git agrees with the panel's.
+_SHARED = re.compile(
+    r"core\.(autocrlf|eol|excludesfile|filemode|ignorecase|precomposeunicode|symlinks)|filter\.lfs\.\w+"
+    r"|extensions\.objectformat|user\.(name|email)"
+)
+_DEFAULTS = {
+    "core.repositoryformatversion": "1",
+    "core.bare": "false",
+    "core.fsmonitor": "false",
+    "commit.gpgsign": "false",
+    "tag.gpgsign": "false",
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+    "user.name": PANEL_NAME,
+    "user.email": PANEL_EMAIL,
+}
+
+
+def renew(store: Store, folder: Path, index: Path, commit: str, user_config: dict[str, str]) -> None:
+    """Replace folder/.git with a repository that is at `commit` and borrows the store's objects."""
+    settings = _DEFAULTS | {key: value for key, value in user_config.items() if _SHARED.fullmatch(key)}
+    contents = {
+        "HEAD": commit,
+        "config": "\n".join(_config_entry(key, value) for key, value in settings.items()),
+        "objects/info/alternates": str(store.common_dir / "objects"),
+        # Builds take their version from `git describe`.
+        "packed-refs": store.git("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags").text,
+        "shallow": read(store.common_dir / "shallow"),
+        "info/attributes": read(store.common_dir / "info/attributes"),
+    }
+    delete(folder / ".git")
+    for name, text in contents.items():
+        if text:
+            _put(folder, name, text)
+    (folder / ".git/refs").mkdir()
+    with index.open("rb") as source, create_below(folder, ".git/index") as copy:
+        shutil.copyfileobj(source, copy)
+        copy.flush()
+        # git compares the index's age with the files' to know which of them it must read again.
+        written = index.stat().st_mtime_ns
+        os.utime(copy.fileno(), ns=(written, written))
+
+
+def hide(store: Store, folder: Path, paths: Iterable[str]) -> None:
+    """Keep the panel's own files out of the run's `git status`, along with those that the user excludes."""
+    name = ".git/info/exclude"
+    if is_folder(folder / ".git") and has_clear_way(folder, name) and not is_folder(folder / name):
+        _put(folder, "info/exclude", "\n".join([read(store.common_dir / "info/exclude"), *map(ignore_rule, paths)]))
+
+
+def ignore_rule(path: str) -> str:
+    return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?")
+
+
+def _put(folder: Path, name: str, text: str) -> None:
+    with create_below(folder, f".git/{name}") as file:
+        file.write(os.fsencode(f"{text}\n"))
+
+
+def _config_entry(key: str, value: str) -> str:
+    section, _, name = key.rpartition(".")
+    escaped = value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return f'[{section}]\n\t{name} = "{escaped}"'

@@ -1,0 +1,198 @@
+"""A folder in which an agent works, and the panel's private record of it."""
+
+import hashlib
+import os
+import shutil
+import stat
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from . import files, throwaway
+from .errors import GitError
+from .extras import Extras, matching_files
+from .filters import checkout_config, read_config
+from .names import inner_path, object_id
+from .process import Runner
+from .repository import Repository
+from .staging import stage_everything
+
+
+def _digest(path: Path | str) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+
+
+class Worktree:
+    """`git_dir` holds HEAD and the index, and shares the rest with the repository as a linked worktree's does.
+
+    It is not registered there, so `git worktree` neither lists nor prunes it. One ref keeps its commit from `git gc`.
+    """
+
+    def __init__(self, repository: Repository, folder: Path, git_dir: Path) -> None:
+        self.repository = repository
+        self.folder = folder.absolute()
+        self.git_dir = git_dir.absolute()
+        self._ref = f"refs/jaw/worktrees/{_digest(self.git_dir)}"
+        # While this file exists the folder holds nobody's work. Its text is the rescue commit, if there was one.
+        self._switching = self.git_dir / "SWITCHING"
+
+    @property
+    def head(self) -> str | None:
+        """The commit that it was last put on or snapshotted to."""
+        return files.read(self.git_dir / "HEAD") or None
+
+    @property
+    def exists(self) -> bool:
+        """Whether it is ready for work. After an interrupted switch it is not."""
+        return self.head is not None and files.is_folder(self.folder) and not self._switching.exists()
+
+    def switch(self, commit: str, *, wipe_ignored: bool = False, discard: bool = False) -> str | None:
+        """Make the files equal to `commit`. Returns a commit of the unsaved edits, if there were any to rescue."""
+        object_id(commit)
+        with self._turn() as git:
+            if commit != self.head:
+                self.repository.resolve(commit)
+            interrupted, saved = self._switching.exists(), self.exists and not discard
+            rescue = files.read(self._switching) or None
+            if not self.exists:
+                self._prepare(commit, rescue)
+            git, user_config = self._configured(git)
+            if saved:
+                rescue = self._commit_files(git, "Save unfinished work", None)
+            files.write(self._switching, rescue or "")
+            if rescue:
+                self._set_head(rescue)
+            if interrupted:
+                (self.git_dir / "index").unlink(missing_ok=True)
+            extras = Extras(git, self.git_dir)
+            if not saved or wipe_ignored or commit != self.head:
+                self._check_out(git, commit, extras, from_head=saved, wipe_ignored=wipe_ignored)
+                self._set_head(commit)
+            throwaway.renew(self.repository, self.folder, self.git_dir / "index", commit, user_config)
+            throwaway.hide(self.repository, self.folder, extras.paths)
+            for submodule, pinned in self._submodules(git):
+                submodule.switch(pinned, wipe_ignored=wipe_ignored, discard=discard)
+            self._switching.unlink()
+            return rescue
+
+    def snapshot(self, message: str, *, author: str | None) -> str:
+        """Commit the files on top of `head`, and return the new head: the same one if nothing changed."""
+        with self._turn() as git:
+            if self.exists and (commit := self._commit_files(self._configured(git)[0], message, author)):
+                self._set_head(commit)
+            return self._required_head()
+
+    def inject(self, name: str, text: str) -> bool:
+        """Add a file that is never committed. Returns False if the repository or the agent has its own there."""
+        path = inner_path(name)
+        with self._turn() as git:
+            if not self._claim(git, [path]):
+                return False
+            with files.create_below(self.folder, path) as file:
+                file.write(text.encode(errors="replace"))
+            return True
+
+    def copy_from(self, checkout: Path, globs: Collection[str]) -> list[str]:
+        """Copy files such as .env from the user's checkout, on the terms of inject(). Returns those copied."""
+        with self._turn() as git:
+            paths = self._claim(git, matching_files(checkout, globs))
+            for path in paths:
+                mode = stat.S_IMODE((checkout / path).stat().st_mode)
+                with (checkout / path).open("rb") as source, files.create_below(self.folder, path, mode) as copy:
+                    shutil.copyfileobj(source, copy)
+            return paths
+
+    def remove(self) -> None:
+        """Delete the folder and the record. Take a snapshot first, and put it on a branch."""
+        with self._turn() as git:
+            files.write(self._switching, "")
+            with suppress(GitError):  # the repository may be gone already
+                for submodule, _ in self._submodules(git):
+                    submodule.remove()
+                self.repository.update_ref("-d", self._ref)
+            files.delete(self.folder)
+            (self.git_dir / "HEAD").unlink(missing_ok=True)
+            files.delete(self.git_dir)
+
+    @contextmanager
+    def _turn(self) -> Iterator[Runner]:
+        with files.file_errors():
+            self.git_dir.mkdir(parents=True, exist_ok=True)
+        with files.locked(self.git_dir) as lock:
+            # Every git that works here holds our lock too, so one that left this file is dead.
+            (self.git_dir / "index.lock").unlink(missing_ok=True)
+            yield Runner(self.folder, {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.folder)}, locks=(lock,))
+
+    def _configured(self, git: Runner) -> tuple[Runner, dict[str, str]]:
+        shared, note = str(self.repository.common_dir), self.git_dir / "commondir"
+        if files.read(note) != shared:  # the first use, or the repository has moved
+            files.write(note, shared)
+        user_config = read_config(git)
+        return git.using(config=checkout_config(self.repository, user_config)), user_config
+
+    def _prepare(self, commit: str, rescue: str | None) -> None:
+        files.write(self._switching, rescue or "")
+        if not files.is_folder(self.folder):
+            files.delete(self.folder)
+            self.folder.mkdir(parents=True)
+        if not self.head:
+            files.write(self.git_dir / "HEAD", commit)  # without one, git does not take it for a git directory
+
+    def _required_head(self) -> str:
+        if not (head := self.head):
+            raise GitError(f"There is no worktree at {self.folder} yet. Set the workspace up first.")
+        return head
+
+    def _set_head(self, commit: str) -> None:
+        (self.repository.common_dir / f"{self._ref}.lock").unlink(missing_ok=True)
+        # The ref's log keeps earlier snapshots within reach, should the caller die before it stores one.
+        self.repository.update_ref("--create-reflog", self._ref, commit)
+        files.write(self.git_dir / "HEAD", commit)
+
+    def _commit_files(self, git: Runner, message: str, author: str | None) -> str | None:
+        head = self._required_head()
+        if not stage_everything(git, head, leave_out=Extras(git, self.git_dir).paths):
+            return None
+        tree = git("write-tree").text
+        if tree == self.repository.tree_of(head):
+            return None
+        return self.repository.commit_tree(tree, [head], message, author=author)
+
+    def _check_out(self, git: Runner, commit: str, extras: Extras, *, from_head: bool, wipe_ignored: bool) -> None:
+        def attempt(*trees: str) -> None:
+            git("read-tree", "--reset", "-u", *trees)
+            extras.release_replaced()
+            # After the checkout, so that the new commit's .gitignore decides what may stay.
+            spared = ["-x"] if wipe_ignored else [f"--exclude={throwaway.ignore_rule(path)}" for path in extras.paths]
+            git("clean", "-ffdq", *spared)
+
+        try:
+            # Given the tree that the files are known to equal, git visits only those that differ.
+            attempt(*([self._required_head()] if from_head else []), commit)
+        except GitError:
+            files.make_writable(self.folder)
+            attempt(commit)
+        if wipe_ignored:
+            extras.release_replaced()
+
+    def _claim(self, git: Runner, paths: Collection[str]) -> list[str]:
+        self._required_head()
+        extras = Extras(git, self.git_dir)
+        claimed = extras.claim(paths)
+        if claimed:
+            throwaway.hide(self.repository, self.folder, extras.paths)
+        return claimed
+
+    def _submodules(self, git: Runner) -> Iterator[tuple["Worktree", str]]:
+        """A worktree for each submodule of which the user has a local copy, and the commit it is pinned to."""
+        if not os.path.lexists(self.folder / ".gitmodules"):
+            return
+        for record in git("ls-files", "-z", "--stage").records:
+            if not record.startswith(b"160000 "):
+                continue
+            details, _, path = os.fsdecode(record).partition("\t")
+            pinned = details.split()[1]
+            copies = (Repository(top / path) for top in self.repository.checkouts() if (top / path / ".git").exists())
+            source = next((copy for copy in copies if copy.has_commit(pinned)), None)
+            if source and files.has_clear_way(self.folder, path):
+                yield Worktree(source, self.folder / path, self.git_dir / "submodules" / _digest(path)), pinned
