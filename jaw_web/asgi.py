@@ -69,8 +69,8 @@ def _static_files() -> Any:
 
 
 _threads = RequestThreads(16 if settings.JAW_CLUSTER else 32, thread_name_prefix="request")
-_pages = ASGIHandler()
-_api = TokenHandler()
+_pages: Any = ASGIHandler()
+_api: Any = TokenHandler()
 _mcp = LazyApplication("tasks_app.tools.server.application")
 _static = _static_files()
 _socket = AuthMiddlewareStack(LiveConsumer.as_asgi())

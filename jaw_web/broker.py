@@ -11,18 +11,18 @@ _arrival = threading.Event()
 
 class Channel(memory.Channel):
     def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
-        super()._put(queue, message, **kwargs)  # type: ignore[misc]
+        super()._put(queue, message, **kwargs)
         _arrival.set()
 
 
 class Transport(memory.Transport):
     Channel = Channel
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
         while True:
             _arrival.clear()
             try:
-                self.cycle.get(self._deliver, timeout=timeout)  # type: ignore[attr-defined]
+                self.cycle.get(self._deliver, timeout=timeout)  # type: ignore[union-attr]
             except Empty:
                 if not _arrival.wait(timeout):
                     raise TimeoutError from None

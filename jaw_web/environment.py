@@ -1,7 +1,9 @@
 """Reading the `JAW_*` variables. A bad value is refused by name, and is never repeated if it may be a secret."""
 
+import errno
 import os
 import secrets
+import stat
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -38,6 +40,8 @@ def private_data_folder() -> Path:
     folder = Path(home.data_folder())
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        if folder.stat().st_mode & stat.S_ISVTX or folder == folder.parent:
+            raise PermissionError(errno.EPERM, "it is shared with other users, and the panel would close it to them")
         folder.chmod(0o700)
     except OSError as error:
         raise ImproperlyConfigured(

@@ -68,7 +68,7 @@ class PacedServer(Server):
 def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     def adopt_listener() -> None:
         listener.setblocking(False)
-        reactor.adoptStreamPort(listener.fileno(), listener.family, BoundedFactory(server))  # type: ignore[attr-defined]
+        reactor.adoptStreamPort(listener.fileno(), listener.family, BoundedFactory(server))
         on_ready()
 
     server = PacedServer(

@@ -17,6 +17,8 @@ class Command(runserver.Command):
     help = "Starts the panel, and restarts it when its code changes."
     default_port = str(DEFAULT_PORT)
     is_serving = False
+    addr: str
+    port: str
 
     def run(self, **options: Any) -> None:
         # The reloader's way out, `sys.exit`, would wait for the worker's threads, which never end.

@@ -1,0 +1,103 @@
+"""Publishing changes, and waiting for them."""
+
+import asyncio
+import threading
+from contextlib import suppress
+
+import pytest
+
+from jaw_web.db import writing
+from jaw_web.live import hub, waiting
+from jaw_web.live.publish import publish
+from jaw_web.live.waiting import wait_until
+from tests.support.sockets import next_message, open_socket, subscribe
+
+
+def heard_during(action, *topics):
+    async def listen():
+        with hub.Listener() as listener:
+            listener.follow([*topics, "end"])
+            await asyncio.to_thread(action)
+            publish("end", {})
+            return (await listener.burst())[:-1]
+
+    return asyncio.run(listen())
+
+
+def test_a_listener_hears_its_own_topics_in_order():
+    def action():
+        for number, topic in enumerate(["team.1", "team.2", "team.1"]):
+            publish(topic, {"n": number})
+
+    assert heard_during(action, "team.1") == [{"topic": "team.1", "n": 0}, {"topic": "team.1", "n": 2}]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_only_what_commits_is_published_and_only_then():
+    def action():
+        with suppress(ZeroDivisionError), writing():
+            publish("panel", {"kind": "rolled back"})
+            raise ZeroDivisionError
+        with writing():
+            publish("panel", {"kind": "committed"})
+            hub.deliver({"topic": "panel", "kind": "before the commit"})
+
+    assert [message["kind"] for message in heard_during(action, "panel")] == ["before the commit", "committed"]
+
+
+def test_a_listener_that_falls_behind_is_told_to_resync():
+    def flood():
+        for number in range(hub.BACKLOG + 10):
+            publish("run.1", {"n": number})
+
+    heard = heard_during(flood, "run.1")
+
+    assert heard[0] == {"resync": True}
+    assert [message["n"] for message in heard[1:]] == list(range(hub.BACKLOG, hub.BACKLOG + 10))
+
+
+def test_a_hundred_waiters_hold_no_threads_and_all_wake_on_a_message(monkeypatch):
+    monkeypatch.setattr(waiting, "RECHECK_SECONDS", 3600)
+    checks, state = [], {}
+
+    def check():
+        checks.append(answer := state.get("answer"))
+        return answer
+
+    async def wait():
+        threads = threading.active_count()
+        waiters = asyncio.gather(*(wait_until("team.1", check, 3600) for _ in range(100)))
+        while len(checks) < 100:
+            await asyncio.sleep(0.01)
+        assert threading.active_count() <= threads + 1
+        state["answer"] = 0
+        publish("team.1", {})
+        return await waiters
+
+    assert asyncio.run(wait()) == [0] * 100
+    assert len(checks) == 200
+
+
+def test_a_waiter_survives_a_lost_message(monkeypatch):
+    monkeypatch.setattr(waiting, "RECHECK_SECONDS", 0.01)
+    answers = iter([None, None, "done"])
+
+    assert asyncio.run(wait_until("team.1", answers.__next__, 3600)) == "done"
+
+
+def test_a_waiter_gives_up_in_time():
+    assert asyncio.run(wait_until("team.1", lambda: None, 0.01)) is None
+
+
+def test_a_change_reaches_the_sockets_that_subscribe_to_it(panel):
+    owner = panel.logged_in()
+    with open_socket(panel, owner) as listening, open_socket(panel, owner) as moved_on:
+        subscribe(listening, "panel")
+        subscribe(moved_on, "panel")
+        subscribe(moved_on, "run.999")
+
+        panel.jaw("employee", "add", "새직원", "--runtime", "command", "--command", "true")
+
+        assert next_message(listening, lambda message: message["kind"] == "roster")["topic"] == "panel"
+        moved_on.send('{"subscribe": []}')
+        assert next_message(moved_on) == {"subscribed": []}
