@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tasks_app.workspaces.git import GitError, Repository, Worktree
+from tests.support.programs import need
 
 from .support import commit, contents, git, init, names, script, side_commit, write
 
@@ -232,8 +233,8 @@ def test_submodules_are_filled_in_and_stay_pinned(worktree, root, base, tmp_path
     assert set(contents(worktree.folder)) == START
 
 
-@pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
 def test_lfs_files_come_from_the_local_store(worktree, root):
+    need("git-lfs")
     git(root, "lfs", "install", "--local", "--skip-repo")
     tip = commit(root, {".gitattributes": "*.bin filter=lfs -text\n", "here.bin": "content", "absent.bin": "never"})
     next(path for path in (root / ".git/lfs/objects").glob("*/*/*") if path.read_text() == "never").unlink()

@@ -120,13 +120,14 @@ class Runner:
         command = [*(["env", *unset] if unset else []), "git", "-C", str(self.folder), *args]
         try:
             # In a session of its own git has no terminal to prompt on, and Ctrl-C cannot cut a merge short.
-            handle = Git("/").execute(  # type: ignore[call-overload]
+            handle = Git("/").execute(
                 command, as_process=True, istream=subprocess.PIPE, env=env, start_new_session=True, pass_fds=self.locks
             )
         except GitCommandNotFound:
             raise GitError("git was not found. Install it, and put it on the panel's PATH.") from None
         except (OSError, ValueError) as error:
             raise GitError(f"git {args[0]} could not be started: {error}") from error
+        assert handle.proc
         with handle.proc as process:
             try:
                 yield process

@@ -2,7 +2,9 @@
 
 import enum
 import re
+import shutil
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Final
 
 from .errors import BadName, GitError, Moved
@@ -57,6 +59,10 @@ class Remotes(Store):
         else:
             lease = f"--force-with-lease={ref}:{object_id(expected) if expected else ''}"
         options = ("--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", lease)
+        if (self.common_dir / "lfs/objects").is_dir() and shutil.which("git-lfs"):
+            # Normally the work of the pre-push hook. Without it the remote would hold pointers to nothing.
+            lfs_url = Path(url).as_uri() if url.startswith("/") else _remote(url)  # git-lfs takes no bare path
+            self._network("lfs", "push", lfs_url, object_id(commit), seconds=seconds)
         try:
             self._network("push", *options, "--", _remote(url), f"{object_id(commit)}:{ref}", seconds=seconds)
         except GitError as error:
