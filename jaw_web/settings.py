@@ -19,6 +19,7 @@ JAW_KEEP_LOGS_DAYS = environment.number("JAW_KEEP_LOGS_DAYS", 14, minimum=0)
 JAW_KEEP_BRANCHES_DAYS = environment.number("JAW_KEEP_BRANCHES_DAYS", 7, minimum=0)
 JAW_HOST_LOST_SECONDS = environment.number("JAW_HOST_LOST_SECONDS", 30)
 JAW_NOTIFY_URLS = environment.text("JAW_NOTIFY_URLS").split()
+JAW_DEMO_SECONDS = environment.number("JAW_DEMO_SECONDS", 60, minimum=0)
 
 if JAW_CLUSTER:
     for required in ("JAW_DATABASE_URL", "JAW_SECRET_KEY"):
