@@ -92,6 +92,11 @@ class Request:
         return "" if self.model == "default" else self.model
 
     @property
+    def seconds_allowed(self) -> int:
+        """For a CLI with a time limit of its own, which must not strike before the keeper's."""
+        return int(self.time_limit or 7 * 86_400) + 60
+
+    @property
     def task(self) -> str:
         """The prompt under a fixed first line, so that no CLI takes it for a slash command or a flag."""
         return f"Task:\n{self.prompt}"

@@ -191,20 +191,19 @@ def _count(progress: Progress, message_id: str, usage: Fields) -> None:
     """A message's usage comes several times as it grows. Add only what is new."""
     seen = progress.memory.setdefault("counted", {})
     before = seen.pop(message_id[:100], [0, 0])
-    now = [max(before[0], _input_tokens(usage)), max(before[1], usage["output_tokens"].count)]
+    now = [max(before[0], input_tokens(usage)), max(before[1], usage["output_tokens"].count)]
     events.add_usage(progress, now[0] - before[0], now[1] - before[1])
     seen[message_id[:100]] = now
     if len(seen) > OPEN_MESSAGES:
         del seen[next(iter(seen))]
 
 
-def _input_tokens(usage: Fields) -> int:
+def input_tokens(usage: Fields) -> int:
     return sum(usage[name].count for name in INPUT_FIELDS)
 
 
 def _result(data: Fields, progress: Progress) -> list[Event]:
-    progress.input_tokens = max(progress.input_tokens, _input_tokens(data["usage"]))
-    progress.output_tokens = max(progress.output_tokens, data["usage"]["output_tokens"].count)
+    events.set_run_tokens(progress, input_tokens(data["usage"]), data["usage"]["output_tokens"].count)
     events.set_session_cost(progress, data["total_cost_usd"].number)
     if not data["is_error"]:  # `subtype` says "success" either way
         recover(progress)

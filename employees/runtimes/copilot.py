@@ -1,18 +1,16 @@
 """GitHub Copilot CLI, non-interactive."""
 
 import json
-import uuid
 from pathlib import Path
 
 from employees.runtimes import events
 from employees.runtimes.base import Event, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import made, option, read, real_folder, user_path, write
+from employees.runtimes.files import choose_session, made, option, read, real_folder, recall_session, user_path, write
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.trouble import fail
 
 USAGE_FILE = "usage.json"
-SESSION_FILE = "session-id"
 TROUBLES = {"authentication": Trouble.LOGIN, "quota": Trouble.QUOTA}
 
 
@@ -32,14 +30,11 @@ class Copilot(JsonRuntime):
     tested = True
 
     def launch(self, request: Request) -> Launch:
-        # The stream names the session on its last line only, which a stopped run never prints.
-        session_id = request.session_id or str(uuid.uuid4())
-        write(request.run_dir / SESSION_FILE, session_id)
         folder = real_folder(request.run_dir / "instructions")
         write(folder / "jaw.instructions.md", request.instructions)
         argv = [
             *(self.binary, "--output-format=json", "--no-ask-user"),
-            f"--resume={session_id}" if request.session_id else f"--session-id={session_id}",
+            f"{'--resume' if request.session_id else '--session-id'}={choose_session(request)}",
             f"--usage-output-file={request.run_dir / USAGE_FILE}",
             *option("--model", request.chosen_model),
             *option("--reasoning-effort", request.effort),
@@ -88,20 +83,12 @@ class Copilot(JsonRuntime):
 
     def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:
         super().conclude(progress, exit_code=exit_code, stderr=stderr, run_dir=run_dir)
-        if not progress.session_id and progress.trouble not in (Trouble.LOGIN, Trouble.SESSION):
-            progress.session_id = str(_session_in(run_dir) or "")
+        recall_session(progress, run_dir)
         models = Fields.loads(read(run_dir / USAGE_FILE))["modelMetrics"].mapping.values()
         totals = [
             sum(Fields(model)["usage"][name].count for model in models) for name in ("inputTokens", "outputTokens")
         ]
         events.set_session_tokens(progress, *totals)
-
-
-def _session_in(run_dir: Path) -> uuid.UUID | None:
-    try:
-        return uuid.UUID(read(run_dir / SESSION_FILE))
-    except ValueError:
-        return None
 
 
 def _permission_flags(request: Request) -> list[str]:

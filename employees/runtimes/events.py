@@ -40,10 +40,14 @@ def thought(text: str) -> list[Event]:
     return [Event(Kind.THINKING, text)] if text.strip() else []
 
 
+def telling_argument(arguments: Fields) -> str:
+    return next((text for name in TELLING_FIELDS if (text := arguments[name].text)), "")
+
+
 def tool_call(progress: Progress, tool: str, call_id: str, arguments: Fields, summary: str = "") -> Event:
     recover(progress)
     progress.memory.pop("open", None)
-    summary = summary or next((text for name in TELLING_FIELDS if (text := arguments[name].text)), tool)
+    summary = summary or telling_argument(arguments) or tool
     line = " ".join(summary[: 10 * SUMMARY_CHARACTERS].split())
     line = line if len(line) <= SUMMARY_CHARACTERS else line[: SUMMARY_CHARACTERS - 1] + "…"
     return Event(Kind.TOOL_CALL, line, tool=tool, call_id=call_id, detail=arguments.pretty)
@@ -76,6 +80,11 @@ def set_session_tokens(progress: Progress, input_tokens: int, output_tokens: int
     if input_tokens >= progress.earlier_input_tokens:
         input_tokens -= progress.earlier_input_tokens
         output_tokens = max(0, output_tokens - progress.earlier_output_tokens)
+    set_run_tokens(progress, input_tokens, output_tokens)
+
+
+def set_run_tokens(progress: Progress, input_tokens: int, output_tokens: int) -> None:
+    """Take totals for this run, unless more has been counted on the way: some leave sub-agents out."""
     progress.input_tokens = max(progress.input_tokens, input_tokens)
     progress.output_tokens = max(progress.output_tokens, output_tokens)
 

@@ -1,7 +1,9 @@
 """Google's Gemini CLI, headless."""
 
 import json
+import os
 import re
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from employees.runtimes.trouble import fail, recover, sentence, sort_trouble
 PRIVATE = {"settings.json", "GEMINI.md", "tmp", "history", "projects.json", "bin", "state.json"}
 RENEWED_LOGINS = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
 NOT_LOGGED_IN = 41
+AT_PATH = re.compile(r"""(?<!\\)@("[^"\n]*"|[^\s,;!?()\[\]{}"'`]+)""")
 
 
 class Gemini(JsonRuntime):
@@ -38,7 +41,7 @@ class Gemini(JsonRuntime):
         argv = [
             *(self.binary, "--output-format=stream-json", "--skip-trust"),
             *option("--model", request.chosen_model),
-            *option("--resume", request.session_id),
+            *_resume_flags(request, home),
             f"--approval-mode={'default' if request.read_only else 'auto_edit'}",
             f"--policy={write(request.run_dir / 'policy.toml', _policy(request))}",
             *(f"--include-directories={folder}" for folder in folders if folder.is_dir()),
@@ -87,7 +90,25 @@ class Gemini(JsonRuntime):
 
 
 def _prompt(request: Request) -> str:
-    return re.sub(r"(?<!\\)@", r"\\@", request.task)
+    """Gemini inlines the file after an @. A backslash stops that but stays in the text, so use it only where needed."""
+
+    def defuse(found: re.Match[str]) -> str:
+        name = re.sub(r":\d+(-\d+)?$", "", found[1].strip('"').rstrip("."))
+        return f"\\{found[0]}" if name and os.path.lexists(request.cwd / name) else found[0]
+
+    images = (
+        shutil.copyfile(image, request.run_dir / f"image-{n}{image.suffix}") for n, image in enumerate(request.images)
+    )
+    return AT_PATH.sub(defuse, request.task) + "".join(f'\n@"{image}"' for image in images)
+
+
+def _resume_flags(request: Request, home: Path) -> list[str]:
+    """Sessions belong to a folder. One that began in another is imported from its file."""
+    for chat in home.glob(".gemini/tmp/*/chats/session-*") if request.session_id else ():
+        is_wanted = chat.stem.endswith(request.session_id[:8])
+        if is_wanted and read(chat.parents[1] / ".project_root").strip() != str(request.cwd.resolve()):
+            return [f"--session-file={chat}"]
+    return option("--resume", request.session_id)
 
 
 def _policy(request: Request) -> str:
@@ -123,7 +144,11 @@ def _settings(request: Request, users: Fields) -> dict[str, Any]:
     names = users["context"]["fileName"]
     server = {"httpUrl": request.mcp_url, "headers": {"Authorization": "Bearer ${JAW_TOKEN}"}}
     changes: dict[str, dict[str, Any]] = {
-        "context": {"fileName": list(dict.fromkeys(["GEMINI.md", *names.prose.splitlines()]))},
+        "context": {
+            "fileName": list(dict.fromkeys(["GEMINI.md", *names.prose.splitlines()])),
+            # Else `@word` inlines any file with that word in its name.
+            "fileFiltering": users["context"]["fileFiltering"].mapping | {"enableRecursiveFileSearch": False},
+        },
         "general": {"enableAutoUpdate": False, "maxAttempts": 4},  # ten attempts are over three silent minutes
         "hooksConfig": {"enabled": False},
         "mcp": {"allowed": ["jaw"], "excluded": []},

@@ -2,27 +2,38 @@
 
 import shutil
 
+from employees.runtimes.acp import Acp
+from employees.runtimes.agy import Agy
 from employees.runtimes.base import Runtime
 from employees.runtimes.claude import Claude
+from employees.runtimes.claude_e import AiE, ClaudeE
 from employees.runtimes.codex import Codex
+from employees.runtimes.codex_app import CodexApp
 from employees.runtimes.command import Command
 from employees.runtimes.copilot import Copilot
+from employees.runtimes.cursor import Cursor
 from employees.runtimes.files import split_command
 from employees.runtimes.gemini import Gemini
+from employees.runtimes.grok import Grok
+from employees.runtimes.kiro import Kiro
 from employees.runtimes.opencode import OpenCode
 from jaw_web.errors import Invalid
 
-RUNTIMES: dict[str, Runtime] = {
-    runtime.name: runtime
-    for runtime in (
-        Claude(),
-        Codex(),
-        Gemini(),
-        OpenCode(),
-        Copilot(),
-        Command(),
-    )
-}
+CLIS: tuple[Runtime, ...] = (
+    Claude(),
+    Codex(),
+    Gemini(),
+    OpenCode(),
+    Copilot(),
+    Grok(),
+    CodexApp(),
+    Cursor(),
+    Agy(),
+    Kiro(),
+    ClaudeE(),
+    AiE(),
+)
+RUNTIMES: dict[str, Runtime] = {runtime.name: runtime for runtime in (*CLIS, Acp(*CLIS), Command())}
 
 
 def get_runtime(name: str) -> Runtime:
@@ -45,5 +56,4 @@ def is_installed(runtime: Runtime, command: str = "") -> bool:
 
 
 def default_runtime() -> Runtime:
-    installed = (runtime for runtime in RUNTIMES.values() if runtime.binary and is_installed(runtime))
-    return next(installed, RUNTIMES["claude"])
+    return next(filter(is_installed, CLIS), CLIS[0])

@@ -71,6 +71,7 @@ def recover(progress: Progress) -> None:
     """The model is answering, so the run is neither over nor failed, whatever was said before."""
     progress.finished, progress.trouble, progress.error, progress.resets_at = False, "", "", None
     progress.memory.pop("retries", None)
+    progress.memory["answered"] = True
 
 
 def fail_from_exit(progress: Progress, exit_code: int, *outputs: str, status: int = 0) -> None:

@@ -1,0 +1,99 @@
+"""Any agent that speaks the Agent Client Protocol."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from employees.runtimes import events
+from employees.runtimes.base import Event, Kind, Launch, Progress, Request, Runtime, Trouble
+from employees.runtimes.bridge import AUTH_REQUIRED
+from employees.runtimes.bridged import BridgedRuntime, bridge_launch
+from employees.runtimes.fields import Fields
+from employees.runtimes.files import split_command
+from employees.runtimes.trouble import fail, recover, sort_trouble
+
+EDITING_KINDS = ("edit", "delete", "move")
+
+
+class Acp(BridgedRuntime):
+    name = "acp"
+    binary = ""
+    account = ""
+    install_hint = "Check the agent that the employee's --command names, such as `opencode acp`."
+    login_hint = "Log in with the agent's own command, or pass its key with --env NAME."
+    speaks_mcp = True
+    takes_images = True
+    tested = True
+
+    def __init__(self, *known: Runtime) -> None:
+        """An agent that is one of the `known` CLIs gets the same state folders and safeguards as that runtime."""
+        self.known = {runtime.binary: runtime for runtime in known}
+
+    def launch(self, request: Request) -> Launch:
+        argv = split_command(request.command)
+        refused = ["switch_mode", *(EDITING_KINDS if request.read_only else ())]
+        if request.read_only and request.unguarded:
+            refused.append("execute")
+        launch = bridge_launch(
+            request,
+            argv,
+            protocol="acp",
+            prompt=request.whole_prompt,
+            cwd=str(request.cwd),
+            mcp_url=request.mcp_url,
+            model=request.chosen_model,
+            effort=request.effort,
+            refused_kinds=refused,
+        )
+        if cli := self.known.get(Path(argv[0]).name):
+            own = cli.launch(replace(request, instructions="", mcp_url="", images=()))
+            return replace(launch, env=own.env, unset=own.unset, writable=own.writable)
+        return launch
+
+    def hear(self, method: str, params: Fields, progress: Progress) -> list[Event]:
+        if method == "jaw/ended":
+            spent = params["usage"] or Fields({})
+            events.add_usage(progress, spent["inputTokens"].count, spent["outputTokens"].count)
+            return turn_ended(params["stopReason"].text, progress)
+        update = params["update"]
+        match update["sessionUpdate"].text:
+            case "agent_message_chunk":
+                return events.fragment(progress, Kind.TEXT, update["content"]["text"].text)
+            case "agent_thought_chunk":
+                return events.fragment(progress, Kind.THINKING, update["content"]["text"].text)
+            case "tool_call":
+                return tool_started(update, progress)
+            case "tool_call_update":
+                return tool_updated(update)
+            case "usage_update":
+                if update["cost"]["currency"].text == "USD":
+                    events.set_session_cost(progress, update["cost"]["amount"].number)
+                total = update["cumulativeUsage"]
+                events.set_session_tokens(progress, total["inputTokens"].count, total["outputTokens"].count)
+        return []
+
+    def refused(self, code: object, complaint: str, progress: Progress) -> Event:
+        if code == AUTH_REQUIRED and sort_trouble(complaint) == Trouble.OTHER:
+            return fail(progress, complaint, trouble=Trouble.LOGIN)
+        return super().refused(code, complaint, progress)
+
+
+def tool_started(call: Fields, progress: Progress) -> list[Event]:
+    tool = call["toolName"].text or call["kind"].text or "tool"
+    summary = events.telling_argument(call["rawInput"]) or call["title"].text
+    return [events.tool_call(progress, tool, call["toolCallId"].text, call["rawInput"], summary), *tool_updated(call)]
+
+
+def tool_updated(call: Fields) -> list[Event]:
+    if call["status"].text not in ("completed", "failed"):
+        return []
+    output = "\n".join(block["content"].prose or block["path"].text for block in call["content"].each)
+    failed = call["status"].text == "failed" or bool(call["rawOutput"]["exit_code"])
+    return [events.tool_result(call["toolCallId"].text, output or call["rawOutput"].pretty, failed=failed)]
+
+
+def turn_ended(reason: str, progress: Progress) -> list[Event]:
+    recover(progress)
+    progress.finished = True
+    if reason.replace("_", "").lower() == "endturn":
+        return [events.usage(progress)] if progress.input_tokens else []
+    return [fail(progress, f"The agent stopped early: {reason.replace('_', ' ')}.", trouble=Trouble.OTHER)]

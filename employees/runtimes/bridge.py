@@ -1,0 +1,172 @@
+"""Holds one turn of a JSON-RPC dialogue with a CLI, and prints what the CLI says as JSON lines.
+
+The keeper runs this file as a script, inside the run's confinement, so it imports only the standard library.
+Its order is JSON on stdin, and its arguments are the CLI's command line. Beside the CLI's notifications it prints
+`jaw/session`, `jaw/ended` and `jaw/failed`.
+"""
+
+import base64
+import json
+import mimetypes
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+CLIENT = {"name": "jaw-web", "title": "Jaw Web", "version": "1"}
+METHOD_NOT_FOUND = -32601
+AUTH_REQUIRED = -32000
+EXIT_SECONDS = 2
+
+
+class Refusal(Exception):
+    """Its argument is a JSON-RPC error object."""
+
+
+def say(method: str, **params: Any) -> None:
+    print(json.dumps({"method": method, "params": params}), flush=True)
+
+
+class Peer:
+    def __init__(self, argv: list[str], answer: Callable[[str, Json], Json | None]) -> None:
+        self.process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self.process.stdin and self.process.stdout
+        self.input, self.output = self.process.stdin, self.process.stdout
+        self.answer = answer
+        self.relaying = False  # until the turn starts, what comes is set-up or a replay of earlier turns
+        self.calls = 0
+
+    def send(self, **message: Any) -> None:
+        self.input.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.input.flush()
+
+    def call(self, method: str, **params: Any) -> Json:
+        self.calls += 1
+        self.send(id=self.calls, method=method, params=params)
+        reply = self.until(lambda message: "method" not in message and message.get("id") == self.calls)
+        if "error" in reply:
+            raise Refusal(reply["error"])
+        return reply.get("result") or {}
+
+    def until(self, is_wanted: Callable[[Json], bool]) -> Json:
+        for line in self.output:
+            try:
+                message = dict(json.loads(line))
+            except (ValueError, TypeError):
+                print(line.decode(errors="replace"), end="", file=sys.stderr)
+                continue
+            if "method" in message and "id" in message:
+                result = self.answer(message["method"], message.get("params") or {})
+                unknown = {"error": {"code": METHOD_NOT_FOUND, "message": "Nobody is here to answer."}}
+                self.send(id=message["id"], **(unknown if result is None else {"result": result}))
+            elif "method" in message and self.relaying:
+                print(json.dumps(message), flush=True)
+            if is_wanted(message):
+                return message
+        raise EOFError
+
+    def close(self) -> int:
+        """Give the CLI a moment to save its session. The keeper ends one that stays."""
+        with suppress(OSError):
+            self.input.close()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(EXIT_SECONDS)
+        return self.process.returncode or 0
+
+
+def codex_turn(peer: Peer, order: Json) -> None:
+    peer.call("initialize", clientInfo=CLIENT)
+    peer.send(method="initialized")
+    if order["session"]:
+        thread = peer.call("thread/resume", threadId=order["session"], **order["thread"])["thread"]["id"]
+    else:
+        thread = peer.call("thread/start", **order["thread"])["thread"]["id"]
+    say("jaw/session", id=thread)
+    images = [{"type": "localImage", "path": path} for path in order["images"]]
+    peer.relaying = True
+    peer.call("turn/start", threadId=thread, input=[*images, {"type": "text", "text": order["prompt"]}])
+    peer.until(lambda message: message.get("method") == "turn/completed" and message["params"]["threadId"] == thread)
+
+
+def acp_turn(peer: Peer, order: Json) -> None:
+    agent = peer.call("initialize", protocolVersion=1, clientInfo=CLIENT, clientCapabilities={})
+    can = agent.get("agentCapabilities") or {}
+    session, opened = acp_session(peer, order, can)
+    say("jaw/session", id=session)
+    acp_choose(peer, session, opened, order)
+    images = order["images"] if (can.get("promptCapabilities") or {}).get("image") else []
+    prompt = [*map(acp_image, images), {"type": "text", "text": order["prompt"]}]
+    peer.relaying = True
+    say("jaw/ended", **peer.call("session/prompt", sessionId=session, prompt=prompt))
+
+
+def acp_session(peer: Peer, order: Json, can: Json) -> tuple[str, Json]:
+    place: Json = {"cwd": order["cwd"], "mcpServers": []}
+    if order["mcp_url"] and (can.get("mcpCapabilities") or {}).get("http"):
+        token = {"name": "Authorization", "value": f"Bearer {os.environ.get('JAW_TOKEN', '')}"}
+        place["mcpServers"] = [{"type": "http", "name": "jaw", "url": order["mcp_url"], "headers": [token]}]
+    if not order["session"]:
+        opened = peer.call("session/new", **place)
+        return opened["sessionId"], opened
+    method = "session/resume" if "resume" in (can.get("sessionCapabilities") or {}) else "session/load"
+    try:
+        return order["session"], peer.call(method, sessionId=order["session"], **place)
+    except Refusal as refusal:
+        if refusal.args[0].get("code") == AUTH_REQUIRED:
+            raise
+        raise Refusal({"message": f"Error resuming session: {refusal.args[0].get('message')}"}) from None
+
+
+def acp_choose(peer: Peer, session: str, opened: Json, order: Json) -> None:
+    """Set the model, and the effort if the agent has such a setting."""
+    options = {option.get("category"): option["id"] for option in opened.get("configOptions") or []}
+    for category, value in (("model", order["model"]), ("thought_level", order["effort"])):
+        if value and category in options:
+            peer.call("session/set_config_option", sessionId=session, configId=options[category], value=value)
+        elif value and category == "model":
+            peer.call("session/set_model", sessionId=session, modelId=value)
+
+
+def acp_image(path: str) -> Json:
+    data = base64.b64encode(Path(path).read_bytes()).decode()
+    return {"type": "image", "mimeType": mimetypes.guess_type(path)[0] or "image/png", "data": data}
+
+
+def acp_permission(params: Json, refused_kinds: list[str]) -> Json:
+    """Always for this once: "always" would be saved in the user's own settings."""
+    kind = (params.get("toolCall") or {}).get("kind") or "other"
+    wanted = "reject_once" if kind in refused_kinds else "allow_once"
+    chosen = next((option["optionId"] for option in params.get("options", []) if option.get("kind") == wanted), None)
+    return {"outcome": {"outcome": "cancelled"} if chosen is None else {"outcome": "selected", "optionId": chosen}}
+
+
+def main() -> int:
+    order = json.load(sys.stdin)
+
+    def answer(method: str, params: Json) -> Json | None:
+        return acp_permission(params, order["refused_kinds"]) if method == "session/request_permission" else None
+
+    try:
+        peer = Peer(sys.argv[1:], answer)
+    except OSError as error:
+        say("jaw/failed", message=f"Cannot start {sys.argv[1]}: {error.strerror}.")
+        return 127
+    try:
+        {"codex": codex_turn, "acp": acp_turn}[order["protocol"]](peer, order)
+    except Refusal as refusal:
+        say("jaw/failed", **refusal.args[0])
+        peer.close()
+        return 1
+    except (EOFError, BrokenPipeError):
+        return peer.close() or 1
+    peer.close()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

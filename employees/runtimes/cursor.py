@@ -1,0 +1,74 @@
+"""Cursor's CLI, in print mode."""
+
+from employees.runtimes import events
+from employees.runtimes.base import Event, Kind, Launch, Progress, Request
+from employees.runtimes.fields import Fields
+from employees.runtimes.files import made, option, prompt_argument, user_path
+from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.trouble import fail
+
+
+class Cursor(JsonRuntime):
+    name = "cursor"
+    binary = "cursor-agent"
+    account = "cursor"
+    default_model = "composer-2.5"
+    default_effort = "medium-fast"
+    models = ("composer-2.5", "auto")
+    efforts = ("medium", "medium-fast")
+    install_hint = "Install it as https://cursor.com/cli says; the npm package `cursor-agent` is another tool."
+    login_hint = "Run `cursor-agent login`, or set CURSOR_API_KEY for the panel."
+    secrets = ("CURSOR_*",)
+
+    def launch(self, request: Request) -> Launch:
+        argv = [
+            *(self.binary, "--print", "--trust", "--output-format=stream-json"),
+            *option("--model", _model(request)),
+            *option("--resume", request.session_id),
+            "--mode=ask" if request.read_only else "--force",
+            f"--sandbox={'enabled' if request.unguarded else 'disabled'}",
+            prompt_argument(request),
+        ]
+        login = user_path(request, ".config", "XDG_CONFIG_HOME") / "cursor"
+        return Launch(argv, writable=made(user_path(request, ".cursor", "CURSOR_CONFIG_DIR"), login))
+
+    def read(self, data: Fields, progress: Progress) -> list[Event] | None:
+        progress.session_id = data["session_id"].text or progress.session_id
+        match data["type"].text:
+            case "system" | "user":
+                return []
+            case "assistant":
+                return events.message(progress, data["message"]["content"].prose)
+            case "thinking":
+                return events.fragment(progress, Kind.THINKING, data["text"].text)
+            case "tool_call":
+                return [_tool(data, progress)]
+            case "result":
+                progress.finished = True
+                spent = data["usage"]
+                read = sum(spent[name].count for name in ("inputTokens", "cacheReadTokens", "cacheWriteTokens"))
+                events.set_run_tokens(progress, read, spent["outputTokens"].count)
+                if data["is_error"]:
+                    return [fail(progress, data["result"].text)]
+                events.keep_answer(progress, progress.answer or data["result"].text)  # `result` joins every message
+                return [events.usage(progress)] if read else []
+        return None
+
+
+def _model(request: Request) -> str:
+    """Cursor takes the effort as a suffix of the model's name. Its own models differ only in speed."""
+    model = request.chosen_model
+    if model.startswith("composer") and request.effort.endswith("fast") and not model.endswith("-fast"):
+        return f"{model}-fast"
+    return model
+
+
+def _tool(data: Fields, progress: Progress) -> Event:
+    kind = next((key for key in data["tool_call"].mapping if key.endswith("ToolCall")), "function")
+    call, call_id = data["tool_call"][kind], data["call_id"].text
+    if data["subtype"].text == "started":
+        tool = call["name"].text or Fields(kind).text.removesuffix("ToolCall")
+        return events.tool_call(progress, tool, call_id, call["args"] or call["arguments"])
+    success = call["result"]["success"]
+    output = success["content"].prose or success["stdout"].text or call["result"].pretty
+    return events.tool_result(call_id, output, failed=bool(call["result"]) and "success" not in call["result"].mapping)

@@ -1,0 +1,67 @@
+"""xAI's Grok Build CLI, headless."""
+
+from pathlib import Path
+
+from employees.runtimes import acp, events
+from employees.runtimes.base import Event, Kind, Launch, Progress, Request
+from employees.runtimes.claude import input_tokens
+from employees.runtimes.fields import Fields
+from employees.runtimes.files import choose_session, made, option, recall_session, user_path, write
+from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.trouble import fail
+
+
+class Grok(JsonRuntime):
+    name = "grok"
+    binary = "grok"
+    account = "xai"
+    default_model = "grok-build"
+    models = ("grok-build", "grok-4.6")
+    install_hint = "Install it with `npm install -g @xai-official/grok`."
+    login_hint = "Run `grok login`, or set XAI_API_KEY for the panel."
+    secrets = ("XAI_*", "GROK_*")
+    tested = True
+
+    def launch(self, request: Request) -> Launch:
+        argv = [
+            *(self.binary, "--output-format=streaming-json", "--no-auto-update", "--no-plan", "--always-approve"),
+            "--verbatim",  # no slash commands and no @path
+            f"--prompt-file={write(request.run_dir / 'task.md', request.whole_prompt)}",
+            f"{'--resume' if request.session_id else '--session-id'}={choose_session(request)}",
+            *option("--model", request.chosen_model),  # no effort: its default model refuses one
+            "--disallowed-tools=ask_user_question",
+        ]
+        if request.read_only:
+            argv += ["--deny=Edit", "--deny=Write", *(["--deny=Bash"] if request.unguarded else [])]
+        elif request.unguarded:
+            argv.append("--sandbox=workspace")
+        return Launch(argv, writable=made(user_path(request, ".grok", "GROK_HOME")))
+
+    def read(self, data: Fields, progress: Progress) -> list[Event] | None:
+        match data["type"].text:
+            case "text":
+                return events.fragment(progress, Kind.TEXT, data["data"].text)
+            case "thought":
+                return events.fragment(progress, Kind.THINKING, data["data"].text)
+            case "tool_call":
+                return acp.tool_started(data, progress)
+            case "tool_call_update":
+                return acp.tool_updated(data)
+            case "usage":
+                events.add_usage(progress, input_tokens(data["usage"]), data["usage"]["output_tokens"].count)
+                return []
+            case "end":
+                progress.session_id = data["sessionId"].text
+                progress.cost_usd = data["total_cost_usd"].number
+                events.set_run_tokens(progress, input_tokens(data["usage"]), data["usage"]["output_tokens"].count)
+                return [] if progress.trouble else acp.turn_ended(data["stopReason"].text, progress)
+            case "error":
+                complaint = data["message"].text
+                return [fail(progress, Fields.loads(complaint.removeprefix("Internal error: ")).text or complaint)]
+            case "available_commands" | "plan":
+                return []
+        return None
+
+    def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:
+        super().conclude(progress, exit_code=exit_code, stderr=stderr, run_dir=run_dir)
+        recall_session(progress, run_dir)

@@ -1,0 +1,59 @@
+"""What can be learnt of a runtime without spending anything: for `jaw doctor` and the runtimes page."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+
+from employees.runtimes.base import Runtime
+
+TIMEOUT_SECONDS = 10
+VERSION = re.compile(r"\d+\.\d+[\w.+-]*\w|\d+\.\d")
+
+
+@dataclass(frozen=True)
+class Health:
+    installed: bool
+    path: str = ""
+    version: str = ""
+    logged_in: bool | None = None  # None where the CLI cannot tell
+    advice: str = ""  # empty when there is nothing to do
+
+
+def inspect_runtime(runtime: Runtime) -> Health:
+    """Runs the CLI up to twice, so this takes seconds."""
+    if not runtime.binary:
+        return Health(installed=True)
+    path = shutil.which(runtime.binary)
+    if not path:
+        return Health(installed=False, advice=runtime.install_hint)
+    status, output = _ask(path, "--version")
+    if status != 0:
+        problem = "did not answer" if status is None else f"exited with status {status}"
+        return Health(True, path, advice=f"`{runtime.binary} --version` {problem}. {runtime.install_hint}")
+    version = VERSION.search(output)
+    logged_in = None
+    if runtime.login_check and (status := _ask(path, *runtime.login_check)[0]) is not None:
+        logged_in = status == 0
+    advice = runtime.login_hint if logged_in is False else ""
+    return Health(True, path, version[0] if version else "", logged_in, advice)
+
+
+def _ask(*argv: str) -> tuple[int | None, str]:
+    # An empty folder has no project settings to run. A file, unlike a pipe, is not held open by a child left behind.
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+", errors="replace") as output:
+        try:
+            done = subprocess.run(
+                argv,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.DEVNULL,
+                timeout=TIMEOUT_SECONDS,
+                check=False,
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return None, ""
+        output.seek(0)
+        return done.returncode, output.read(1000)

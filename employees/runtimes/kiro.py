@@ -1,0 +1,41 @@
+"""Amazon's Kiro CLI, headless."""
+
+import re
+import sys
+
+from employees.runtimes import events
+from employees.runtimes.base import Event, Launch, Progress, Request
+from employees.runtimes.fields import Fields
+from employees.runtimes.files import made, option, user_path
+from employees.runtimes.formats import TextRuntime
+
+TOOL = re.compile(r"\(using tool: ([\w@/-]+)[^()]*\)")
+FOOTER = re.compile(r"\s*▸ (Credits|Time): ")
+
+
+class Kiro(TextRuntime):
+    name = "kiro-code"
+    binary = "kiro-cli"
+    account = "kiro"
+    default_model = "auto"
+    models = ("auto",)
+    install_hint = "Install it as https://kiro.dev/docs/cli says."
+    login_hint = "Run `kiro-cli login`, or set KIRO_API_KEY for the panel."
+    login_check = ("whoami",)
+    secrets = ("KIRO_*",)
+    resumes = False  # a headless run never tells its session's id
+
+    def launch(self, request: Request) -> Launch:
+        trust = "--trust-tools=fs_read" if request.read_only and request.unguarded else "--trust-all-tools"
+        argv = [self.binary, "chat", "--no-interactive", trust, *option("--model", request.chosen_model)]
+        shared = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
+        data = user_path(request, shared, "XDG_DATA_HOME") / "kiro-cli"
+        return Launch(argv, stdin=request.whole_prompt, writable=made(user_path(request, ".kiro"), data))
+
+    def parse_lines(self, lines: list[str], progress: Progress) -> list[Event]:
+        return super().parse_lines([re.sub(r"^((?:\x1b\[[\d;]*m)*)> ", r"\1", line) for line in lines], progress)
+
+    def special(self, line: str, progress: Progress) -> list[Event] | None:
+        if found := TOOL.search(line):
+            return [events.tool_call(progress, found[1], "", Fields(), line[: found.start()])]
+        return [] if FOOTER.match(line) else None
