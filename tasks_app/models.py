@@ -1,0 +1,21 @@
+"""Each feature folder defines its own tables; Django finds them here."""
+
+from tasks_app.board.models import AuditEntry, Dependency, Note, Task
+from tasks_app.gates.models import CheckedTree, GateResult
+from tasks_app.inbox.models import Alert, Message
+from tasks_app.scheduling.models import Turn
+from tasks_app.teams.models import Member, Team
+
+__all__ = [
+    "Alert",
+    "AuditEntry",
+    "CheckedTree",
+    "Dependency",
+    "GateResult",
+    "Member",
+    "Message",
+    "Note",
+    "Task",
+    "Team",
+    "Turn",
+]
