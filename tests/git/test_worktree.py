@@ -1,6 +1,9 @@
 import os
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -124,6 +127,36 @@ def test_files_ignored_only_by_the_last_task_do_not_leak_into_the_next(worktree,
     save(worktree)
     worktree.switch(base)
     assert save(worktree) == base
+
+
+def test_a_file_committed_against_its_attributes_is_no_edit(worktree, root):
+    commit(root, {"gradlew.bat": "echo\r\n"})
+    write(root, {".gitattributes": "*.bat text eol=crlf\n"})
+    git(root, "add", ".gitattributes")
+    git(root, "commit", "-m", "Attributes")
+    tip = git(root, "rev-parse", "HEAD")
+    worktree.switch(tip)
+    os.utime(worktree.folder / "gradlew.bat", (1, 1))
+    assert git(worktree.folder, "status", "--porcelain") == " M gradlew.bat"
+    assert save(worktree) == tip
+
+
+def test_read_only_folders_give_way_and_unreadable_ones_block(worktree, root, base):
+    def switch():
+        program = "import sys, pathlib; from tasks_app.workspaces.git import *; *paths, commit = sys.argv[1:];"
+        program += "root, *rest = map(pathlib.Path, paths); Worktree(Repository(root), *rest).switch(commit)"
+        command = [sys.executable, "-c", program, root, worktree.folder, worktree.git_dir, base]
+        if os.geteuid() == 0:  # to whom permissions would not apply
+            command = ["setpriv", "--bounding-set=-dac_override,-dac_read_search", *command]
+        return subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True).stderr
+
+    write(worktree.folder, {"new/x": "", "src/c.txt": "edit"})
+    (worktree.folder / "new").chmod(0)
+    assert "Make that folder readable" in switch()
+    for name in ("new", "src", ".git/objects"):
+        (worktree.folder / name).chmod(0o555)
+    assert switch() == ""
+    assert contents(worktree.folder) == contents(root)
 
 
 def test_discard_skips_the_rescue(worktree, root, base):

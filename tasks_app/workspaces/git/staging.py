@@ -4,14 +4,17 @@
 git inside submodules, under whatever configuration a run left there.
 """
 
+import hashlib
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 
 from .errors import GitError
 from .files import is_folder
 from .process import Runner
 
 _PLACEHOLDER = ".jaw-placeholder"
+_LINK = "120000"
 
 
 def stage_everything(git: Runner, head: str, leave_out: Collection[str]) -> bool:
@@ -19,7 +22,7 @@ def stage_everything(git: Runner, head: str, leave_out: Collection[str]) -> bool
     opened: set[str] = set()
     while True:
         changes = [(state, path) for state, path in _status(git) if state != "??" or path not in leave_out]
-        present = [path for state, path in changes if state[1] not in " D"]
+        present = [path for state, path in changes if state[1] not in ".D"]
         nested = {path.rstrip("/") for path in present if is_folder(git.folder / path)} - opened
         if not nested:
             break
@@ -29,19 +32,39 @@ def stage_everything(git: Runner, head: str, leave_out: Collection[str]) -> bool
         opened |= nested
 
     storable = {path for path in present if (git.folder / path).is_symlink() or (git.folder / path).is_file()}
-    if gone := [path for state, path in changes if state[1] not in " ?" and path not in storable]:
+    if gone := [path for state, path in changes if state[1] not in ".?" and path not in storable]:
         git("update-index", "-z", "--force-remove", "--stdin", stdin=_lines(gone))
     if storable:
         git("update-index", "-z", "--add", "--remove", "--replace", "--stdin", stdin=_lines(sorted(storable)))
     return bool(changes)
 
 
-def _status(git: Runner) -> list[tuple[str, str]]:
-    output = git("status", "--porcelain", "-z", "--untracked-files=all", "--ignore-submodules=all", "--no-renames")
+def _status(git: Runner) -> Iterator[tuple[str, str]]:
+    """Each changed path, with git's two letters for it: index against HEAD, and file against index."""
+    output = git("status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignore-submodules=all", "--no-renames")
     for line in output.stderr.splitlines():
         if "could not open directory" in line and "Permission denied" in line:  # to git, a mere warning
             raise GitError(f"The work in {git.folder} cannot be saved ({line}). Make that folder readable.")
-    return [(record[:2].decode(), os.fsdecode(record[3:])) for record in output.records]
+    for record in map(os.fsdecode, output.records):
+        if record.startswith("? "):
+            yield "??", record[2:]
+        elif record.startswith("1 "):
+            _, state, _, _, indexed_mode, mode, _, blob, path = record.split(" ", 8)
+            if state[1] == "M" and mode == indexed_mode != _LINK and _is_verbatim(git.folder / path, blob):
+                state = f"{state[0]}."
+            if state != "..":
+                yield state, path
+
+
+def _is_verbatim(file: Path, blob: str) -> bool:
+    """git calls an untouched file modified if it was committed against its attributes, as gradlew.bat often is."""
+    try:
+        with os.fdopen(os.open(file, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as content:
+            header = b"blob %d\0" % os.fstat(content.fileno()).st_size
+            digest = hashlib.new("sha1" if len(blob) == 40 else "sha256", header)
+            return hashlib.file_digest(content, lambda: digest).hexdigest() == blob
+    except OSError:
+        return False  # left for git to report
 
 
 def _lines(paths: Iterable[str]) -> bytes:
