@@ -1,0 +1,79 @@
+"""How tasks read in a terminal."""
+
+from __future__ import annotations
+
+from jaw_web.cli.output import fields, line, paragraphs, section, table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Task = dict[str, Any]
+
+FILES_LISTED = 20
+
+
+def hold_up(task: Task) -> str | None:
+    return task["reason"] or (task["stage"] if task["status"] == "review" else None)
+
+
+def state(task: Task) -> str:
+    why = hold_up(task)
+    return f"{task['status']} ({why})" if why else task["status"]
+
+
+def sentence(task: Task) -> str:
+    with_whom = f", {task['agent']}" if task["agent"] else ""
+    return f"Task {task['id']} [{state(task)}{with_whom}] {task['title']}" + (
+        f"\n{task['detail']}" if task["detail"] else ""
+    )
+
+
+def listing(tasks: list[Task]) -> str:
+    rows = [(each["id"], state(each), each["priority"], each["agent"], each["title"]) for each in tasks]
+    return table(rows, "ID", "STATUS", "PRIORITY", "AGENT", "TITLE", empty="No tasks.")
+
+
+def whole(task: Task) -> str:
+    facts = {
+        "status": state(task),
+        "why": task["detail"],
+        "agent": task["agent"],
+        "priority": task["priority"],
+        "depends on": task["depends_on"],
+        "parent": task["parent"],
+        "subtasks": task["subtasks"],
+        "branch": task["branch"],
+        "commit": task["commit"],
+        "verdict": task["verdict"],
+        "artifacts": task["artifacts"],
+        "runs": task["runs"],
+    }
+    gates = [(each["gate"], each["outcome"], each["commit"][:10], each["by"], each["text"]) for each in task["gates"]]
+    return paragraphs(
+        f"Task {task['id']}: {task['title']}\n{fields(facts)}",
+        section("Description", task["description"]),
+        section("Definition of done", task["dod"]),
+        section("Plan", task["plan"]),
+        section("Notes", "\n".join(f"{each['by']} ({each['kind']}): {each['text']}" for each in task["notes"])),
+        section("Result", task["result"]),
+        section("Files", files(task)),
+        section("Gates", table(gates)),
+        next_step(task),
+    )
+
+
+def files(task: Task) -> str:
+    more = len(task["files"]) - FILES_LISTED
+    return "\n".join([*task["files"][:FILES_LISTED], *([f"and {more:,} more"] if more > 0 else [])])
+
+
+def next_step(task: Task) -> str:
+    def do(verb: str) -> str:
+        return line("team", "tasks", verb, task["team"], task["id"])
+
+    if task["reason"] == "question":
+        return f"Answer with: {do('reply')} TEXT"
+    if task["reason"] == "approval":
+        return f"Approve with: {do('approve')}\nOr send it back: {do('reject')} --reason TEXT"
+    return f"Try again with: {do('retry')}" if task["status"] == "failed" else ""

@@ -1,0 +1,197 @@
+"""`jaw team tasks`."""
+
+from __future__ import annotations
+
+import sys
+
+from jaw_web.cli import cards
+from jaw_web.cli.call import Call
+from jaw_web.cli.command import TASK, TEAM, arg, command, flag, numbers, seconds, text
+from jaw_web.cli.failure import FAILED, TIMED_OUT, USAGE, Failure
+from jaw_web.cli.output import count, line, note, paragraphs, write_bytes, write_json
+
+ONE = "/teams/{team}/tasks/{id}"
+UNDONE_EXPLAINED = 10
+CALLER = arg("--agent", "NAME", "the member (inside a run, the caller by default)")
+FIELDS = (
+    arg("--desc", "TEXT", "the description", dest="description", type=text),
+    arg("--dod", "TEXT", "the definition of done, which verifiers judge by", type=text),
+    arg("--priority", "N", "higher goes first (default 0)", type=int),
+    arg("--depends-on", "ID,ID", "tasks that must be done first", type=numbers, action="extend"),
+    arg("--agent", "NAME", "the member that is to do it"),
+    flag("--backlog", "keep it from starting"),
+)
+
+
+@command("team tasks create", "Create a task.", TEAM, arg("title", "TITLE", "what to do", type=text), *FIELDS)
+def create(call: Call) -> None:
+    call.relay("POST", "/teams/{team}/tasks", cards.sentence)
+
+
+@command(
+    "team tasks list",
+    "List the tasks.",
+    TEAM,
+    arg("--status", "STATUS", "backlog, pending, blocked, in_progress, review, done, failed or cancelled"),
+    arg("--agent", "NAME", "only this member's"),
+)
+def list_tasks(call: Call) -> None:
+    call.relay("GET", "/teams/{team}/tasks", cards.listing)
+
+
+@command("team tasks get", "Show a task, with its result, files and gates.", TEAM, TASK)
+def get(call: Call) -> None:
+    call.relay("GET", ONE, cards.whole)
+
+
+@command("team tasks claim", "Take a task. Of many who try at once, one succeeds.", TEAM, TASK, CALLER)
+def claim(call: Call) -> None:
+    call.relay("POST", f"{ONE}/claim", cards.sentence)
+
+
+@command(
+    "team tasks complete",
+    "Hand in a claimed task, which then goes through the gates.",
+    TEAM,
+    TASK,
+    CALLER,
+    arg("--result", "TEXT", "what was done", type=text),
+    arg("--commit", "SHA", "the work, in place of a snapshot of the member's worktree"),
+)
+def complete(call: Call) -> None:
+    call.relay("POST", f"{ONE}/complete", cards.sentence)
+
+
+@command(
+    "team tasks reply",
+    "Answer a task's question, or follow up on it.",
+    TEAM,
+    TASK,
+    arg("text", "TEXT", "what to tell its author", type=text),
+    more="A reply to a finished task makes a linked task that resumes the same session.",
+)
+def reply(call: Call) -> None:
+    call.relay("POST", f"{ONE}/reply", cards.sentence)
+
+
+@command("team tasks approve", "Approve a plan or a finished change.", TEAM, TASK)
+def approve(call: Call) -> None:
+    call.relay("POST", f"{ONE}/approve", cards.sentence)
+
+
+@command(
+    "team tasks reject",
+    "Send a plan or a change back to its author.",
+    TEAM,
+    TASK,
+    arg("--reason", "TEXT", "what must change", type=text, required=True),
+)
+def reject(call: Call) -> None:
+    call.relay("POST", f"{ONE}/reject", cards.sentence)
+
+
+@command("team tasks retry", "Try a failed, cancelled or blocked task again.", TEAM, TASK)
+def retry(call: Call) -> None:
+    call.relay("POST", f"{ONE}/retry", cards.sentence)
+
+
+@command("team tasks cancel", "Cancel a task and stop its run. Its work stays on its branch.", TEAM, TASK)
+def cancel(call: Call) -> None:
+    call.relay("POST", f"{ONE}/cancel", cards.sentence)
+
+
+@command("team tasks revert", "Take a finished task back out of the integration branch.", TEAM, TASK)
+def revert(call: Call) -> None:
+    call.relay("POST", f"{ONE}/revert", cards.sentence)
+
+
+@command(
+    "team tasks update",
+    "Change anything about a task: the owner's override.",
+    TEAM,
+    TASK,
+    arg("--status", "STATUS", "a forced `done` merges the task's commit, and is shown as unverified"),
+    arg("--result", "TEXT", "the result", type=text),
+    arg("--title", "TITLE", "the title", type=text),
+    *FIELDS,
+    more="An empty value ('') clears --agent or --depends-on.",
+)
+def update(call: Call) -> None:
+    if call.args.pop("backlog", False) and call.args.setdefault("status", "backlog") != "backlog":
+        raise Failure("--backlog and --status contradict each other. Give one of them.", USAGE)
+    call.relay("PATCH", ONE, cards.sentence)
+
+
+@command("team tasks receipt", "Print a task's receipt as Markdown.", TEAM, TASK)
+def receipt(call: Call) -> None:
+    task = call.fetch("GET", ONE)
+    call.show({name: task[name] for name in ("id", "verdict", "gates", "receipt")}, lambda _: task["receipt"])
+
+
+@command("team tasks diff", "Print a task's change as a patch.", TEAM, TASK)
+def diff(call: Call) -> None:
+    change = call.fetch("GET", f"{ONE}/diff")
+    if call.as_json or sys.stdout.isatty():
+        call.show(change, lambda _: change["patch"].rstrip("\n") or f"Task {change['id']} has changed no file.")
+    else:
+        write_bytes(change["patch"].encode())  # untouched, for `git apply`
+
+
+@command(
+    "team tasks wait",
+    "Wait until nothing more can happen without a person.",
+    TEAM,
+    arg("ids", "ID", "the tasks to wait for (default: all)", type=numbers, nargs="*", default=[]),
+    arg("--timeout", "SECONDS", "give up after this long, with exit status 124", type=seconds),
+    arg("--interval", "SECONDS", "how often the progress line is renewed", type=seconds, default=1),
+    more="It exits 0 if all are done, else 1.",
+)
+def wait(call: Call) -> int:
+    from jaw_web.cli.waiting import OutOfTime, Waiter
+
+    team, timeout = call.args["team"], call.args.get("timeout")
+    query = {"ids": [each for ids in call.args["ids"] for each in ids], "done": call.as_json}
+    goes_on = f"The work goes on: see `{line('team', 'status', team)}`."
+    try:
+        with Waiter(call, timeout=timeout, interval=call.args["interval"], goes_on=goes_on) as waiter:
+            waiter.progress(f"Waiting for {team}")
+            while not (waited := waiter.poll(call.path("/teams/{team}/wait"), **query))["at_rest"] and waiter.time_left:
+                waiter.progress(_still_open(waited["tasks"]))
+    except OutOfTime:
+        raise Failure(f"Timed out after {timeout:g} s, with the panel away. {goes_on}", TIMED_OUT) from None
+    undone = [task for task in waited["tasks"] if task["status"] != "done"]
+    call.show(waited["tasks"], lambda _: cards.listing(undone) if undone else "All done.")
+    if not waited["at_rest"]:
+        raise Failure(f"Timed out after {timeout:g} s. {goes_on}", TIMED_OUT)
+    if not waited["all_done"]:
+        causes = [f"Task {each['id']}: {each['detail'] or cards.state(each)}" for each in undone[:UNDONE_EXPLAINED]]
+        note(paragraphs(f"Not done: {count(len(undone), 'task')}.", "\n".join(causes)))
+    return 0 if waited["all_done"] else FAILED
+
+
+@command(
+    "team tasks import",
+    "Create tasks from a JSON array: all of them, or none.",
+    TEAM,
+    arg("file", "FILE", "the file, or - for stdin"),
+    more="`depends_on` may name `id`s within the file. `export` writes the same form.",
+)
+def import_tasks(call: Call) -> None:
+    name = call.args["file"]
+    try:
+        with open(0 if name == "-" else name, "rb") as file:
+            data = file.read()
+    except OSError as error:
+        raise Failure(f"{name} cannot be read: {error.strerror}. Check the path.") from None
+    tasks = call.decode(call.panel.ask("POST", call.path("/teams/{team}/import"), data))
+    call.show(tasks, lambda _: f"Imported {count(len(tasks), 'task')}.")
+
+
+@command("team tasks export", "Print the tasks as JSON that `import` reads.", TEAM)
+def export_tasks(call: Call) -> None:
+    write_json(call.fetch("GET", "/teams/{team}/export"), indent=None if call.as_json else 2)
+
+
+def _still_open(tasks: list[cards.Task]) -> str:
+    statuses = [task["status"] for task in tasks if task["status"] != "done"]
+    return ", ".join(f"{statuses.count(status):,} {status}" for status in dict.fromkeys(statuses))

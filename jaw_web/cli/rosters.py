@@ -1,0 +1,74 @@
+"""How teams and their members read in a terminal."""
+
+from jaw_web.cli.output import fields, line, paragraphs, spend, table
+
+GATES = {"plan_gate": "plan", "check": "checks", "v1": "v1", "v2": "v2", "approval": "approval"}
+
+
+def whereabouts(team: dict) -> str:
+    if team["private"]:
+        return "with a private repository"
+    return f"on {team['repo'] or 'its remote'}, with {team['target']} as its target"
+
+
+def teams(listed: list[dict]) -> str:
+    rows = [
+        (each["name"], each["state"], len(each["members"]), each["needs_owner"], tally(each["tasks"]))
+        for each in listed
+    ]
+    return table(
+        rows, "TEAM", "STATE", "MEMBERS", "NEEDS YOU", "TASKS", empty="No teams. Make one with `jaw team init`."
+    )
+
+
+def tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{number:,} {status}" for status, number in counts.items() if number) or "none"
+
+
+def settings(team: dict, **more: object) -> str:
+    budgets = [f"{team['budget_tokens']:,} tokens"] if team["budget_tokens"] else []
+    budgets += [f"${team['budget_usd']:,.2f}"] if team["budget_usd"] else []
+    return fields(
+        {
+            "team": f"{team['name']} ({team['state']})",
+            "about": team["description"],
+            "repository": "private" if team["private"] else team["repo"],
+            "target": team["target"] + (" (merged by itself)" if team["auto_merge"] else ""),
+            "merge waits": team["merge_detail"],
+            "gates": [name for setting, name in GATES.items() if team[setting]] or "none",
+            **{name: team.get(name) for name in ("check", "setup", "remote", "copy", "env", "readable", "writable")},
+            "spent": spend(team["spent_tokens"], team["spent_usd"]),
+            "budget": budgets,
+            **more,
+        }
+    )
+
+
+def status(team: dict) -> str:
+    rows = [
+        (
+            each["name"],
+            f"{each['role']} {each['gate'] or ''}".strip(),
+            each["reports_to"],
+            "external" if each["backend"] == "external" else f"{each['runtime']} {each['model']}",
+            each["state"],
+            each["task"],
+            each["activity"] or each["trouble"] or "",
+        )
+        for each in team["members"]
+    ]
+    headings = ("MEMBER", "ROLE", "REPORTS TO", "RUNS ON", "STATE", "TASK", "")
+    return paragraphs(
+        settings(team, tasks=tally(team["tasks"]), **{"needs you": team["needs_owner"] or None}),
+        table(rows, *headings, empty=f"No members. Seat one with: {line('team', 'spawn', team['name'])} NAME"),
+    )
+
+
+def started(team: dict) -> str:
+    return paragraphs(status(team), f"Watch it with `jaw open`, or wait: {line('team', 'tasks', 'wait', team['name'])}")
+
+
+def clock(timestamp: str) -> str:
+    from datetime import datetime
+
+    return f"{datetime.fromisoformat(timestamp).astimezone():%Y-%m-%d %H:%M:%S}"

@@ -1,0 +1,177 @@
+from collections.abc import Callable
+
+from asgiref.sync import sync_to_async
+from django.http import HttpResponse
+from ninja import Query, Router
+from typing_extensions import TypedDict
+
+from jaw_web.api import Body, Id, Request, Seconds, json_response
+from jaw_web.names import one_of
+from tasks_app.board import actions, overrides
+from tasks_app.board.creation import TaskDraft, create_tasks
+from tasks_app.board.models import UNFINISHED, Status, Task
+from tasks_app.board.queries import get_task
+from tasks_app.board.serializers import TaskDetailJson, TaskJson, task_detail_json, task_json, tasks_json
+from tasks_app.board.waiting import wait_for_merge, wait_for_tasks
+from tasks_app.teams.models import Team
+from tasks_app.teams.queries import get_member, get_team
+from tasks_app.teams.serializers import count_by_status
+
+router = Router(tags=["Tasks"])
+
+CARDS_PER_COLUMN = 12
+
+
+class TaskFields(Body):
+    description: str | None = None
+    dod: str | None = None
+    priority: int | None = None
+    depends_on: list[Id] | None = None
+    agent: str | None = None
+
+
+class NewTask(TaskFields):
+    title: str
+    backlog: bool | None = None
+    parent: Id | None = None
+
+
+class Override(TaskFields):
+    title: str | None = None
+    status: str | None = None
+    result: str | None = None
+
+
+class Claim(Body):
+    agent: str | None = None
+
+
+class Completion(Claim):
+    result: str = ""
+    commit: str | None = None
+
+
+class Reply(Body):
+    text: str
+    path: str | None = None
+    line: Id | None = None
+
+
+class TaskWait(TypedDict):
+    at_rest: bool
+    task: TaskDetailJson
+
+
+class BoardWait(TypedDict):
+    at_rest: bool
+    all_done: bool
+    tasks: list[TaskJson]
+
+
+class Board(TypedDict):
+    team: str
+    state: str
+    counts: dict[str, int]
+    columns: dict[str, list[TaskJson]]
+
+
+def find_task(request: Request, team: str, task_id: int) -> Task:
+    return get_task(get_team(request.auth, team), task_id)
+
+
+async def once_merged(action: Callable[[], Task]) -> TaskJson:
+    """Run an action that may send a task to the merge queue, and answer with the task as it settles."""
+    task = await sync_to_async(action)()
+    await wait_for_merge(task)
+    return await sync_to_async(lambda: task_json(get_task(task.team, task.pk)))()
+
+
+@router.get("/teams/{team}/tasks", response=list[TaskJson])
+def list_tasks(request: Request, team: str, status: str | None = None, agent: str | None = None) -> HttpResponse:
+    found = get_team(request.auth, team)
+    tasks = found.tasks.order_by("id")
+    if status is not None:
+        tasks = tasks.filter(status=one_of(status, Status.values, what="status"))
+    if agent is not None:
+        tasks = tasks.filter(member=get_member(found, agent))
+    return json_response(tasks_json(found, tasks))
+
+
+@router.post("/teams/{team}/tasks", response=TaskJson)
+def create_task(request: Request, team: str, body: NewTask) -> TaskJson:
+    [task] = create_tasks(request.auth, get_team(request.auth, team), [TaskDraft(**body.given())])
+    return task_json(task)
+
+
+@router.get("/teams/{team}/tasks/{id}", response=TaskDetailJson)
+def show_task(request: Request, team: str, id: Id) -> TaskDetailJson:
+    return task_detail_json(find_task(request, team, id))
+
+
+@router.patch("/teams/{team}/tasks/{id}", response=TaskJson)
+async def override_task(request: Request, team: str, id: Id, body: Override) -> TaskJson:
+    """The owner's override. An empty `agent` unassigns; a forced `done` is shown as unverified."""
+    return await once_merged(lambda: overrides.update(request.auth, find_task(request, team, id), **body.given()))
+
+
+@router.post("/teams/{team}/tasks/{id}/claim", response=TaskJson)
+def claim_task(request: Request, team: str, id: Id, body: Claim) -> TaskJson:
+    return task_json(actions.claim(request.auth, find_task(request, team, id), body.agent))
+
+
+@router.post("/teams/{team}/tasks/{id}/complete", response=TaskJson)
+async def complete_task(request: Request, team: str, id: Id, body: Completion) -> TaskJson:
+    return await once_merged(lambda: actions.complete(request.auth, find_task(request, team, id), **body.given()))
+
+
+@router.post("/teams/{team}/tasks/{id}/retry", response=TaskJson)
+def retry_task(request: Request, team: str, id: Id) -> TaskJson:
+    return task_json(actions.retry(request.auth, find_task(request, team, id)))
+
+
+@router.post("/teams/{team}/tasks/{id}/cancel", response=TaskJson)
+def cancel_task(request: Request, team: str, id: Id) -> TaskJson:
+    return task_json(actions.cancel(request.auth, find_task(request, team, id)))
+
+
+@router.post("/teams/{team}/tasks/{id}/reply", response=TaskJson)
+def reply_to_task(request: Request, team: str, id: Id, body: Reply) -> TaskJson:
+    """Answers a question, follows up, or comments on a line. For a finished task, the answer is a new linked task."""
+    return task_json(actions.reply(request.auth, find_task(request, team, id), **body.given()))
+
+
+@router.get("/teams/{team}/tasks/{id}/wait", response=TaskWait)
+async def wait_for_task(request: Request, team: str, id: Id, timeout: Seconds = 50) -> TaskWait:
+    """Answers when the task ends or needs a person, or with `at_rest` false after `timeout` seconds."""
+    found = await sync_to_async(get_team)(request.auth, team)
+    waited = await wait_for_tasks(request.auth, found, [id], timeout)
+    return {"at_rest": waited.at_rest, "task": await sync_to_async(lambda: task_detail_json(get_task(found, id)))()}
+
+
+@router.get("/teams/{team}/wait", response=BoardWait)
+async def wait_for_board(
+    request: Request, team: str, ids: Query[tuple[Id, ...]] = (), timeout: Seconds = 50, done: bool = True
+) -> HttpResponse:
+    """Answers when nothing more can happen to these tasks (by default, all) without a person.
+
+    `at_rest` is false if `timeout` came first. `done=false` leaves the tasks that are done out of the answer.
+    """
+    found = await sync_to_async(get_team)(request.auth, team)
+    waited = await wait_for_tasks(request.auth, found, ids, timeout)
+    tasks = (found.tasks.filter(pk__in=ids) if ids else found.tasks.all()).order_by("id")
+    listed = await sync_to_async(tasks_json)(found, tasks if done else tasks.exclude(status=Status.DONE))
+    return json_response({"at_rest": waited.at_rest, "all_done": waited.all_done, "tasks": listed})
+
+
+@router.get("/teams/{team}/board", response=Board)
+def show_board(request: Request, team: str) -> Board:
+    """The count of each status, and the top of each column."""
+    found = get_team(request.auth, team)
+    counts = count_by_status(found)
+    columns = {status: _top_of_column(found, status) if count else [] for status, count in counts.items()}
+    return {"team": found.name, "state": found.state, "counts": counts, "columns": columns}
+
+
+def _top_of_column(team: Team, status: str) -> list[TaskJson]:
+    order = ("-priority", "id") if status in UNFINISHED else ("-updated_at",)
+    return tasks_json(team, team.tasks.filter(status=status).order_by(*order)[:CARDS_PER_COLUMN])
