@@ -1,6 +1,5 @@
 """The staff that a new panel starts with."""
 
-import shutil
 from pathlib import Path
 
 from django.conf import settings
@@ -8,7 +7,7 @@ from django.conf import settings
 from employees.roster.fields import clean_profile
 from employees.roster.models import Access, Employee
 from employees.runs.models import Host
-from employees.runtimes.registry import RUNTIMES
+from employees.runtimes import registry
 from jaw_web.db import writing
 from jaw_web.names import name_key
 
@@ -19,17 +18,15 @@ DEFAULT_EMPLOYEES = {
     "Data": {"role": "data"},
     "Reviewer": {"role": "reviewer", "access": Access.READ_ONLY},
 }
-PREFERRED_RUNTIMES = ("claude", "codex", "gemini", "copilot", "opencode")
 SEEDED_FILE = "roster-seeded"
 
 
 def default_runtime() -> str:
-    """The most proven runtime that is installed, here or on a worker. With none, the one to install first."""
-    installed = {name for name, runtime in RUNTIMES.items() if runtime.binary and shutil.which(runtime.binary)}
-    if settings.JAW_CLUSTER:
-        announced = {name for host in Host.objects.all() if host.is_alive for name in host.runtimes}
-        installed = {name for name in announced if name in RUNTIMES and RUNTIMES[name].binary} or installed
-    return next((name for name in (*PREFERRED_RUNTIMES, *RUNTIMES) if name in installed), PREFERRED_RUNTIMES[0])
+    """The preferred runtime among those that the workers have, else among those installed here."""
+    hosts = Host.objects.all() if settings.JAW_CLUSTER else ()
+    announced = {name for host in hosts if host.is_alive for name in host.runtimes}
+    on_workers = (name for name, runtime in registry.RUNTIMES.items() if runtime.binary and name in announced)
+    return next(on_workers, None) or registry.default_runtime().name
 
 
 def restore_defaults() -> list[Employee]:
@@ -37,7 +34,8 @@ def restore_defaults() -> list[Employee]:
     runtime = default_runtime()
     restored = []
     for name, fields in DEFAULT_EMPLOYEES.items():
-        values = Employee(**clean_profile(runtime=runtime, **fields)).profile_values()
+        # The model is left to the CLI's own settings, which name one that this user's plan includes.
+        values = Employee(**clean_profile(runtime=runtime, model="default", **fields)).profile_values()
         restored.append(Employee.objects.update_or_create(key=name_key(name), defaults={"name": name, **values})[0])
     return restored
 

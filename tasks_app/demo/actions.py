@@ -1,0 +1,46 @@
+import shlex
+import sys
+import tempfile
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from jaw_web.access.caller import Caller
+from tasks_app.board.creation import set_goal
+from tasks_app.demo import actor
+from tasks_app.teams.actions import create_team
+from tasks_app.teams.members import spawn
+from tasks_app.teams.models import Team
+from tasks_app.teams.templates.launcher import free_team_name
+from tasks_app.workspaces.git import Repository
+
+
+def start_demo(caller: Caller) -> Team:
+    """Each call makes a new team on a new copy of the sample."""
+    caller.require_owner("start the demo")
+    story = actor.read_story()
+    team = create_team(
+        caller,
+        free_team_name("demo"),
+        repo=str(_sample_repository(story["repository"])),
+        description=_("A demo. Its members are scripts, not AI models; the scheduler, checks and merges are real."),
+        check_command=shlex.join([sys.executable, "-m", "unittest"]),
+    )
+    command = shlex.join([sys.executable, "-P", actor.__file__, str(settings.JAW_DEMO_SECONDS)])
+    for member in story["members"]:
+        spawn(caller, team, runtime="command", command=command, run_brief=False, **member)
+    set_goal(caller, team, story["goal"])
+    return team
+
+
+def _sample_repository(files: dict[str, str]) -> Path:
+    samples = Path(settings.JAW_HOME) / "demo"
+    samples.mkdir(exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix="tally-", dir=samples))
+    repository = Repository.create_private(folder)
+    actor.write_files(folder, files)
+    repository.git("add", "--force", "--", *files)
+    first = repository.commit_tree(repository.git("write-tree").text, [], "Start Tally")
+    repository.git("update-ref", "refs/heads/main", first)
+    return folder
