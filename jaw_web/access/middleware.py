@@ -5,6 +5,7 @@ from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
@@ -42,10 +43,18 @@ class CallerMiddleware(MiddlewareMixin):
 
 
 class RefusalMiddleware(MiddlewareMixin):
+    """Answers a refusal with its sentence: on a page of its own if the browser was going to one, else as text."""
+
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, Refused):
-            return plain_text(str(exception), exception.status)
-        return plain_text(DISK_FULL, 507) if is_disk_full(exception) else None
+            text, status = str(exception), exception.status
+        elif is_disk_full(exception):
+            text, status = DISK_FULL, 507
+        else:
+            return None
+        if "text/html" in request.headers.get("Accept", "") and not request.headers.get("HX-Request"):
+            return render(request, "shell/refusal.html", {"refusal": text}, status=status)
+        return plain_text(text, status)
 
 
 def plain_text(text: str, status: int = 200) -> HttpResponse:

@@ -123,14 +123,17 @@ def test_only_the_boss_token_is_the_owner(settings):
         assert tokens.identify(wrong) is None
 
 
-def test_a_refusal_or_a_full_disk_becomes_a_plain_answer():
+def test_a_refusal_or_a_full_disk_becomes_a_plain_answer(rf):
     answer = RefusalMiddleware(print).process_exception
 
-    missing = answer(None, NotFound("No team is named <b>."))
+    missing = answer(rf.post("/"), NotFound("No team is named <b>."))
     assert (missing.status_code, missing.text) == (404, "No team is named <b>.")
     assert missing["Content-Type"].startswith("text/plain")
-    assert answer(None, OSError(errno.ENOSPC, "No space left on device")).status_code == 507
-    assert answer(None, OSError(errno.EIO, "Input/output error")) is None
+    assert answer(rf.post("/"), OSError(errno.ENOSPC, "No space left on device")).status_code == 507
+    assert answer(rf.post("/"), OSError(errno.EIO, "Input/output error")) is None
+
+    page = answer(rf.get("/", headers={"Accept": "text/html"}), NotFound("No team is named <b>."))
+    assert (page.status_code, "No team is named &lt;b&gt;." in page.text) == (404, True)
 
 
 def test_secrets_never_reach_the_log(settings):
