@@ -29,7 +29,7 @@ def open_tiles(call: Call, members: list[str]) -> str | None:
     if session:
         _tmux("kill-session", "-t", f"={session}")  # an earlier view, which may lack members
     for first in range(0, len(members), PANES_PER_WINDOW):
-        script = []
+        script: list[list[str]] = []
         for name in members[first : first + PANES_PER_WINDOW]:
             if script:
                 script += [["split-window", *_pane(call, name)], ["select-layout", "tiled"]]

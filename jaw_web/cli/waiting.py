@@ -48,7 +48,7 @@ class Waiter:
     def time_left(self) -> float:
         return max(0.0, self.deadline - time.monotonic())
 
-    def poll(self, path: str, parameter: str = "timeout", **query: object) -> Any:
+    def poll(self, path: str, parameter: str = "timeout", /, **query: object) -> Any:
         """A GET that the panel holds until there is news, the time is up, or progress is due."""
         return self.ask("GET", path, query, held_by=parameter)
 
