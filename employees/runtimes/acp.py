@@ -9,6 +9,7 @@ from employees.runtimes.bridge import AUTH_REQUIRED
 from employees.runtimes.bridged import BridgedRuntime, bridge_launch
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import split_command
+from employees.runtimes.sessions import session_in_this_folder
 from employees.runtimes.trouble import fail, recover, sort_trouble
 
 EDITING_KINDS = ("edit", "delete", "move")
@@ -37,6 +38,7 @@ class Acp(BridgedRuntime):
             request,
             argv,
             protocol="acp",
+            session=session_in_this_folder(request),
             prompt=request.whole_prompt,
             cwd=str(request.cwd),
             mcp_url=request.mcp_url,
@@ -51,19 +53,24 @@ class Acp(BridgedRuntime):
 
     def hear(self, method: str, params: Fields, progress: Progress) -> list[Event]:
         if method == "jaw/ended":
-            spent = params["usage"] or Fields({})
-            events.add_usage(progress, spent["inputTokens"].count, spent["outputTokens"].count)
+            spent = params["usage"]
+            events.set_run_tokens(progress, spent["inputTokens"].count, spent["outputTokens"].count)
+            if complaint := progress.memory.get("complaint"):
+                progress.finished = True
+                return [fail(progress, complaint)]
             return turn_ended(params["stopReason"].text, progress)
         update = params["update"]
         match update["sessionUpdate"].text:
             case "agent_message_chunk":
-                return events.fragment(progress, Kind.TEXT, update["content"]["text"].text)
+                text = update["content"]["text"].text
+                # Copilot ends a failed turn as a success, with the error as its last words.
+                is_complaint = text.startswith("Error: ") and sort_trouble(text[:1000]) != Trouble.OTHER
+                progress.memory["complaint"] = text[:1000].removeprefix("Error: ") if is_complaint else ""
+                return events.fragment(progress, Kind.TEXT, text)
             case "agent_thought_chunk":
                 return events.fragment(progress, Kind.THINKING, update["content"]["text"].text)
-            case "tool_call":
-                return tool_started(update, progress)
-            case "tool_call_update":
-                return tool_updated(update)
+            case "tool_call" | "tool_call_update" as kind:
+                return tool_events(update, progress, is_new=kind == "tool_call")
             case "usage_update":
                 if update["cost"]["currency"].text == "USD":
                     events.set_session_cost(progress, update["cost"]["amount"].number)
@@ -77,13 +84,20 @@ class Acp(BridgedRuntime):
         return super().refused(code, complaint, progress)
 
 
-def tool_started(call: Fields, progress: Progress) -> list[Event]:
-    tool = call["toolName"].text or call["kind"].text or "tool"
-    summary = events.telling_argument(call["rawInput"]) or call["title"].text
-    return [events.tool_call(progress, tool, call["toolCallId"].text, call["rawInput"], summary), *tool_updated(call)]
+def tool_events(call: Fields, progress: Progress, *, is_new: bool) -> list[Event]:
+    """An agent may announce a call before it knows the input. Then the first update that says more stands for it."""
+    call_id = call["toolCallId"].text[:200]
+    announced = progress.memory.setdefault("announced", {})
+    if is_new:
+        announced[call_id] = (call["toolName"].text or call["kind"].text or "tool")[:100]
+    found = []
+    if call_id in announced and (call["rawInput"] or call["status"].text != "pending"):
+        summary = events.telling_argument(call["rawInput"]) or call["title"].text
+        found.append(events.tool_call(progress, announced.pop(call_id), call_id, call["rawInput"], summary))
+    return [*found, *_tool_result(call)]
 
 
-def tool_updated(call: Fields) -> list[Event]:
+def _tool_result(call: Fields) -> list[Event]:
     if call["status"].text not in ("completed", "failed"):
         return []
     output = "\n".join(block["content"].prose or block["path"].text for block in call["content"].each)

@@ -82,6 +82,9 @@ class Peer:
 def codex_turn(peer: Peer, order: Json) -> None:
     peer.call("initialize", clientInfo=CLIENT)
     peer.send(method="initialized")
+    login = peer.call("account/read")
+    if login.get("requiresOpenaiAuth") and not login.get("account"):
+        raise Refusal({"message": "Codex is not logged in."})
     if order["session"]:
         thread = peer.call("thread/resume", threadId=order["session"], **order["thread"])["thread"]["id"]
     else:

@@ -8,14 +8,16 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from employees.runtimes import events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, user_path, write
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.resets import FARTHEST_SECONDS
 from employees.runtimes.trouble import fail, recover
 
 READING = "Read,Grep,Glob"
@@ -38,7 +40,7 @@ class Claude(JsonRuntime):
     efforts = ("low", "medium", "high", "xhigh", "max")
     install_hint = "Install it with `npm install -g @anthropic-ai/claude-code`."
     login_hint = "Run `claude auth login`, or set ANTHROPIC_API_KEY for the panel."
-    login_check = ("auth", "status")
+    login_check: ClassVar[tuple[str, ...]] = ("auth", "status")
     secrets = ("ANTHROPIC_*", "CLAUDE_CODE_*", "AWS_BEARER_TOKEN_BEDROCK")
     speaks_mcp = True
     takes_images = True
@@ -214,6 +216,6 @@ def _result(data: Fields, progress: Progress) -> list[Event]:
     known = {"authentication_failed": Trouble.LOGIN, "billing_error": Trouble.QUOTA}
     trouble = known.get(progress.memory.get("cause", ""))
     if progress.memory.get("cause") == "rate_limit" and progress.memory.get("resets_at"):
-        trouble, progress.resets_at = Trouble.QUOTA, progress.memory["resets_at"]
+        trouble, progress.resets_at = Trouble.QUOTA, min(progress.memory["resets_at"], time.time() + FARTHEST_SECONDS)
     complaint = data["result"].text or data["errors"].prose or data["subtype"].text.replace("_", " ")
     return [fail(progress, complaint, status=data["api_error_status"].count, trouble=trouble)]

@@ -36,6 +36,7 @@ class Codex(JsonRuntime):
         fits = len(instructions.encode(errors="replace")) <= ARGUMENT_BYTES
         argv = [
             *(self.binary, "exec", "--json", "--skip-git-repo-check", f"--sandbox={sandbox_mode(request)}"),
+            f"--cd={request.cwd}",  # else a resumed session works in the folder where it began
             *option("--model", request.chosen_model),
             *config_flags(request),
             *([instructions] if fits else []),

@@ -21,7 +21,9 @@ class CodexApp(BridgedRuntime, codex.Codex):
             "model": request.chosen_model or None,
         }
         argv = [self.binary, "app-server", *codex.config_flags(request)]
-        launch = bridge_launch(request, argv, protocol="codex", thread=thread, prompt=request.task)
+        launch = bridge_launch(
+            request, argv, protocol="codex", session=request.session_id, thread=thread, prompt=request.task
+        )
         return replace(launch, writable=codex.state_folders(request))
 
     def hear(self, method: str, params: Fields, progress: Progress) -> list[Event]:

@@ -6,8 +6,9 @@ from pathlib import Path
 from employees.runtimes import events
 from employees.runtimes.base import Event, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import choose_session, made, option, read, real_folder, recall_session, user_path, write
+from employees.runtimes.files import made, option, read, real_folder, user_path, write
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.sessions import choose_session
 from employees.runtimes.trouble import fail
 
 USAGE_FILE = "usage.json"
@@ -34,7 +35,8 @@ class Copilot(JsonRuntime):
         write(folder / "jaw.instructions.md", request.instructions)
         argv = [
             *(self.binary, "--output-format=json", "--no-ask-user"),
-            f"{'--resume' if request.session_id else '--session-id'}={choose_session(request)}",
+            f"--resume={request.session_id}" if request.session_id else f"--session-id={choose_session(request)}",
+            *("-C", str(request.cwd)),  # else a resumed session works in the folder where it began
             f"--usage-output-file={request.run_dir / USAGE_FILE}",
             *option("--model", request.chosen_model),
             *option("--reasoning-effort", request.effort),
@@ -83,7 +85,6 @@ class Copilot(JsonRuntime):
 
     def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:
         super().conclude(progress, exit_code=exit_code, stderr=stderr, run_dir=run_dir)
-        recall_session(progress, run_dir)
         models = Fields.loads(read(run_dir / USAGE_FILE))["modelMetrics"].mapping.values()
         totals = [
             sum(Fields(model)["usage"][name].count for model in models) for name in ("inputTokens", "outputTokens")

@@ -65,7 +65,7 @@ def retry(progress: Progress, complaint: str, status: int = 0) -> list[Event]:
     if retries[trouble.value] >= HOPELESS_AFTER.get(trouble, HOPELESS_AFTER["transient"]):
         progress.finished = True
         return [fail(progress, complaint, trouble=trouble)]
-    return [Event(Kind.ERROR, f"Retrying: {sentence(complaint[: 8 * KB])}")]
+    return [Event(Kind.ERROR, f"Retrying: {sentence(complaint)}")]
 
 
 def add_usage(progress: Progress, input_tokens: int, output_tokens: int, cost_usd: float | None = None) -> None:

@@ -63,4 +63,7 @@ class Fields:
     def pretty(self) -> str:
         if not self or isinstance(self.value, str):
             return self.text
-        return storable(json.dumps(self.value, ensure_ascii=False, indent=2))
+        try:
+            return storable(json.dumps(self.value, ensure_ascii=False, indent=2))
+        except RecursionError:
+            return ""

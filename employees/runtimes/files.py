@@ -3,17 +3,14 @@
 import re
 import shlex
 import shutil
-import uuid
-from contextlib import suppress
 from pathlib import Path
 
-from employees.runtimes.base import Progress, Request
+from employees.runtimes.base import Request
 from employees.runtimes.fields import Fields
 from jaw_web.errors import Invalid
 from jaw_web.limits import KB, MB
 
 ARGUMENT_BYTES = 100 * KB  # Linux refuses an argument of 128 KB
-SESSION_FILE = "session-id"
 STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
 
 
@@ -83,20 +80,6 @@ def read_settings(path: Path) -> Fields:
     for _ in ("comments", "the commas that they hid"):
         text = STRING_OR_COMMENT.sub(lambda found: found[1] or "", text)
     return Fields.loads(text)
-
-
-def choose_session(request: Request) -> str:
-    """For a CLI that names its session only on its last line, which a stopped run never prints."""
-    session_id = request.session_id or str(uuid.uuid4())
-    write(request.run_dir / SESSION_FILE, session_id)
-    return session_id
-
-
-def recall_session(progress: Progress, run_dir: Path) -> None:
-    """The chosen session exists if the model got as far as answering."""
-    if not progress.session_id and progress.memory.get("answered"):
-        with suppress(ValueError):
-            progress.session_id = str(uuid.UUID(read(run_dir / SESSION_FILE)))
 
 
 def prompt_argument(request: Request) -> str:

@@ -6,8 +6,9 @@ from abc import abstractmethod
 from pathlib import Path
 
 from employees.runtimes import events
-from employees.runtimes.base import Event, Kind, Progress, Runtime
+from employees.runtimes.base import Event, Kind, Progress, Runtime, Trouble
 from employees.runtimes.fields import Fields
+from employees.runtimes.sessions import settle_session
 from employees.runtimes.trouble import ANSI, fail_from_exit
 from jaw_web.limits import KB
 
@@ -33,6 +34,7 @@ class JsonRuntime(Runtime):
         return [Event(Kind.UNKNOWN, line)] if found is None else found
 
     def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:
+        settle_session(progress, run_dir)
         # After the last word the exit status says nothing: a CLI that lingers is ended.
         if exit_code and not progress.finished and not progress.trouble:
             fail_from_exit(progress, exit_code, stderr, progress.memory.get("stray", ""))
@@ -80,3 +82,5 @@ class TextRuntime(Runtime):
         progress.answer = progress.answer.strip()
         if exit_code and not (progress.finished and exit_code in STOPPED):
             fail_from_exit(progress, exit_code, stderr, progress.answer)
+        if progress.trouble == Trouble.SESSION and not self.resumes:
+            progress.trouble = Trouble.OTHER.value  # it had no session to lose

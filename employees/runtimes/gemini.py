@@ -10,7 +10,15 @@ from typing import Any
 from employees.runtimes import events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import option, read, read_settings, real_folder, remove, user_path, write
+from employees.runtimes.files import (
+    option,
+    read,
+    read_settings,
+    real_folder,
+    remove,
+    user_path,
+    write,
+)
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.trouble import fail, recover, sentence, sort_trouble
 
@@ -90,16 +98,23 @@ class Gemini(JsonRuntime):
 
 
 def _prompt(request: Request) -> str:
-    """Gemini inlines the file after an @. A backslash stops that but stays in the text, so use it only where needed."""
+    """Its file tools reach only the workspace, of which the run's folder is a part."""
+    copies = [
+        shutil.copyfile(image, request.run_dir / f"{number}-{image.name}")
+        for number, image in enumerate(request.images)
+    ]
+    lines = (f"\nLook at this image with read_file: {copy}" for copy in copies)
+    return _without_mentions(request.task, request.cwd) + "".join(lines)
+
+
+def _without_mentions(text: str, cwd: Path) -> str:
+    """Gemini inlines the file after an @. A backslash stops that but stays in the text, so use it sparingly."""
 
     def defuse(found: re.Match[str]) -> str:
         name = re.sub(r":\d+(-\d+)?$", "", found[1].strip('"').rstrip("."))
-        return f"\\{found[0]}" if name and os.path.lexists(request.cwd / name) else found[0]
+        return f"\\{found[0]}" if name and os.path.lexists(cwd / name) else found[0]
 
-    images = (
-        shutil.copyfile(image, request.run_dir / f"image-{n}{image.suffix}") for n, image in enumerate(request.images)
-    )
-    return AT_PATH.sub(defuse, request.task) + "".join(f'\n@"{image}"' for image in images)
+    return AT_PATH.sub(defuse, text)
 
 
 def _resume_flags(request: Request, home: Path) -> list[str]:

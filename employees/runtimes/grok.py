@@ -1,13 +1,12 @@
 """xAI's Grok Build CLI, headless."""
 
-from pathlib import Path
-
 from employees.runtimes import acp, events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request
 from employees.runtimes.claude import input_tokens
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import choose_session, made, option, recall_session, user_path, write
+from employees.runtimes.files import made, option, user_path, write
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.sessions import choose_session, session_in_this_folder
 from employees.runtimes.trouble import fail
 
 
@@ -23,13 +22,14 @@ class Grok(JsonRuntime):
     tested = True
 
     def launch(self, request: Request) -> Launch:
+        session_id = session_in_this_folder(request)
         argv = [
-            *(self.binary, "--output-format=streaming-json", "--no-auto-update", "--no-plan", "--always-approve"),
-            "--verbatim",  # no slash commands and no @path
+            *(self.binary, "--output-format=streaming-json", "--no-auto-update", "--always-approve"),
+            "--verbatim",
             f"--prompt-file={write(request.run_dir / 'task.md', request.whole_prompt)}",
-            f"{'--resume' if request.session_id else '--session-id'}={choose_session(request)}",
+            f"--resume={session_id}" if session_id else f"--session-id={choose_session(request)}",
             *option("--model", request.chosen_model),  # no effort: its default model refuses one
-            "--disallowed-tools=ask_user_question",
+            "--disallowed-tools=ask_user_question,enter_plan_mode,exit_plan_mode",
         ]
         if request.read_only:
             argv += ["--deny=Edit", "--deny=Write", *(["--deny=Bash"] if request.unguarded else [])]
@@ -43,10 +43,8 @@ class Grok(JsonRuntime):
                 return events.fragment(progress, Kind.TEXT, data["data"].text)
             case "thought":
                 return events.fragment(progress, Kind.THINKING, data["data"].text)
-            case "tool_call":
-                return acp.tool_started(data, progress)
-            case "tool_call_update":
-                return acp.tool_updated(data)
+            case "tool_call" | "tool_call_update" as kind:
+                return acp.tool_events(data, progress, is_new=kind == "tool_call")
             case "usage":
                 events.add_usage(progress, input_tokens(data["usage"]), data["usage"]["output_tokens"].count)
                 return []
@@ -61,7 +59,3 @@ class Grok(JsonRuntime):
             case "available_commands" | "plan":
                 return []
         return None
-
-    def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:
-        super().conclude(progress, exit_code=exit_code, stderr=stderr, run_dir=run_dir)
-        recall_session(progress, run_dir)

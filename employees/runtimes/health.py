@@ -1,5 +1,7 @@
 """What can be learnt of a runtime without spending anything: for `jaw doctor` and the runtimes page."""
 
+import fnmatch
+import os
 import re
 import shutil
 import subprocess
@@ -35,9 +37,15 @@ def inspect_runtime(runtime: Runtime) -> Health:
     version = VERSION.search(output)
     logged_in = None
     if runtime.login_check and (status := _ask(path, *runtime.login_check)[0]) is not None:
-        logged_in = status == 0
+        logged_in = None if status and _has_key(runtime) else not status
     advice = runtime.login_hint if logged_in is False else ""
     return Health(True, path, version[0] if version else "", logged_in, advice)
+
+
+def _has_key(runtime: Runtime) -> bool:
+    """A key in the environment may serve a provider of which the CLI's own check knows nothing."""
+    keys = [name for name in os.environ if name.endswith(("_KEY", "_TOKEN"))]
+    return any(fnmatch.filter(keys, pattern) for pattern in runtime.secrets)
 
 
 def _ask(*argv: str) -> tuple[int | None, str]:

@@ -9,7 +9,7 @@ from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, user_path
 from employees.runtimes.formats import TextRuntime
 
-TOOL = re.compile(r"\(using tool: ([\w@/-]+)[^()]*\)")
+TOOL = re.compile(r"\(using tool: ([\w@/-]{1,100})[^()]{0,200}\)")
 FOOTER = re.compile(r"\s*▸ (Credits|Time): ")
 
 

@@ -1,6 +1,7 @@
 """opencode, through `opencode run`."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,11 @@ from employees.runtimes.base import Event, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, read_settings, user_path, write
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.sessions import session_in_this_folder
 from employees.runtimes.trouble import fail, recover
 
+LOGGED_ERROR = re.compile(r'message=failed ref=\S+ error="(\w+): ([^"]*)')
+NOT_SET_UP = ("ProviderAuthError", "ProviderNoProvidersError", "ProviderModelNotFoundError")
 HOSTED = "opencode"  # the provider that needs no login, and gets the prompt when no other is set up
 
 
@@ -37,11 +41,11 @@ class OpenCode(JsonRuntime):
         (settings,) = made(user_path(request, ".config", "XDG_CONFIG_HOME") / "opencode")
         argv = [
             *(self.binary, "run", "--format=json", "--thinking", "--auto"),
+            *("--print-logs", "--log-level=ERROR"),  # the stream calls many errors just "unexpected"
             "--title=Jaw Web",  # else a model request is spent on one
             *option("--model", request.chosen_model),
             *option("--variant", request.effort),
-            # A session hangs when it is resumed in another folder. A fork of it belongs to this one.
-            *((f"--session={request.session_id}", "--fork") if request.session_id else ()),
+            *option("--session", session_in_this_folder(request)),
             *(f"--file={image}" for image in request.images),
         ]
         env = {
@@ -72,18 +76,24 @@ class OpenCode(JsonRuntime):
                 ]
             case "step_finish":
                 tokens = part["tokens"]
-                read = tokens["input"].count + tokens["cache"]["read"].count + tokens["cache"]["write"].count
+                sent = tokens["input"].count + tokens["cache"]["read"].count + tokens["cache"]["write"].count
                 events.add_usage(
-                    progress, read, tokens["output"].count + tokens["reasoning"].count, part["cost"].number
+                    progress, sent, tokens["output"].count + tokens["reasoning"].count, part["cost"].number
                 )
                 progress.finished = part["reason"].text == "stop"
                 return [events.usage(progress)] if progress.finished else []
             case "error":
                 error = data["error"]
                 complaint = error["data"]["message"].text or error["name"].text
-                trouble = Trouble.LOGIN if error["name"].text == "ProviderAuthError" else None
+                trouble = Trouble.LOGIN if error["name"].text in NOT_SET_UP else None
                 return [fail(progress, complaint, status=error["data"]["statusCode"].count, trouble=trouble)]
         return None
+
+    def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:
+        super().conclude(progress, exit_code=exit_code, stderr=stderr, run_dir=run_dir)
+        if progress.trouble == Trouble.OTHER and (logged := LOGGED_ERROR.findall(stderr)):
+            kind, complaint = logged[-1]
+            fail(progress, complaint, trouble=Trouble.LOGIN if kind in NOT_SET_UP else None)
 
 
 def _config(request: Request, settings: Path, data: Path) -> dict[str, Any]:

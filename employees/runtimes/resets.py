@@ -21,12 +21,17 @@ MOMENT = re.compile(
     r"(?:\.\d+)?(?P<offset>Z\b| ?UTC\b| ?[+-]\d\d:?\d\d)?(?: \((?P<zone>[\w/+-]+)\))?",
     re.IGNORECASE,
 )
+FARTHEST_SECONDS = 366 * UNITS["d"]
 JUST_PASSED = timedelta(minutes=10)  # CLIs round to the minute, and their words may be read a little late
 
 
 def reset_time(message: str, now: float) -> float | None:
     """Seconds since the epoch, or None if the message does not say."""
-    message = " ".join(message.split())
+    moment = _stated_time(" ".join(message.split()), now)
+    return moment if moment and moment - now < FARTHEST_SECONDS else None
+
+
+def _stated_time(message: str, now: float) -> float | None:
     if found := EPOCH.search(message):
         return float(found[1])
     if found := DURATION.search(message):
@@ -51,7 +56,7 @@ def _next_moment(found: re.Match[str], now: float) -> datetime:
         return moment + timedelta(days=1)
     if day.isalpha():
         return moment + timedelta(weeks=1)
-    return moment.replace(year=moment.year + 1) if present - moment > timedelta(days=180) else moment
+    return moment.replace(year=moment.year + 1) if present - moment > timedelta(days=30) else moment
 
 
 def _zone(name: str | None) -> tzinfo:

@@ -1,5 +1,6 @@
 """From a run's raw output to events that are safe to store."""
 
+import re
 from dataclasses import replace
 
 from employees.runtimes.base import Event, Progress, Runtime
@@ -7,6 +8,7 @@ from jaw_web.limits import KB
 
 EVENT_CHARACTERS = 64 * KB
 NAME_CHARACTERS = 200
+SESSION_ID = re.compile(r"\w[^\x00-\x1f]{0,189}")  # it becomes an argument, so it must not look like a flag
 
 
 def read_stream(runtime: Runtime, chunk: bytes, progress: Progress, *, final: bool) -> tuple[list[Event], int]:
@@ -17,7 +19,8 @@ def read_stream(runtime: Runtime, chunk: bytes, progress: Progress, *, final: bo
     text = chunk[:used].decode(errors="replace").replace("\x00", "")
     lines = [line.removeprefix("\ufeff").rstrip("\r") for line in text.removesuffix("\n").split("\n")]
     found = runtime.parse_lines(lines, progress)
-    progress.session_id = progress.session_id[:NAME_CHARACTERS]
+    if not SESSION_ID.fullmatch(progress.session_id):
+        progress.session_id = ""
     return [_clipped(event) for event in _joined(found)], used
 
 

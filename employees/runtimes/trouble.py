@@ -19,7 +19,7 @@ NOISE = re.compile(r"\s+at |\W*$|warning\b|\[startup\]|ripgrep is not|loaded cac
 WORDINGS = {
     Trouble.SESSION: r"no conversation found|no rollout found|invalid session identifier|no previous sessions"
     r"|error resuming session|(session|thread|conversation|chat)( \S+)? (was )?not found|no session.{0,30} matched",
-    Trouble.QUOTA: r"(hit|reached|exceeded) (your|the) [\w' -]{0,30}(?<!context )(?<!token )(?<!size )limit"
+    Trouble.QUOTA: r"(hit|reached|exceeded) your [\w' -]{0,30}(?<!context )(?<!token )(?<!size )limit"
     r"|(usage|hour|daily|weekly|monthly|session|spend(ing)?)[ _](request )?limit[ _](has been )?(reached|exceeded)"
     r"|exhausted your|(?<!disk )quota.{0,20}(exceeded|exhausted|reached)|exceeded your.{0,20} quota|insufficient.quota"
     r"|no quota|hit a rate limit that|out of (extra usage|credits|usage)|credit balance is too low"
@@ -51,6 +51,7 @@ def sort_trouble(message: str, status: int = 0) -> Trouble:
 
 def sentence(message: str) -> str:
     """The readable core of a complaint, which may be JSON within JSON."""
+    message = message[:LONGEST_COMPLAINT]
     while (found := JSON_MESSAGE.search(message)) and (inner := Fields.loads(found[1]).text):
         message = inner
     message = re.sub(r"^\W*\[API Error: (.*)\]$", r"\1", " ".join(ANSI.sub("", message).split()))
