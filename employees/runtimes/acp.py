@@ -91,7 +91,8 @@ def tool_events(call: Fields, progress: Progress, *, is_new: bool) -> list[Event
     if is_new:
         announced[call_id] = (call["toolName"].text or call["kind"].text or "tool")[:100]
     found = []
-    if call_id in announced and (call["rawInput"] or call["status"].text != "pending"):
+    has_input = bool(call["rawInput"].mapping.keys() - {"cwd"})
+    if call_id in announced and (has_input or call["status"].text != "pending"):
         summary = events.telling_argument(call["rawInput"]) or call["title"].text
         found.append(events.tool_call(progress, announced.pop(call_id), call_id, call["rawInput"], summary))
     return [*found, *_tool_result(call)]
