@@ -1,5 +1,6 @@
 """Markdown from agents, which is never trusted."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from markdown_it.token import Token
 
 # Parsing costs about a millisecond a kilobyte, so longer text is shown as it is.
 LONGEST_PARSED = 100_000
+LONGEST_REMEMBERED = 2000
 
 
 def _image_as_link(renderer: RendererHTML, tokens: Sequence[Token], index: int, *_: Any) -> str:
@@ -36,4 +38,12 @@ def safe_markdown(text: str) -> SafeString:
     """HTML for an element of class `prose`."""
     if len(text) > LONGEST_PARSED:
         return format_html('<p class="as-typed">{}</p>', text)
+    return (_remembered if len(text) <= LONGEST_REMEMBERED else _render)(text)
+
+
+def _render(text: str) -> SafeString:
     return mark_safe(_cleaner.clean(_parser.render(text)))
+
+
+# A live transcript renders its last page again and again.
+_remembered = functools.lru_cache(maxsize=1024)(_render)

@@ -80,6 +80,11 @@ def relative(moment: datetime) -> str:
 
 
 @register.filter
+def until(start: datetime, end: datetime) -> timedelta:
+    return end - start
+
+
+@register.filter
 def duration(length: timedelta | float | None) -> str:
     if length is None:
         return ""

@@ -5,3 +5,4 @@ import "./overlays.js";
 import "./keys.js";
 import "./shell.js";
 import "./times.js";
+import "./transcript.js";

@@ -2,11 +2,12 @@
 //
 //   data-live="team.3:task,tasks panel"   topics, each with the kinds that matter (all, if none is named)
 //   data-live-url="/fragment/"            answers with an element of the same id; by default the page's own URL
+//   data-live-also="one two"              other elements to take from the same answer
 //   data-live-id="12"                     ignore messages about any other id
 //   data-live-every="1000"                the least pause between fetches, in ms
 //
 // Inside it, whatever has `data-keep` is left alone, and nothing changes while anything has `data-hold`.
-// It gets the events `live:message` (cancel it to skip the fetch) and `live:updated`.
+// It gets the events `live:message` (cancel it to skip the fetch), `live:updating` and `live:updated`.
 import { coalesced, fetchText, onPageChange, parse } from "./dom.js";
 import { follow, listen } from "./socket.js";
 
@@ -55,8 +56,12 @@ async function update(element) {
   const url = urlOf(element);
   const html = await fetchText(url);
   if (isHeld(element) || url !== urlOf(element)) return refresh(element);
-  const fresh = parse(html).getElementById(element.id);
-  if (fresh && element.isConnected) morph(element, fresh);
+  if (!element.isConnected) return;
+  const answer = parse(html);
+  for (const id of [element.id, ...(element.dataset.liveAlso?.split(" ") ?? [])]) {
+    const [old, fresh] = [document.getElementById(id), answer.getElementById(id)];
+    if (old && fresh) morph(old, fresh);
+  }
 }
 
 /** Make `element` like `fresh`, except for what the user has typed, opened or focused. */
@@ -64,9 +69,12 @@ export function morph(element, fresh) {
   for (const root of [element, fresh]) {
     for (const field of root.querySelectorAll("[autofocus]")) field.removeAttribute("autofocus");
   }
+  const focused = document.activeElement;
+  element.dispatchEvent(new CustomEvent("live:updating", { bubbles: true }));
   updating = true;
   htmx.swap({ sourceElement: element, target: element, swap: "outerMorph", text: fresh.outerHTML });
   updating = false;
+  if (document.activeElement !== focused) focused.focus({ preventScroll: true });
   element.dispatchEvent(new CustomEvent("live:updated", { bubbles: true }));
 }
 

@@ -1,0 +1,109 @@
+"""The settings panel that opens from the sidebar."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from employees.prompts.skills import list_skills
+from employees.roster import actions
+from employees.roster.models import Access, Employee
+from employees.roster.queries import get_employee, prompt_preview
+from employees.runs.models import Host
+from employees.runs.queries import skills_folder
+from employees.runtimes.base import Runtime
+from employees.runtimes.registry import RUNTIMES, default_runtime, get_runtime, is_installed
+from jaw_web.names import one_of
+from jaw_web.pages import PageRequest, done, whole_number
+
+TEXT_FIELDS = ("runtime", "model", "effort", "role", "instructions", "command", "access", "fallback")
+PHASES = {
+    "plan": gettext_lazy("Plan"),
+    "audit": gettext_lazy("Audit"),
+    "build": gettext_lazy("Build"),
+    "check": gettext_lazy("Check"),
+}
+
+
+@require_http_methods(["GET", "POST"])
+def add(request: PageRequest) -> HttpResponse:
+    if request.method == "GET":
+        return _panel(request, _on_defaults(default_runtime()))
+    employee = actions.add_employee(request.caller, request.POST.get("name", ""), **_fields(request.POST))
+    return done(_("Added %(name)s.") % {"name": employee.name})
+
+
+@require_http_methods(["GET", "POST"])
+def edit(request: PageRequest, name: str) -> HttpResponse:
+    employee = get_employee(name)
+    if request.method == "GET":
+        return _panel(request, employee)
+    employee = actions.edit_employee(request.caller, employee, name=request.POST.get("name"), **_fields(request.POST))
+    return done(_("Saved %(name)s.") % {"name": employee.name})
+
+
+@require_POST
+def remove(request: PageRequest, name: str) -> HttpResponse:
+    employee = get_employee(name)
+    actions.remove_employee(request.caller, employee)
+    return done(_("Removed %(name)s.") % {"name": employee.name})
+
+
+@require_POST
+def reset(request: PageRequest) -> HttpResponse:
+    actions.reset_employees(request.caller)
+    return done(_("The default employees are restored."))
+
+
+@require_GET
+def runtime_fields(request: PageRequest) -> HttpResponse:
+    """The fields that depend on the runtime, filled with its defaults."""
+    employee = _on_defaults(get_runtime(request.GET.get("runtime", "")))
+    employee.command = request.GET.get("command", "")
+    return render(request, "shell/employee_runtime.html", _runtime_context(employee))
+
+
+@require_GET
+def prompt(request: PageRequest, name: str) -> HttpResponse:
+    employee = get_employee(name)
+    phase = one_of(request.GET.get("phase", "build"), PHASES, what=_("phase"))
+    context = {"employee": employee, "phase": phase, "phases": PHASES, "sections": prompt_preview(employee, phase)}
+    return render(request, "shell/employee_prompt.html", context)
+
+
+def _on_defaults(runtime: Runtime) -> Employee:
+    return Employee(runtime=runtime.name, model=runtime.default_model, effort=runtime.default_effort)
+
+
+def _fields(form: QueryDict) -> dict[str, Any]:
+    return {
+        **{name: form.get(name) for name in TEXT_FIELDS},
+        **{name: whole_number(form.get(name)) for name in ("timeout", "silence") if form.get(name)},
+        "skills": form.getlist("skills"),
+        "writable": form.get("writable", "").splitlines(),
+        "env": form.get("env", "").replace(",", " ").split(),
+    }
+
+
+def _installed() -> set[str]:
+    if settings.JAW_CLUSTER:
+        return {name for host in Host.objects.all() if host.is_alive for name in host.runtimes}
+    return {name for name, runtime in RUNTIMES.items() if is_installed(runtime)}
+
+
+def _runtime_context(employee: Employee) -> dict[str, Any]:
+    return {"employee": employee, "runtime": get_runtime(employee.runtime), "installed": _installed()}
+
+
+def _panel(request: PageRequest, employee: Employee) -> HttpResponse:
+    context = _runtime_context(employee) | {
+        "runtimes": list(RUNTIMES),
+        "access_levels": Access.choices,
+        "skills": list(dict.fromkeys([*(skill.name for skill in list_skills(skills_folder())), *employee.skills])),
+        "others": Employee.objects.exclude(pk=employee.pk).only("name"),
+    }
+    return render(request, "shell/employee.html", context)

@@ -1,0 +1,59 @@
+"""A run's transcript, its prompt and its raw log."""
+
+from collections.abc import AsyncIterator, Iterator
+
+from asgiref.sync import sync_to_async
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_GET
+
+from employees.runs import transcript
+from employees.runs.models import Run, RunEvent, RunPrompt
+from employees.runs.queries import raw_log
+from jaw_web.access.middleware import plain_text
+from jaw_web.pages import PageRequest, whole_number
+
+
+@require_GET
+def page(request: PageRequest, run_id: int) -> HttpResponse:
+    return render(request, "transcript/page.html", {"run": _get_run(run_id)})
+
+
+@require_GET
+def pages(request: PageRequest, run_id: int) -> HttpResponse:
+    """The pages `first` to `last`; by default the end of the transcript."""
+    run = _get_run(run_id)
+    end = transcript.last_page(run)
+    first, last = whole_number(request.GET.get("first"), end - 1), whole_number(request.GET.get("last"), end)
+    context = {"run": run, "pages": transcript.read_pages(run, first, last), "last_page": end}
+    return render(request, "transcript/pages.html", context)
+
+
+@require_GET
+def whole_event(request: PageRequest, run_id: int, number: int) -> HttpResponse:
+    event = get_object_or_404(RunEvent, run=run_id, number=number)
+    return plain_text(event.detail or event.text)
+
+
+@require_GET
+def prompt(request: PageRequest, run_id: int) -> HttpResponse:
+    return render(request, "transcript/prompt.html", {"sections": get_object_or_404(RunPrompt, run=run_id).sections})
+
+
+@require_GET
+def log(request: PageRequest, run_id: int) -> StreamingHttpResponse:
+    download = content_disposition_header(as_attachment=True, filename=f"run-{run_id}.log")
+    chunks = _one_at_a_time(raw_log(_get_run(run_id)))
+    return StreamingHttpResponse(chunks, "text/plain; charset=utf-8", headers={"Content-Disposition": download})
+
+
+def _get_run(run_id: int) -> Run:
+    return get_object_or_404(Run.objects.defer("answer", "progress"), pk=run_id)
+
+
+async def _one_at_a_time(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+    """Django would read a plain iterator whole into memory."""
+    read = sync_to_async(lambda: next(chunks, None))
+    while (chunk := await read()) is not None:
+        yield chunk
