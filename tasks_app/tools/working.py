@@ -94,7 +94,7 @@ class SendMessage(TeamTool):
 
 
 class ReadInbox(TeamTool):
-    """Take your unread messages. A member seldom needs to: they arrive with its prompt and with other tools' replies."""
+    """Take your unread messages. A member seldom needs to: they come with its prompt and other tools' replies."""
 
     agent: str = Field("", description=FOR_WHOM)
 

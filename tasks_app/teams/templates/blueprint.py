@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 
 from employees.roster.fields import clean_profile, require_command
 from employees.roster.queries import get_employee
-from jaw_web import limits
 from jaw_web.errors import Invalid
 from jaw_web.names import clean_name, name_key, no_such
 from jaw_web.validation import blaming
-from tasks_app.board.creation import TaskDraft
+from tasks_app.board.creation import TaskDraft, worded
+from tasks_app.teams.members import RESERVED_NAMES
 from tasks_app.teams.models import Role
 from tasks_app.teams.settings import clean_settings
 from tasks_app.teams.templates.document import read_text
@@ -44,7 +44,7 @@ def draw_up(
             seats[f"agents[{index}]"] = _seat(agent, definition, folder, profiles.get(agent.role, {}))
     led = any(seat["role"] == Role.LEADER for seat in seats.values())
     if goal and not led and not tasks:
-        tasks = [TaskDraft(title=goal.splitlines()[0][: limits.TITLE_CHARACTERS], description=goal)]
+        tasks = [TaskDraft(**worded(goal))]
     settings = definition.team.columns() | {
         "description": definition.description,
         "budget_tokens": definition.default_budget or None,
@@ -59,6 +59,8 @@ def _places(agents: list[Agent]) -> dict[str, int]:
     places: dict[str, int] = {}
     for index, agent in enumerate(agents):
         with blaming(f"agents[{index}].id"):
+            if name_key(agent.id) in RESERVED_NAMES:
+                raise Invalid(_("The name “%(name)s” is the panel's own. Choose another.") % {"name": agent.id})
             if places.setdefault(name_key(clean_name(agent.id)), index) != index:
                 raise Invalid(_("“%(id)s” is used twice. Give each its own id.") % {"id": agent.id})
     return places

@@ -1,0 +1,49 @@
+from django.contrib import admin
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from employees.runs.models import Run
+from jaw_web.admin import RecordAdmin, for_each
+from tasks_app.board.actions import stop_run
+from tasks_app.board.models import AuditEntry
+from tasks_app.gates.models import GateResult
+from tasks_app.inbox.models import Message
+
+
+@admin.register(Run)
+class RunAdmin(RecordAdmin):
+    """Here and not with the employees, since stopping a run settles its task."""
+
+    list_display = ("id", "agent", "turn__task", "runtime", "model", "status", "trouble", "started_at", "ended_at")
+    list_filter = ("status", "runtime", "is_agent")
+    list_select_related = ("turn__task",)
+    search_fields = ("agent", "model", "error")
+    actions = (for_each("stop", _("Stop"), stop_run),)
+
+
+@admin.register(Message)
+class MessageAdmin(RecordAdmin):
+    list_display = ("sent_at", "team", "sender", "recipient", "excerpt", "state")
+    list_filter = ("team", "broadcast")
+    list_select_related = ("team",)
+    search_fields = ("sender", "recipient", "body")
+
+    @admin.display(description=_("Message"))
+    def excerpt(self, message: Message) -> str:
+        return Truncator(message.body[:200]).chars(100)
+
+
+@admin.register(GateResult)
+class GateResultAdmin(RecordAdmin):
+    list_display = ("created_at", "task", "gate", "outcome", "by", "commit")
+    list_filter = ("gate", "outcome")
+    list_select_related = ("task",)
+    search_fields = ("task__title", "by", "^commit")
+
+
+@admin.register(AuditEntry)
+class AuditEntryAdmin(RecordAdmin):
+    list_display = ("at", "team", "task", "actor", "action", "detail")
+    list_filter = ("team",)
+    list_select_related = ("team", "task")
+    search_fields = ("actor", "action", "task__title")
