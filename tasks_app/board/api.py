@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import Literal
 
 from asgiref.sync import sync_to_async
 from django.http import HttpResponse
@@ -14,7 +15,7 @@ from tasks_app.board.queries import get_task
 from tasks_app.board.serializers import TaskDetailJson, TaskJson, task_detail_json, task_json, tasks_json
 from tasks_app.board.waiting import wait_for_merge, wait_for_tasks
 from tasks_app.teams.models import Team
-from tasks_app.teams.queries import get_member, get_team
+from tasks_app.teams.queries import get_member, get_team, turn_of
 from tasks_app.teams.serializers import count_by_status
 
 router = Router(tags=["Tasks"])
@@ -65,6 +66,7 @@ class TaskWait(TypedDict):
 class BoardWait(TypedDict):
     at_rest: bool
     all_done: bool
+    counts: dict[str, int]
     tasks: list[TaskJson]
 
 
@@ -150,24 +152,38 @@ async def wait_for_task(request: Request, team: str, id: Id, timeout: Seconds = 
 
 @router.get("/teams/{team}/wait", response=BoardWait)
 async def wait_for_board(
-    request: Request, team: str, ids: Query[tuple[Id, ...]] = (), timeout: Seconds = 50, done: bool = True
+    request: Request,
+    team: str,
+    ids: Query[tuple[Id, ...]] = (),
+    timeout: Seconds = 50,
+    listing: Literal["all", "undone", "none"] = "all",
 ) -> HttpResponse:
-    """Answers when nothing more can happen to these tasks (by default, all) without a person.
+    """Answers when nothing more can happen to these tasks without a person, or with `at_rest` false after `timeout`.
 
-    `at_rest` is false if `timeout` came first. `done=false` leaves the tasks that are done out of the answer.
+    Without `ids` it is the whole board or, for a run, its task's subtasks. `listing` says which to put in `tasks`.
     """
     found = await sync_to_async(get_team)(request.auth, team)
     waited = await wait_for_tasks(request.auth, found, ids, timeout)
-    tasks = (found.tasks.filter(pk__in=ids) if ids else found.tasks.all()).order_by("id")
-    listed = await sync_to_async(tasks_json)(found, tasks if done else tasks.exclude(status=Status.DONE))
-    return json_response({"at_rest": waited.at_rest, "all_done": waited.all_done, "tasks": listed})
+
+    def answer() -> BoardWait:
+        tasks = found.tasks.order_by("id")
+        if ids:
+            tasks = tasks.filter(pk__in=ids)
+        elif (turn := turn_of(request.auth)) and turn.task_id:
+            tasks = tasks.filter(parent=turn.task_id)
+        counts = count_by_status(tasks)
+        undone = tasks.filter(status__in=[status for status in counts if counts[status] and status != Status.DONE])
+        listed = tasks_json(found, {"all": tasks, "undone": undone, "none": tasks.none()}[listing])
+        return {"at_rest": waited.at_rest, "all_done": waited.all_done, "counts": counts, "tasks": listed}
+
+    return json_response(await sync_to_async(answer)())
 
 
 @router.get("/teams/{team}/board", response=Board)
 def show_board(request: Request, team: str) -> Board:
     """The count of each status, and the top of each column."""
     found = get_team(request.auth, team)
-    counts = count_by_status(found)
+    counts = count_by_status(found.tasks.all())
     columns = {status: _top_of_column(found, status) if count else [] for status, count in counts.items()}
     return {"team": found.name, "state": found.state, "counts": counts, "columns": columns}
 

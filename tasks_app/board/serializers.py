@@ -1,12 +1,18 @@
 """Tasks as JSON, for the API and the MCP tools."""
 
+import json
 from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+from django.utils.translation import gettext
 from typing_extensions import TypedDict
 
 from jaw_web.api import timestamp
-from tasks_app.board.models import Dependency, Task
+from tasks_app.board.models import Dependency, Status, Task
 from tasks_app.board.queries import Explainer
 from tasks_app.gates.receipt import receipt_markdown, verdict_label
 from tasks_app.teams.models import Team
@@ -67,20 +73,23 @@ class TaskDetailJson(TaskJson):
     finished_at: str | None
 
 
+# A long list is read as plain rows: making a model of each would take longer than all the rest.
+_COLUMNS = (
+    *("id", "kind", "title", "description", "dod", "priority", "status", "stage", "reason", "detail_text"),
+    *("member_id", "parent_id", "result", "commit", "branch_pruned"),
+)
+
+
 def tasks_json(team: Team, tasks: QuerySet[Task]) -> list[TaskJson]:
-    explainer = Explainer(team)
+    rows = tasks.values(*_COLUMNS, detail_json=Cast("detail_values", TextField()))
     names = dict(team.members.values_list("id", "name"))
-    needs = defaultdict(list)
-    for task_id, needed in (
-        Dependency.objects.filter(task__in=tasks.values("id")).order_by("needs_id").values_list("task_id", "needs_id")
-    ):
-        needs[task_id].append(needed)
-    return [_task(team, task, explainer, names.get(task.member_id or 0), needs.get(task.id, [])) for task in tasks]
+    return _described(team, rows, names, Dependency.objects.filter(task__in=tasks.values("id")))
 
 
 def task_json(task: Task) -> TaskJson:
-    needs = list(Dependency.objects.filter(task=task).order_by("needs_id").values_list("needs_id", flat=True))
-    return _task(task.team, task, Explainer(task.team), task.member.name if task.member else None, needs)
+    row = {column: getattr(task, column) for column in _COLUMNS} | {"detail_json": json.dumps(task.detail_values)}
+    names = {task.member.pk: task.member.name} if task.member else {}
+    return _described(task.team, [row], names, Dependency.objects.filter(task=task))[0]
 
 
 def task_detail_json(task: Task) -> TaskDetailJson:
@@ -108,24 +117,31 @@ def task_detail_json(task: Task) -> TaskDetailJson:
     }
 
 
-def _task(team: Team, task: Task, explainer: Explainer, agent: str | None, needs: list[int]) -> TaskJson:
-    reason, detail = explainer.why(task)
-    return {
-        "id": task.id,
-        "team": team.name,
-        "kind": task.kind,
-        "title": task.title,
-        "description": task.description,
-        "dod": task.dod,
-        "priority": task.priority,
-        "status": task.status,
-        "stage": task.stage or None,
-        "reason": reason or None,
-        "detail": detail or None,
-        "agent": agent,
-        "depends_on": needs,
-        "parent": task.parent_id,
-        "result": task.result,
-        "branch": team.task_branch(task.id) if task.commit and not task.branch_pruned else None,
-        "commit": task.commit or None,
-    }
+def _described(
+    team: Team, rows: Iterable[Any], names: dict[int, str], dependencies: QuerySet[Dependency]
+) -> list[TaskJson]:
+    """Turns each row into its JSON, in place."""
+    needs = defaultdict(list)
+    for task_id, needed in dependencies.values_list("task_id", "needs_id"):
+        needs[task_id].append(needed)
+    explainer, translated, values_in = Explainer(team), cache(gettext), cache(json.loads)
+    derived = (Status.PENDING.value, Status.REVIEW.value)
+    for row in rows:
+        task_id, member_id, parent_id = row["id"], row.pop("member_id"), row.pop("parent_id")
+        text, values, pruned = row.pop("detail_text"), row.pop("detail_json"), row.pop("branch_pruned")
+        if row["status"] in derived:
+            reason, detail = explainer.why_waiting(task_id, row["stage"], member_id, parent_id)
+        else:
+            reason, detail = row["reason"], text and translated(text) % values_in(values)
+        row.update(
+            team=team.name,
+            stage=row["stage"] or None,
+            reason=reason or None,
+            detail=detail or None,
+            agent=names.get(member_id),
+            depends_on=sorted(needs.get(task_id, ())),
+            parent=parent_id,
+            branch=team.task_branch(task_id) if row["commit"] and not pruned else None,
+            commit=row["commit"] or None,
+        )
+    return list(rows)

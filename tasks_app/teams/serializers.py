@@ -2,7 +2,7 @@
 
 from typing import NotRequired
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from typing_extensions import TypedDict
 
 from jaw_web.access.caller import Caller
@@ -112,13 +112,13 @@ def team_status_json(team: Team, caller: Caller) -> TeamStatusJson:
     return {
         **team_json(team, caller),
         "members": members_json(members_of(team)),
-        "tasks": count_by_status(team),
+        "tasks": count_by_status(team.tasks.all()),
         "needs_owner": Task.objects.filter(team=team, needs_owner=True).count(),
     }
 
 
-def count_by_status(team: Team) -> dict[str, int]:
-    counted = Task.objects.filter(team=team).values_list("status").annotate(Count("id")).order_by()
+def count_by_status(tasks: QuerySet[Task]) -> dict[str, int]:
+    counted = tasks.values_list("status").annotate(Count("id")).order_by()
     return {**dict.fromkeys(Status.values, 0), **dict(counted)}
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 
 from jaw_web.cli import cards
 from jaw_web.cli.call import Call
 from jaw_web.cli.command import TASK, TEAM, arg, command, flag, numbers, seconds, text
 from jaw_web.cli.failure import FAILED, TIMED_OUT, USAGE, Failure
 from jaw_web.cli.output import count, line, note, paragraphs, write_bytes, write_json
+from jaw_web.cli.rosters import tally
 
 ONE = "/teams/{team}/tasks/{id}"
 UNDONE_EXPLAINED = 10
@@ -150,13 +152,17 @@ def wait(call: Call) -> int:
     from jaw_web.cli.waiting import OutOfTime, Waiter
 
     team, timeout = call.args["team"], call.args.get("timeout")
-    query = {"ids": [each for ids in call.args["ids"] for each in ids], "done": call.as_json}
+    ids = [each for given in call.args["ids"] for each in given]
     goes_on = f"The work goes on: see `{line('team', 'status', team)}`."
     try:
         with Waiter(call, timeout=timeout, interval=call.args["interval"], goes_on=goes_on) as waiter:
+            ask = partial(waiter.poll, call.path("/teams/{team}/wait"), ids=ids)
             waiter.progress(f"Waiting for {team}")
-            while not (waited := waiter.poll(call.path("/teams/{team}/wait"), **query))["at_rest"] and waiter.time_left:
-                waiter.progress(_still_open(waited["tasks"]))
+            # The progress line needs only counts, however large the board.
+            while waiter.room and waiter.time_left and not (waited := ask(listing="none"))["at_rest"]:
+                waiter.progress(tally(waited["counts"]))
+            while not (waited := ask(listing="all" if call.as_json else "undone"))["at_rest"] and waiter.time_left:
+                pass
     except OutOfTime:
         raise Failure(f"Timed out after {timeout:g} s, with the panel away. {goes_on}", TIMED_OUT) from None
     undone = [task for task in waited["tasks"] if task["status"] != "done"]
@@ -190,8 +196,3 @@ def import_tasks(call: Call) -> None:
 @command("team tasks export", "Print the tasks as JSON that `import` reads.", TEAM)
 def export_tasks(call: Call) -> None:
     write_json(call.fetch("GET", "/teams/{team}/export"), indent=None if call.as_json else 2)
-
-
-def _still_open(tasks: list[cards.Task]) -> str:
-    statuses = [task["status"] for task in tasks if task["status"] != "done"]
-    return ", ".join(f"{statuses.count(status):,} {status}" for status in dict.fromkeys(statuses))
