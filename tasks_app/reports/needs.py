@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
-from tasks_app.board.models import UNFINISHED, Status, Task
+from tasks_app.board.models import UNFINISHED, Reason, Status, Task
 from tasks_app.inbox.models import Message
 from tasks_app.teams.models import Member, Role, Team, TeamState
 
@@ -12,7 +12,8 @@ SHOWN = 50  # of each kind; the next ones move up as these are dealt with
 
 
 def waiting_tasks() -> QuerySet[Task]:
-    return Task.objects.filter(needs_owner=True)
+    """A spent budget counts once, for its team."""
+    return Task.objects.filter(needs_owner=True).exclude(reason=Reason.BUDGET)
 
 
 def unread_messages() -> QuerySet[Message]:
@@ -28,7 +29,7 @@ def teams_over_budget() -> QuerySet[Team]:
 
 
 def teams_waiting_to_merge() -> QuerySet[Team]:
-    return Team.objects.filter(merge_wanted=True).exclude(merge_detail="")
+    return Team.objects.exclude(merge_detail="")
 
 
 def members_in_trouble() -> QuerySet[Member]:

@@ -1,0 +1,117 @@
+"""The way in: the first visit, a new team and the demo."""
+
+from pathlib import Path
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from employees.roster.defaults import default_runtime
+from employees.roster.fields import require_command
+from employees.runtimes.registry import RUNTIMES
+from jaw_web.errors import Invalid, Refused
+from jaw_web.pages import PageRequest
+from tasks_app.board.creation import dispatch
+from tasks_app.demo import start_demo
+from tasks_app.reports.runtimes import available_runtimes, runtime_list
+from tasks_app.teams import folders
+from tasks_app.teams.actions import create_team
+from tasks_app.teams.forms import GateFields, NewTeamForm
+from tasks_app.teams.members import spawn
+from tasks_app.teams.models import Role, Team
+from tasks_app.teams.templates import launch, list_templates
+from tasks_app.teams.templates.launcher import free_team_name
+from tasks_app.workspaces.git import Checkout, find_checkout
+
+SOLE_WORKER = "worker-1"
+
+
+@require_GET
+def welcome(request: PageRequest) -> HttpResponse:
+    return render(request, "teams/welcome.html", runtime_list())
+
+
+@require_POST
+def demo(request: PageRequest) -> HttpResponse:
+    return _to_board(start_demo(request.caller))
+
+
+@require_http_methods(["GET", "POST"])
+def new_team(request: PageRequest) -> HttpResponse:
+    if request.method == "POST":
+        return _to_board(_start(request, NewTeamForm(request.POST)))
+    runtime = default_runtime()
+    available = available_runtimes()
+    others = [name for name in available if RUNTIMES[name].account not in ("", RUNTIMES[runtime].account)]
+    form = NewTeamForm(initial={"runtime": runtime, "reviewer_runtime": others[0] if others else runtime})
+    context = {
+        "form": form,
+        "templates": sorted(list_templates(), key=lambda each: (not each.repository, len(each.agents))),
+        "nothing_installed": runtime not in available,
+    }
+    return render(request, "teams/new.html", context)
+
+
+@require_GET
+def inspect_folder(request: PageRequest) -> HttpResponse:
+    typed = request.GET.get("repo", "").strip()
+    context: dict[str, Any] = {"completions": folders.completions(typed)}
+    try:
+        if checkout := _checkout(typed):
+            context["checks"], context["setups"] = folders.likely_commands(checkout.root)
+            context["checkout"] = checkout
+    except Refused as refusal:
+        context["problem"] = str(refusal)
+    return render(request, "teams/folder.html", context)
+
+
+def _checkout(typed: str) -> Checkout | None:
+    if not typed:
+        return None
+    try:
+        checkout = find_checkout(folders.folder_of(typed))
+    except (OSError, ValueError):
+        checkout = None
+    if checkout is None:
+        raise Invalid(_("There is no git repository at this path. Choose a folder that holds one."))
+    if not checkout.has_commits:
+        raise Invalid(_("This repository has no commit yet. Make a first one."))
+    return checkout
+
+
+def _start(request: PageRequest, form: NewTeamForm) -> Team:
+    values = form.values()
+    template, goal = values["template"], values["goal"]
+    checkout = _checkout(values["repo"])
+    repo = str(checkout.root) if checkout else None
+    name = values["name"] or free_team_name(Path(repo).name.lstrip("-.@")[:60] if repo else template or "team")
+    settings = {setting: values[setting] for setting in GateFields.base_fields if values[setting]}
+    author, reviewer = form.profile("runtime"), form.profile("reviewer_runtime")
+    require_command(author["runtime"], values["command"])
+    if template:
+        prefix = f"variable:{template}:"
+        variables = {
+            key.removeprefix(prefix): str(text) for key, text in request.POST.items() if key.startswith(prefix)
+        }
+        return launch(
+            request.caller,
+            template,
+            goal=goal,
+            variables=variables | {"team_name": name},
+            repo=repo,
+            settings=settings,
+            profiles={Role.LEADER: author, Role.WORKER: author, Role.REVIEWER: reviewer},
+        )
+    team = create_team(request.caller, name, repo=repo, **settings)
+    spawn(request.caller, team, SOLE_WORKER, runtime=author["runtime"], command=author.get("command"))
+    if goal:
+        dispatch(request.caller, team, agent=SOLE_WORKER, text=goal)
+    return team
+
+
+def _to_board(team: Team) -> HttpResponse:
+    return HttpResponseClientRedirect(reverse("board", args=[team.name]))

@@ -1,0 +1,62 @@
+"""`{% load reports %}`: the words and amounts of the pages around the board."""
+
+import math
+
+from django import template
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from tasks_app.board.models import AuditEntry, Stage, Status
+from tasks_app.teams.forms import SettingsForm
+from tasks_app.teams.models import TeamState
+
+register = template.Library()
+
+DEEDS = {
+    **dict(Status.choices),
+    **dict(TeamState.choices),
+    "created": _("Created"),
+    "edited": _("Edited"),
+    "unassigned": _("Unassigned"),
+    "member seated": _("Member added"),
+    "member removed": _("Member removed"),
+    "member in trouble": _("Member in trouble"),
+    "member back on duty": _("Back on duty"),
+    "members back on duty": _("Back on duty"),
+    "budget spent": _("Budget spent"),
+    "reassigned": _("Reassigned"),
+    "completed": _("Completed"),
+    "dismissed": _("Dismissed"),
+    "reply": _("Reply"),
+    "comment": _("Comment on a line"),
+    "run stopped": _("Run stopped"),
+    "worktree merged": _("Worktree merged"),
+    "merged": _("Merged"),
+    "merge waits": _("Merge waits"),
+    "delivered": _("Delivered"),
+}
+PARTICULARS = dict(Stage.choices) | {name: field.label for name, field in SettingsForm.base_fields.items()}
+
+
+@register.filter
+def humanised(name: str) -> str:
+    return capfirst(name.replace("_", " "))
+
+
+@register.filter
+def deed(entry: AuditEntry) -> str:
+    return str(DEEDS.get(entry.action) or humanised(entry.action))
+
+
+@register.filter
+def particulars(entry: AuditEntry) -> str:
+    """The entry's detail, with stages and settings under the names that the pages give them."""
+    if entry.action not in ("edited", Status.REVIEW):
+        return entry.detail
+    return ", ".join(str(PARTICULARS.get(word, word)) for word in entry.detail.split(", "))
+
+
+@register.filter
+def raised(budget: float, spent: float | None) -> int:
+    """A new budget to suggest: twice the old one, or twice the spend if that has gone further."""
+    return math.ceil(2 * max(budget, spent or 0))

@@ -1,0 +1,68 @@
+"""A task's change as a reviewer sees it: its files, their diffs, and the comments on their lines."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from jaw_web import limits
+from jaw_web.errors import NotFound
+from tasks_app.board.models import Note, NoteKind, Task
+from tasks_app.workspaces.diff_rows import Row, page_of
+from tasks_app.workspaces.git import Change, Repository
+from tasks_app.workspaces.places import repository_of
+
+PATCH_BYTES = 8 * limits.MB
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    file: Change
+    rows: list[tuple[Row, list[Note]]]
+    next_start: int | None
+    elsewhere: list[Note]  # comments on lines that the diff no longer shows
+    cut: bool
+
+
+def changes_of(task: Task) -> tuple[Change, ...]:
+    if not (task.base and task.commit and task.has_change):
+        return ()
+    return _changes(repository_of(task.team).path, task.base, task.commit)
+
+
+@lru_cache(maxsize=8)
+def _changes(repository: Path, base: str, commit: str) -> tuple[Change, ...]:
+    """Commits never change, and each file that is opened asks again."""
+    return tuple(Repository(repository).changes(base, commit))
+
+
+def change_at(task: Task, path: str) -> Change:
+    for file in changes_of(task):
+        if file.path == path:
+            return file
+    raise NotFound(_("This task does not change “%(path)s”. Reload the page.") % {"path": path[:200]})
+
+
+def comments_on(task: Task) -> QuerySet[Note]:
+    """Those on a finished task are kept by the follow-up that each one started."""
+    tasks = Task.objects.filter(Q(pk=task.pk) | Q(follows=task))
+    return Note.objects.filter(task__in=tasks, kind=NoteKind.COMMENT)
+
+
+def diff_of(task: Task, path: str, start: int = 0) -> FileDiff:
+    file = change_at(task, path)
+    patch = repository_of(task.team).patch(task.base, task.commit, paths=[file.old_path, file.path], limit=PATCH_BYTES)
+    page = page_of(patch, path, start)
+    comments = defaultdict(list)
+    for comment in comments_on(task).filter(path=path):
+        comments[comment.line].append(comment)
+    # Removed rows point at the line that follows them, so a comment goes below the last row with its number.
+    rows = [(row, comments.pop(row.line, [])) for row in reversed(page.rows)][::-1]
+    lines = [row.line for row in page.rows if row.line]
+    lowest = min(lines, default=0) if start else 0
+    highest = max(lines, default=0) if page.next_start else float("inf")
+    elsewhere = [note for line, notes in comments.items() if lowest <= (line or 0) <= highest for note in notes]
+    return FileDiff(file, rows, page.next_start, elsewhere, cut=not page.next_start and patch.endswith(" bytes.]\n"))
