@@ -45,7 +45,8 @@ class GetTask(TaskTool):
     read_only = True
 
     def run(self, agent: Agent) -> Any:
-        return task_detail_json(self.the_task(agent))
+        # The receipt would only repeat the gates.
+        return {name: value for name, value in task_detail_json(self.the_task(agent)).items() if name != "receipt"}
 
 
 class Claim(TaskTool):

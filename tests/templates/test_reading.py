@@ -30,9 +30,7 @@ def test_the_users_template_replaces_a_built_in_one_and_a_broken_one_is_listed()
 
 
 def test_a_file_from_windows_reads_like_a_clean_one():
-    save(
-        b"\xef\xbb\xbfVersion: 1.10\r\nAgents:\r\n\r\n  - ID: no\r\n    Role: Worker\r\n    Auto-Spawn: No\r\n    task:\r\n"
-    )
+    save("\ufeffVersion: 1.10\nAgents:\n\n- ID: no\n  Role: Worker\n  Auto-Spawn: No\n  task:\n".replace("\n", "\r\n"))
     template = get_template("mine")
     agent = template.agents[0]
     assert (template.version, agent.id, agent.role, agent.auto_spawn, agent.task) == ("1.10", "no", "worker", False, "")
