@@ -131,6 +131,7 @@ class Task(models.Model):
     shipped = models.BooleanField(default=False)  # nothing of it waits to reach the target branch
     branch_pruned = models.BooleanField(default=False)
 
+    request_id = models.CharField(max_length=64, blank=True)  # lets a caller repeat a dispatch that got no answer
     created_by = models.CharField(max_length=150)
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
@@ -146,6 +147,7 @@ class Task(models.Model):
             models.Index(fields=["status", "reason", "not_before"], name="task_waiting"),
             models.Index(fields=["-updated_at"], condition=Q(needs_owner=True), name="task_needs_owner"),
             models.Index(fields=["team"], condition=Q(status="done", shipped=False), name="task_unshipped"),
+            models.Index(fields=["request_id"], name="task_request"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["member"], condition=Q(status="in_progress"), name="one_task_at_a_time"),

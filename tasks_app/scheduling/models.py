@@ -11,6 +11,7 @@ class Purpose(models.TextChoices):
     WORK = "work", _("Work")
     PLAN = "plan", _("Plan")
     MESSAGE = "message", _("Messages")
+    SETUP = "setup", _("Set-up")  # asked for by hand; every other turn runs the set-up when it needs to
     # The rest have the value of the stage that they serve.
     AUDIT = "audit", _("Plan audit")
     V1 = "v1", _("V1 review")

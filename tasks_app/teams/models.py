@@ -145,3 +145,8 @@ class Member(Profile):
     @property
     def takes_open_tasks(self) -> bool:
         return self.role == Role.WORKER and not self.on_call
+
+    @property
+    def takes_subtasks(self) -> bool:
+        """Those of its superior that name nobody. A squad leader does, though it takes no other open task."""
+        return self.role != Role.REVIEWER and not self.on_call

@@ -1,0 +1,113 @@
+"""Following every live run of this host from one thread.
+
+One loop, rather than a thread for each run, puts all runs' events into one transaction, and can never take more
+than one thread of the worker's pool. The offset in a run's row is its lease: see `recording.record`.
+"""
+
+import os
+import selectors
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from django.db import close_old_connections
+
+from employees.keeper.spool import quiet_bell
+from employees.runs.environment import remove_run_dir
+from employees.runs.models import Run, RunStatus, run_folder
+from employees.runs.recording import News, record
+from employees.runs.tail import Reading, Tail
+from jaw_web.db import writing
+
+WATCH_SECONDS = 0.5
+LONGEST_REST_SECONDS = 0.08
+
+
+class Follower:
+    def __init__(self, on_news: Callable[[News], None]) -> None:
+        """`on_news` is called inside the transaction that stores the news."""
+        self._on_news = on_news
+        self._lock = threading.Lock()
+        self._looping = False
+        self._wanted: set[int] = set()
+        self._tails: dict[int, Tail] = {}
+        self._selector = selectors.DefaultSelector()
+        self._doorbell, self._ringer = os.pipe()
+        os.set_blocking(self._doorbell, False)
+        os.set_blocking(self._ringer, False)
+        self._selector.register(self._doorbell, selectors.EVENT_READ)
+
+    def is_following(self, run_id: int) -> bool:
+        return self._looping and run_id in self._tails
+
+    def follow(self, run_id: int) -> None:
+        """Hand the run to the loop or, if there is none, be the loop until no run is left."""
+        with self._lock:
+            self._wanted.add(run_id)
+            if self._looping:
+                with suppress(BlockingIOError):
+                    os.write(self._ringer, b".")
+                return
+            self._looping = True
+        try:
+            self._loop()
+        except BaseException:
+            # Memory may now be ahead of the database (a full disk, say). The reconciler starts over from the rows.
+            for tail in list(self._tails.values()):
+                self._drop(tail)
+            with self._lock:
+                self._looping = False
+            raise
+
+    def _loop(self) -> None:
+        due: set[Tail] = set()
+        watched_at = time.monotonic()
+        while self._take_on_wanted():
+            for key, _ in self._selector.select(0 if due else WATCH_SECONDS):
+                if key.data:
+                    due.add(key.data)
+                else:
+                    quiet_bell(self._doorbell)
+            began = time.monotonic()
+            if began - watched_at >= WATCH_SECONDS:
+                watched_at = began
+                close_old_connections()
+                due |= {tail for tail in self._tails.values() if tail.watch()}
+            readings = {tail: tail.read() for tail in due}
+            self._store({tail: reading for tail, reading in readings.items() if reading.raw or reading.ending})
+            due = {tail for tail, reading in readings.items() if reading.more and tail.run.pk in self._tails}
+            if due or len(self._tails) > 1:
+                # Under load this makes the batches larger, and leaves the processor to everything else.
+                time.sleep(min(2 * (time.monotonic() - began), LONGEST_REST_SECONDS))
+
+    def _take_on_wanted(self) -> bool:
+        with self._lock:
+            wanted, self._wanted = self._wanted - self._tails.keys(), set()
+            if not wanted and not self._tails:
+                self._looping = False
+                return False
+        for run in Run.objects.filter(pk__in=wanted, status=RunStatus.RUNNING) if wanted else ():
+            tail = self._tails[run.pk] = Tail(run)
+            self._selector.register(tail.bell, selectors.EVENT_READ, tail)
+        return True
+
+    def _store(self, readings: dict[Tail, Reading]) -> None:
+        if not readings:
+            return
+        over = []
+        with writing():
+            for tail, reading in readings.items():
+                if news := record(tail, reading):
+                    self._on_news(news)
+                if news is None or reading.ending:
+                    over.append(tail)
+        for tail in over:
+            self._drop(tail)
+            if not tail.run.is_running:  # a run's temporary files can be many
+                threading.Thread(target=remove_run_dir, args=(run_folder(tail.run.mark),), daemon=True).start()
+
+    def _drop(self, tail: Tail) -> None:
+        del self._tails[tail.run.pk]
+        self._selector.unregister(tail.bell)
+        tail.close()

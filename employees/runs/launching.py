@@ -1,0 +1,178 @@
+"""Starting one run under a keeper: its environment, its confinement and its row."""
+
+import os
+import secrets
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from django.conf import settings
+
+from employees.keeper.control import IMPORT_ROOT, Keeper, confinement_in_force
+from employees.keeper.job import Confinement, Job
+from employees.keeper.spool import Spool
+from employees.prompts.assembly import Section, render
+from employees.roster.models import Access, Profile
+from employees.runs.environment import install_jaw_shim, run_environment, shared_writable
+from employees.runs.models import Run, RunPrompt, run_folder, spool_folder
+from employees.runs.queries import skills_folder, token_hash
+from employees.runtimes.base import Progress, Request
+from employees.runtimes.registry import get_runtime
+from jaw_web import limits
+from jaw_web.db import writing
+from jaw_web.server.address import panel_url
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a run works, and what it may touch beside that."""
+
+    cwd: Path
+    own_folder: Path  # holds the caches and CLI state that outlive a run
+    readable: Sequence[Path] = ()
+    writable: Sequence[Path] = ()
+    protected: Sequence[Path] = ()
+    keep_env: Sequence[str] = ()
+    variables: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Order:
+    agent: str
+    profile: Profile
+    site: Site
+    employee_id: int | None = None
+    is_agent: bool = True
+    standing: Sequence[Section] = ()
+    message: Sequence[Section] = ()
+    resumes: Run | None = None
+    with_tools: bool = False
+    images: Sequence[Path] = ()
+
+
+class Launcher:
+    """A keeper that starts up while the caller prepares the worktree. Unused, it goes away by itself."""
+
+    def __init__(self) -> None:
+        self._mark = secrets.token_hex(16)
+        self._keeper = Keeper.spawn(Spool(spool_folder(self._mark)))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._keeper.abandon()
+
+    def launch(self, order: Order, attach: Callable[[Run], None]) -> Run:
+        """The row is committed before the keeper gets its job, so no crash can launch an agent twice.
+
+        `attach` runs in that transaction, and may raise to call the launch off.
+        """
+        profile, site = order.profile, order.site
+        runtime = get_runtime(profile.runtime)
+        confinement = "" if profile.access == Access.FULL else confinement_in_force()
+        token = secrets.token_urlsafe(32)
+        request = self._request(order, token, confined=bool(confinement))
+        command = runtime.launch(request)
+        with writing():
+            run = Run.objects.create(
+                employee_id=order.employee_id,
+                agent=order.agent,
+                runtime=runtime.name,
+                model=profile.model,
+                effort=profile.effort,
+                access=profile.access,
+                confinement=confinement,
+                is_agent=order.is_agent,
+                host=settings.JAW_HOST_NAME,
+                mark=self._mark,
+                token_hash=token_hash(token) if order.is_agent else "",
+                keeper_pid=self._keeper.pid,
+                keeper_started=self._keeper.started,
+                session_id=request.session_id,
+                progress=asdict(_opening_progress(order.resumes)),
+            )
+            RunPrompt.objects.create(run=run, sections=[asdict(part) for part in (*order.standing, *order.message)])
+            attach(run)
+        env = {name: value for name, value in request.env.items() if name not in command.unset}
+        self._keeper.begin(
+            Job(
+                argv=command.argv,
+                cwd=site.cwd,
+                env=env | command.env | {"JAW_RUN_ID": str(run.pk)},
+                stdin=command.stdin,
+                mark=self._mark,
+                time_limit=profile.timeout,
+                silence_limit=profile.silence,
+                log_limit=limits.LOG_BYTES,
+                confinement=_confinement(order, request, command.writable) if confinement else None,
+                merge_stderr=not order.is_agent,
+            )
+        )
+        return run
+
+    def _request(self, order: Order, token: str, *, confined: bool) -> Request:
+        profile, site = order.profile, order.site
+        runtime = get_runtime(profile.runtime)
+        run_dir, state_dir = run_folder(self._mark), site.own_folder / "state"
+        state_dir.mkdir(parents=True, exist_ok=True)
+        env = run_environment(
+            inherited=os.environ,
+            keep=[*runtime.secrets, *profile.env, *site.keep_env],
+            cache_dir=site.own_folder / "cache",
+            run_dir=run_dir,
+            tool_dir=_tool_folder(settings.JAW_HOME),
+        )
+        identity = {"JAW_URL": panel_url(), "JAW_TOKEN": token}  # a check's token opens nothing
+        granted = () if profile.access == Access.READ_ONLY else (*map(Path, profile.writable), *site.writable)
+        return Request(
+            prompt=render(order.message),
+            instructions=render(order.standing),
+            cwd=site.cwd,
+            state_dir=state_dir,
+            run_dir=run_dir,
+            env=env | site.variables | identity,
+            access=profile.access,
+            confined=confined,
+            model=profile.model,
+            effort=profile.effort,
+            session_id=order.resumes.session_id if order.resumes else "",
+            mcp_url=f"{panel_url()}/mcp" if order.with_tools and runtime.speaks_mcp else "",
+            images=tuple(order.images) if runtime.takes_images else (),
+            writable=tuple(granted),
+            command=profile.command,
+            time_limit=profile.timeout,
+        )
+
+
+def _confinement(order: Order, request: Request, cli_state: Sequence[Path]) -> Confinement:
+    site = order.site
+    own = (request.state_dir, site.own_folder / "cache", request.run_dir, *cli_state, *shared_writable(Path.home()))
+    may_edit = order.profile.access != Access.READ_ONLY
+    return Confinement(
+        writable=(*own, *request.writable, *([site.cwd] if may_edit else [])),
+        readable=(site.cwd, _tool_folder(settings.JAW_HOME), skills_folder(), *site.readable),
+        hidden=(settings.JAW_HOME,),
+        # The panel's own code too: it may be installed in a temporary folder, which every run can write.
+        protected=(*site.protected, IMPORT_ROOT, Path(sys.prefix)),
+    )
+
+
+def _opening_progress(resumed: Run | None) -> Progress:
+    if resumed is None:
+        return Progress()
+    earlier = Progress(**resumed.progress)
+    return Progress(
+        earlier_input_tokens=earlier.earlier_input_tokens + resumed.input_tokens,
+        earlier_output_tokens=earlier.earlier_output_tokens + resumed.output_tokens,
+        earlier_cost_usd=earlier.earlier_cost_usd + (resumed.cost_usd or 0),
+    )
+
+
+@cache
+def _tool_folder(home: Path) -> Path:
+    return install_jaw_shim(home / "bin").parent

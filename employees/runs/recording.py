@@ -1,0 +1,75 @@
+"""Storing what was read from a run: its events and its offset together, so that each event is stored once."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+
+from employees.runs.models import LogChunk, Run, RunEvent, RunStatus
+from employees.runs.tail import Reading, Tail
+from employees.runtimes.base import Kind
+from jaw_web.live.publish import publish
+
+EVENT_COLUMNS = ("run_id", "number", "kind", "text", "tool", "call_id", "detail", "failed", "continues")
+# Building model instances would cost ten times the insert, and agents can print thousands of lines a second.
+INSERT_EVENT = (
+    f"INSERT INTO {RunEvent._meta.db_table} ({', '.join(EVENT_COLUMNS)}) "
+    f"VALUES ({', '.join(['%s'] * len(EVENT_COLUMNS))})"
+)
+
+
+@dataclass(frozen=True)
+class News:
+    """What a reading changed, for whoever ordered the run."""
+
+    run: Run
+    tokens: int
+    cost_usd: float | None
+    new_activity: bool
+
+
+def record(tail: Tail, reading: Reading) -> News | None:
+    """None if the row has moved on without this reader, who must then let go."""
+    run, progress = tail.run, tail.progress
+    values: dict[str, Any] = {
+        "offset": run.offset + len(reading.raw),
+        "event_count": run.event_count + len(reading.events),
+        "progress": vars(progress),
+        "session_id": progress.session_id[:200] or run.session_id,
+        "activity": _activity(reading) or run.activity,
+        **(reading.ending or {}),
+    }
+    if run.is_agent:
+        values |= {name: getattr(progress, name) for name in ("input_tokens", "output_tokens", "cost_usd")}
+    changed = {name: value for name, value in values.items() if name == "progress" or value != getattr(run, name)}
+    if not Run.objects.filter(pk=run.pk, offset=run.offset, status=RunStatus.RUNNING).update(**changed):
+        return None
+    _store_events(run, reading)
+    tokens, cost = run.input_tokens + run.output_tokens, run.cost_usd or 0
+    for name, value in changed.items():
+        setattr(run, name, value)
+    publish(f"run.{run.pk}", {"kind": "ended" if reading.ending else "events", "count": run.event_count})
+    return News(
+        run,
+        tokens=run.input_tokens + run.output_tokens - tokens,
+        cost_usd=(run.cost_usd or 0) - cost if "cost_usd" in changed else None,
+        new_activity="activity" in changed,
+    )
+
+
+def _store_events(run: Run, reading: Reading) -> None:
+    rows = [
+        (run.pk, number, str(each.kind), each.text, each.tool, each.call_id, each.detail, each.failed, each.continues)
+        for number, each in enumerate(reading.events, run.event_count + 1)
+    ]
+    if rows:
+        with connection.cursor() as cursor:
+            cursor.executemany(INSERT_EVENT, rows)
+    if settings.JAW_CLUSTER and (reading.raw or reading.stderr):
+        LogChunk.objects.create(run=run, data=reading.raw + reading.stderr)
+
+
+def _activity(reading: Reading) -> str:
+    calls = [event for event in reading.events if event.kind == Kind.TOOL_CALL]
+    return " ".join(f"{calls[-1].tool} {calls[-1].text[:400]}".split())[:200] if calls else ""

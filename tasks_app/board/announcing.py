@@ -1,0 +1,43 @@
+"""Telling the audit trail, the browsers and the scheduler that something has changed."""
+
+from collections.abc import Sequence
+
+from jaw_web.access.caller import Caller
+from jaw_web.celery import nudge
+from jaw_web.live.publish import publish
+from tasks_app.board.models import AuditEntry, Task
+from tasks_app.teams.models import Team
+
+ONE_BY_ONE_AT_MOST = 20
+TASKS = "tasks_app.scheduling.tasks"
+
+
+def tasks_changed(tasks: Sequence[Task], by: Caller, action: str, detail: str = "") -> None:
+    """The tasks are of one team."""
+    team = tasks[0].team
+    AuditEntry.objects.bulk_create(
+        AuditEntry(team_id=team.pk, task_id=task.pk, actor=by.name, action=action, detail=detail) for task in tasks
+    )
+    if len(tasks) > ONE_BY_ONE_AT_MOST:
+        publish(team.topic, {"kind": "tasks"})
+    else:
+        for task in tasks:
+            publish(team.topic, {"kind": "task", "id": task.pk, "status": task.status, "title": task.title})
+    wake_scheduler(team.pk)
+
+
+def team_changed(team: Team, by: Caller, action: str, detail: str = "") -> None:
+    AuditEntry.objects.create(team=team, actor=by.name, action=action, detail=detail)
+    publish(team.topic, {"kind": "team"})
+    publish(team.topic, {"kind": "tasks"})  # why a card waits depends on its team
+    publish("panel", {"kind": "teams"})
+    needs_changed()
+    wake_scheduler(team.pk)
+
+
+def needs_changed() -> None:
+    publish("panel", {"kind": "needs"})
+
+
+def wake_scheduler(team_id: int) -> None:
+    nudge(f"{TASKS}.schedule", team_id)

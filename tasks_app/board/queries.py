@@ -1,0 +1,97 @@
+"""Finding a task, and saying why it waits."""
+
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from jaw_web.errors import NotFound
+from tasks_app.board.models import Reason, Stage, Status, Task
+from tasks_app.board.why import NO_REASON, Why
+from tasks_app.scheduling.models import CHECKING, JUDGING
+from tasks_app.scheduling.staffing import Staffing
+from tasks_app.teams.budgets import SPENT
+from tasks_app.teams.models import Member, Team, TeamState
+from tasks_app.workspaces.syncing import open_sync_task
+
+PAUSED = Why(Reason.PAUSED, gettext_noop("The team is not running. Resume it to carry on."))
+NOBODY = Why(Reason.NO_MEMBER, gettext_noop("No member can take it. Spawn a worker, or address it to a member."))
+
+
+def get_task(team: Team, task_id: int) -> Task:
+    found = team.tasks.filter(pk=task_id).select_related("member")[:1] if 0 < task_id < 2**63 else []
+    if not found:
+        raise NotFound(_("%(team)s has no task #%(id)s. Check the id.") % {"team": team, "id": task_id})
+    return found[0]
+
+
+class Explainer:
+    """A blocked or failed task stores its reason. That of a pending one is worked out from its team when asked,
+    so that seating or pausing never rewrites ten thousand rows. The queries do not grow with the tasks.
+    """
+
+    def __init__(self, team: Team) -> None:
+        self.team = team
+        self._staffing = Staffing(team)
+        self._known: dict[tuple[object, ...], tuple[str, str]] = {}
+
+    def why(self, task: Task) -> tuple[str, str]:
+        """The reason's code and its sentence."""
+        if task.status not in (Status.PENDING, Status.REVIEW):
+            return task.reason, task.detail
+        return self.why_waiting(task.pk, task.stage, task.member_id, task.parent_id)
+
+    def why_waiting(self, task_id: int, stage: str, member_id: int | None, parent_id: int | None) -> tuple[str, str]:
+        """For a pending task, which has no stage, or one in review."""
+        under_way = bool(stage) and task_id in self._under_way
+        held_by_sync = not parent_id and stage in ("", Stage.MERGE) and self._sync_id not in (None, task_id)
+        key = (stage, member_id, parent_id, under_way, held_by_sync)
+        if key not in self._known:
+            why = NO_REASON if under_way else self._work_out(stage, member_id, parent_id, held_by_sync)
+            self._known[key] = why.reason, why.sentence
+        return self._known[key]
+
+    @cached_property
+    def _under_way(self) -> set[int]:
+        return set(self.team.turns.filter(open=True).values_list("task", flat=True))
+
+    @cached_property
+    def _sync_id(self) -> int | None:
+        sync = open_sync_task(self.team)
+        return sync.pk if sync else None
+
+    def _work_out(self, stage: str, member_id: int | None, parent_id: int | None, held_by_sync: bool) -> Why:
+        if held_by_sync:
+            text = gettext_noop("Waits for #%(id)s, which resolves a conflict with %(target)s.")
+            return Why(Reason.TARGET_CONFLICT, text, id=self._sync_id, target=self.team.target)
+        if stage == Stage.MERGE:
+            return Why(Reason.QUEUED, gettext_noop("In the merge queue."))
+        if self.team.state != TeamState.ACTIVE:
+            return PAUSED
+        if stage in CHECKING:
+            return Why(Reason.QUEUED, gettext_noop("Waits for its turn at the checks."))
+        if stage in JUDGING:
+            return self._wait_for(self._staffing.judges(stage, {member_id}), named=True)
+        return self._wait_for(self._staffing.takers(member_id, parent_id), named=bool(member_id))
+
+    def _wait_for(self, members: list[Member], *, named: bool) -> Why:
+        if not members:
+            return NOBODY
+        hindrances = [self._hindrance(member, named) for member in members]
+        if all(hindrances):
+            return next((each for each in hindrances if each and each.reason == Reason.QUOTA), hindrances[0] or NOBODY)
+        if all(member.is_external for member in members):
+            return Why(Reason.QUEUED, gettext_noop("Waits for an external member to claim it."))
+        if len(members) == 1:
+            return Why(Reason.QUEUED, gettext_noop("Waits until %(name)s is free."), name=members[0])
+        return Why(Reason.QUEUED, gettext_noop("Waits for a free member."))
+
+    def _hindrance(self, member: Member, named: bool) -> Why | None:
+        if member.is_external:
+            return None
+        if self.team.over_budget:
+            return SPENT
+        if member.trouble and not named:
+            return Why.quoting(member.trouble_reason, member.trouble)
+        placed = self._staffing.place(member)
+        return placed if isinstance(placed, Why) else None

@@ -1,0 +1,78 @@
+"""What a verifier is handed. Everything that the author wrote is quoted, so that it reads as material."""
+
+import re
+from pathlib import Path
+
+from employees.prompts.assembly import Section
+from jaw_web import limits
+from tasks_app.board.models import NoteKind, Task
+from tasks_app.gates.models import Gate, Outcome
+from tasks_app.scheduling.briefing import brief, quoted, text, wording
+from tasks_app.scheduling.models import Purpose
+from tasks_app.teams.models import Member
+from tasks_app.workspaces.git import Change, Repository
+
+DIFF_BYTES = 200 * limits.KB
+LISTED_FILES = 300
+MOST_IMAGES = 8
+IMAGE_BYTES = 5 * limits.MB
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
+TEST_PATH = re.compile(
+    r"(^|/)(tests?|specs?|__tests__|e2e)/|(^|/)(test_|conftest\.|tests?\.)[^/]*$|[._-](tests?|spec)\.\w+$|Tests?\.\w+$"
+)
+
+
+def dossier(
+    purpose: str, task: Task, judge: Member, repository: Repository, tree: Path
+) -> tuple[list[Section], list[Path]]:
+    """The prompt's sections, and the screenshots that the change holds."""
+    asked_later = task.notes.filter(kind__in=(NoteKind.REPLY, NoteKind.COMMENT)).values_list("text", flat=True)
+    sections = [
+        brief(judge),
+        Section("Your job", text(purpose)),
+        Section(f"Task #{task.pk}", quoted(wording(task))),
+        Section("Definition of done", quoted(task.dod)),
+        Section("Asked for later", quoted("\n\n".join(asked_later))),
+    ]
+    images: list[Path] = []
+    if purpose == Purpose.AUDIT:
+        sections.append(Section("The plan", quoted(task.plan)))
+    else:
+        changes = repository.changes(task.base, task.commit) if task.has_change else []
+        images = _screenshots(changes, tree)
+        sections += _evidence(purpose, task, changes, repository)
+        sections.append(Section("Screenshots", quoted("\n".join(str(each.relative_to(tree)) for each in images))))
+    sections.append(Section("How to end", text("verdict")))
+    return [section for section in sections if section.text], images
+
+
+def _evidence(purpose: str, task: Task, changes: list[Change], repository: Repository) -> list[Section]:
+    checks = task.gates.filter(gate=Gate.CHECKS, outcome=Outcome.PASS, commit=task.commit).last()
+    listing = [f"{each.status} {each.path} (+{each.added} -{each.removed})" for each in changes[:LISTED_FILES]]
+    if changes[LISTED_FILES:]:
+        listing.append(f"and {len(changes) - LISTED_FILES} more")
+    # V2 never sees the author's own account, unless that is all that the task produced.
+    report = task.result if purpose == Purpose.V1 or not changes else ""
+    return [
+        Section("Take care", _warnings(changes)),
+        Section("The author's report" if changes else "The result to judge", quoted(report)),
+        Section("Check output", quoted(checks.text or "(none)") if checks else "The team has no check command."),
+        Section(f"Files changed in {task.base[:10]}..{task.commit[:10]}", quoted("\n".join(listing))),
+        Section("The diff", quoted(repository.patch(task.base, task.commit, limit=DIFF_BYTES)) if changes else ""),
+    ]
+
+
+def _warnings(changes: list[Change]) -> str:
+    if not changes:
+        return "The change is empty: no file differs. Pass it only if the task needed none."
+    tests = [each for each in changes if each.status != "added" and TEST_PATH.search(each.old_path)]
+    if not tests:
+        return ""
+    named = quoted("\n".join(f"{each.status} {each.old_path}" for each in tests[:LISTED_FILES]))
+    return f"The change deletes or edits tests. Make sure that none was weakened to get a pass:\n\n{named}"
+
+
+def _screenshots(changes: list[Change], tree: Path) -> list[Path]:
+    paths = [tree / each.path for each in changes if each.path.lower().endswith(IMAGE_SUFFIXES)]
+    plain = [path for path in paths if path.is_file() and path.resolve() == tree.resolve() / path.relative_to(tree)]
+    return [path for path in plain if path.stat().st_size <= IMAGE_BYTES][:MOST_IMAGES]

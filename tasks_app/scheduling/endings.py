@@ -1,0 +1,82 @@
+"""What becomes of a task when its author's run has come to its own end."""
+
+from django.utils.translation import gettext_noop
+
+from employees.runs.markers import Ending, read_ending
+from employees.runs.models import Run
+from employees.runtimes.base import Trouble
+from employees.runtimes.registry import get_runtime
+from jaw_web.access.caller import PANEL
+from tasks_app.board.models import UNFINISHED, Note, NoteKind, Reason, Status, Task
+from tasks_app.board.queries import Explainer
+from tasks_app.board.transitions import move
+from tasks_app.board.waiting import ON_ITS_WAY
+from tasks_app.board.why import Why
+from tasks_app.gates import asking, flow
+from tasks_app.inbox.actions import count_wake, unread, untold
+from tasks_app.scheduling.models import Purpose, Turn
+from tasks_app.scheduling.preparing import conflict_notice
+
+NO_MARKER = Why(
+    Reason.NO_MARKER,
+    gettext_noop("The agent twice ended without saying whether it was done. Read its transcript, then reply or retry."),
+)
+ASK_FOR_MARKER = "Your last message had no end marker. Finish the task if you have not, and end as described below."
+
+
+def had_ended(turn: Turn, run: Run) -> bool:
+    """Whether a run that failed had given its word first. A program's marker counts for more than its exit status."""
+    by_marker = run.trouble == Trouble.OTHER and not get_runtime(run.runtime).needs_marker
+    return turn.completed or (by_marker and read_ending(run.answer) is not None)
+
+
+def work_ended(turn: Turn, task: Task, run: Run, conflicts: tuple[str, ...]) -> None:
+    ending = _ending(turn, task, run)
+    said = ending.text if ending else run.answer
+    if task.asked_for_marker and said not in task.result:  # the substance was in the message before
+        said = f"{task.result}\n\n{said}".strip()
+    if conflicts:
+        _notice(task, conflict_notice(conflicts))
+    has_news = untold(turn).exists()
+    if ending and not ending.done and not untold(turn).exclude(kind=NoteKind.SUBTASK).exists():
+        asking.ask_question(task, ending.text)
+    elif task.subtasks.filter(status__in=UNFINISHED).exists():
+        _report_stranded_subtasks(task)
+        move(task, Status.PENDING, retries=0)  # which blocks it on them, unless there is urgent news
+    elif has_news or _has_mail(turn):
+        move(task, Status.PENDING, retries=0, result=said)
+    elif ending is None and task.asked_for_marker:
+        move(task, Status.FAILED, why=NO_MARKER, result=said)
+    elif ending is None:
+        _notice(task, ASK_FOR_MARKER)
+        move(task, Status.PENDING, asked_for_marker=True, result=said)
+    elif turn.purpose == Purpose.PLAN:
+        flow.submit_plan(task, said)
+    else:
+        flow.submit(task, result=said)
+
+
+def _ending(turn: Turn, task: Task, run: Run) -> Ending | None:
+    marked = read_ending(run.answer)
+    if turn.completed and (marked is None or marked.done):
+        return Ending(True, task.result or (marked.text if marked else run.answer))
+    return marked or (None if get_runtime(run.runtime).needs_marker else Ending(True, run.answer.strip()))
+
+
+def _has_mail(turn: Turn) -> bool:
+    senders = set(unread(turn.team, turn.member).values_list("from_agent", flat=True))
+    return False in senders or (bool(senders) and count_wake(turn.team))
+
+
+def _report_stranded_subtasks(task: Task) -> None:
+    """Tell a leader, once for each, of subtasks that can never start."""
+    explainer = Explainer(task.team)
+    for subtask in task.subtasks.filter(status=Status.PENDING):
+        reason, detail = explainer.why(subtask)
+        if reason not in (*ON_ITS_WAY, Reason.PAUSED, Reason.BUDGET):
+            text = f"Subtask {subtask} cannot start. {detail}"
+            Note.objects.get_or_create(task=task, kind=NoteKind.SUBTASK, by=PANEL.name, about=subtask, text=text)
+
+
+def _notice(task: Task, text: str) -> None:
+    Note.objects.create(task=task, kind=NoteKind.NOTICE, by=PANEL.name, text=text)

@@ -1,0 +1,63 @@
+"""Keeping the files that a run left, however it ended."""
+
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from employees.roster.models import Access
+from jaw_web.access.caller import Caller
+from tasks_app.board.creation import add_task
+from tasks_app.board.models import Status, Task, TaskKind
+from tasks_app.gates import flow
+from tasks_app.scheduling.models import Purpose, Turn
+from tasks_app.workspaces import work
+from tasks_app.workspaces.branches import branches_of
+from tasks_app.workspaces.locks import worktree_lock
+from tasks_app.workspaces.places import seat_folder, worktree_in
+
+
+@dataclass(frozen=True)
+class Kept:
+    turn: Turn
+    task: Task | None  # None for edits that were made outside any task
+    work: work.Work
+
+    def store(self) -> None:
+        """Call inside `writing()`."""
+        turn, member = self.turn, self.turn.member
+        if self.task:
+            Task.objects.filter(pk=self.task.pk).update(**self.work.columns)
+        elif member and turn.run:
+            task = add_task(
+                Caller(member.name, turn.run.pk),
+                turn.team,
+                member,
+                TaskKind.EDITS,
+                title=f"Edits that {member.name} made outside a task",
+                description="\n\n".join([member.brief, *turn.messages.values_list("body", flat=True)]).strip(),
+                started_at=timezone.now(),
+                **self.work.columns,
+            )
+            if turn.run.trouble or turn.halted:  # unfinished, so its author goes on with it
+                return
+            flow.submit(task, result=turn.run.answer)
+
+
+def keep_files(turn: Turn) -> Kept | None:
+    """Snapshot the worktree of a run that could write. Raises `GitError` if that fails."""
+    member, run = turn.member, turn.run
+    if not (member and run) or run.access == Access.READ_ONLY or turn.purpose not in (Purpose.WORK, Purpose.MESSAGE):
+        return None
+    branches = branches_of(turn.team)
+    worktree = worktree_in(branches.repository, seat_folder(member))
+    with worktree_lock(member):
+        if task := turn.task or member.tasks.filter(status=Status.IN_PROGRESS).exclude(commit="").first():
+            started_from = turn.commit if turn.task else task.commit
+            return Kept(turn, task, work.save(branches, worktree, task, member, started_from=started_from))
+        # The run may have claimed and completed tasks, so its own edits are those since the last of them.
+        before = Turn.objects.values_list("commit", flat=True).get(pk=turn.pk)
+        commit = worktree.snapshot(f"Edits of {member.name}", author=member.name)
+        if commit == before:
+            return None
+        branches.keep(member, commit)
+        return Kept(turn, None, work.Work(before, commit))

@@ -1,0 +1,84 @@
+"""Putting a turn's worktree on the commit that it is about."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from jaw_web.access.caller import PANEL
+from jaw_web.db import writing
+from tasks_app.board.models import Note, NoteKind, Task
+from tasks_app.scheduling.keeping import keep_files
+from tasks_app.scheduling.models import AUTHORING, Purpose, Turn
+from tasks_app.teams.models import Member
+from tasks_app.workspaces import furnishing, work
+from tasks_app.workspaces.branches import Branches
+from tasks_app.workspaces.locks import git_lock, worktree_lock
+from tasks_app.workspaces.places import bench_folder, seat_folder, worktree_in
+from tasks_app.workspaces.syncing import TargetConflict, sync_target
+
+NAMED_CONFLICTS = 50
+
+
+def folder_of(turn: Turn) -> Path:
+    return seat_folder(turn.member) if turn.member else bench_folder(turn.team, turn.bench or 0)
+
+
+def prepare(turn: Turn, branches: Branches) -> None:
+    worktree = worktree_in(branches.repository, folder_of(turn))
+    start = None
+    if turn.member is None:
+        turn.commit = checked_commit(turn)
+        worktree.switch(turn.commit, discard=True)
+        furnishing.copy_files(turn.team, worktree)
+    elif turn.purpose == Purpose.SETUP:
+        turn.commit = worktree.head or ""
+    else:
+        with worktree_lock(turn.member):
+            _save_what_failed_to_save(turn.member)
+            if turn.task and turn.purpose in AUTHORING:
+                start = work.starting_point(branches, turn.task, turn.member)
+            turn.commit = start.commit if start else turn.task.commit if turn.task else _integration(branches, turn)
+            furnishing.switch(branches, turn.member, turn.commit)
+    with writing():
+        still_ours = Turn.objects.filter(pk=turn.pk, open=True).update(commit=turn.commit)
+        if still_ours and start and turn.task:
+            _note_start(turn.task, start)
+
+
+def checked_commit(turn: Turn) -> str:
+    assert turn.task
+    if turn.purpose == Purpose.MERGE_CHECK:
+        return turn.task.candidate
+    return turn.task.base if turn.purpose == Purpose.BASE_CHECK else turn.task.commit
+
+
+def conflict_notice(paths: tuple[str, ...]) -> str:
+    listed = "\n".join(f"- {path}" for path in paths[:NAMED_CONFLICTS])
+    return (
+        "Your work conflicts with work that has landed since. Both sides are laid out in your worktree, between "
+        f"conflict markers where the file is text. Resolve them, keeping the intent of both:\n{listed}"
+    )
+
+
+def _note_start(task: Task, start: work.Work) -> None:
+    task.base, task.commit = start.base, start.commit
+    Task.objects.filter(pk=task.pk).update(**start.columns)
+    if start.conflicts:
+        notice = conflict_notice(start.conflicts)
+        Note.objects.get_or_create(task=task, kind=NoteKind.NOTICE, by=PANEL.name, text=notice, told=False)
+
+
+def _integration(branches: Branches, turn: Turn) -> str:
+    with git_lock(turn.team), suppress(TargetConflict):  # answering a message need not wait for that
+        sync_target(branches, turn.member)
+    return branches.require(turn.team.integration)
+
+
+def _save_what_failed_to_save(member: Member) -> None:
+    """A failed snapshot forbids switching: until this succeeds, the files stay where they are."""
+    last = member.turns.filter(open=False).exclude(run=None).last()
+    if last and last.unsaved:
+        kept = keep_files(last)
+        with writing():
+            Turn.objects.filter(pk=last.pk).update(unsaved=False)
+            if kept:
+                kept.store()

@@ -1,0 +1,106 @@
+"""Comparing the rows with the world, at start-up and every few seconds. Whatever a lost nudge left, it takes up."""
+
+import itertools
+import logging
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import close_old_connections
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from employees.runs.actions import announce_host, request_stop
+from employees.runs.models import Account, Run, RunStatus
+from jaw_web.celery import nudge
+from jaw_web.db import writing
+from jaw_web.live.publish import publish
+from tasks_app.board.announcing import TASKS, wake_scheduler
+from tasks_app.board.models import Status, Task
+from tasks_app.board.transitions import fresh
+from tasks_app.board.waiting import ON_A_TIMER
+from tasks_app.gates import flow
+from tasks_app.inbox.models import Alert, Message
+from tasks_app.scheduling.halting import wake_turn
+from tasks_app.scheduling.models import Turn
+from tasks_app.scheduling.turns import follower
+from tasks_app.teams.models import Member, Team
+
+TICK_SECONDS = 1
+
+logger = logging.getLogger(__name__)
+
+
+def take_up_turns() -> None:
+    for turn in Turn.objects.filter(open=True, host=settings.JAW_HOST_NAME).order_by():
+        if turn.halted or not follower.is_following(turn.run_id or turn.setup_id or 0):
+            wake_turn(turn)
+
+
+def stop_strays() -> None:
+    """Runs that go on though their turn is closed."""
+    running = Run.objects.filter(status=RunStatus.RUNNING, host=settings.JAW_HOST_NAME)
+    for run in running.exclude(turn__open=True).exclude(setup_turn__open=True):
+        with writing():
+            request_stop(run)
+            nudge(f"{TASKS}.follow", run.pk, host=run.host)
+
+
+def end_waits() -> None:
+    now = timezone.now()
+    due = Task.objects.filter(status=Status.BLOCKED, reason__in=ON_A_TIMER, not_before__lte=now)
+    if due.exists():
+        with writing():
+            for task in due:
+                flow.resume(fresh(task))
+    if (back := Account.objects.filter(parked_until__lte=now)).exists():
+        with writing():
+            back.delete()
+            publish("panel", {"kind": "presence"})
+        schedule_teams()
+
+
+def schedule_teams() -> None:
+    own = {"team": OuterRef("pk")}
+    has_work = (
+        Q(Exists(Task.objects.filter(status__in=(Status.PENDING, Status.REVIEW), **own)))
+        | Exists(Message.objects.filter(delivered_at=None, broadcast=False, member__removed=False, **own))
+        | Exists(Member.objects.filter(brief_due=True, **own))
+    )
+    for team_id, merge_wanted in Team.objects.filter(has_work | Q(merge_wanted=True)).values_list("pk", "merge_wanted"):
+        wake_scheduler(team_id)
+        if merge_wanted:
+            nudge(f"{TASKS}.ship", team_id)
+
+
+def send_due_alerts() -> None:
+    if settings.JAW_NOTIFY_URLS and Alert.objects.filter(not_before__lte=timezone.now()).exists():
+        nudge(f"{TASKS}.send_alerts")
+
+
+def keep_house() -> None:
+    nudge(f"{TASKS}.keep_house", host=settings.JAW_HOST_NAME)
+
+
+# Each chore, and every how many ticks it is due.
+CHORES: dict[Callable[[], None], int] = {
+    announce_host: 1 if settings.JAW_CLUSTER else 10,
+    take_up_turns: 2,
+    end_waits: 1,
+    schedule_teams: 4,
+    stop_strays: 10,
+    send_due_alerts: 5,
+    keep_house: 3600,
+}
+
+
+def reconcile_for_ever() -> None:
+    for tick in itertools.count():
+        for chore, every in CHORES.items():
+            try:
+                if tick % every == 0:
+                    close_old_connections()
+                    chore()
+            except Exception:
+                logger.exception("The reconciler could not %s", chore.__name__.replace("_", " "))
+        time.sleep(TICK_SECONDS)

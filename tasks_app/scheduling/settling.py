@@ -1,0 +1,115 @@
+"""Closing a turn, and acting on how its run ended. It is one transaction, so it happens once or not at all."""
+
+from django.utils import timezone
+
+from employees.runs.models import Run, RunStatus
+from employees.runtimes.base import Trouble
+from jaw_web.access.caller import PANEL
+from jaw_web.db import writing
+from jaw_web.live.publish import publish
+from tasks_app.board.announcing import wake_scheduler
+from tasks_app.board.models import UNFINISHED, Note, Status
+from tasks_app.board.overrides import put_back
+from tasks_app.board.transitions import fresh
+from tasks_app.gates import asking, judging
+from tasks_app.inbox.actions import close_deliveries, post, unread
+from tasks_app.inbox.models import OWNER_INBOX
+from tasks_app.scheduling import endings, setbacks
+from tasks_app.scheduling.capacity import turns_changed
+from tasks_app.scheduling.keeping import Kept, keep_files
+from tasks_app.scheduling.models import AUTHORING, CHECKING, JUDGING, Purpose, Turn
+from tasks_app.scheduling.scheduler import wake_crowded_out
+from tasks_app.teams.models import Member, TeamState
+from tasks_app.workspaces.git import GitError
+from tasks_app.workspaces.places import repository_of
+
+
+def settle(turn: Turn, failure: Exception | None = None) -> None:
+    """`failure` is what kept the turn's run from starting."""
+    kept, tree, unsaved = None, "", False
+    try:
+        kept = keep_files(turn)
+        if turn.run and turn.purpose in CHECKING:
+            tree = repository_of(turn.team).tree_of(turn.commit)
+    except GitError as error:
+        failure, unsaved = error, turn.member is not None
+    close(turn, failure=failure, kept=kept, tree=tree, unsaved=unsaved)
+
+
+@writing()
+def close(
+    turn: Turn, *, failure: Exception | None = None, kept: Kept | None = None, tree: str = "", unsaved: bool = False
+) -> None:
+    wake_crowded_out()  # before this team, which has just had its go
+    if not Turn.objects.filter(pk=turn.pk, open=True).update(open=False, closed_at=timezone.now(), unsaved=unsaved):
+        return  # it was taken from this host meanwhile
+    turn.halted, turn.completed = Turn.objects.values_list("halted", "completed").get(pk=turn.pk)
+    if kept:
+        kept.store()
+    if turn.run and turn.member:
+        close_deliveries(turn, heard=_was_heard(turn, turn.run))
+    if turn.task_id is None:
+        _release_claim(turn)
+    if not turn.halted:
+        _act_on_outcome(turn, failure, kept, tree)
+    elif turn.task:
+        publish(turn.team.topic, {"kind": "task", "id": turn.task.pk, "status": fresh(turn.task).status, "title": ""})
+    if turn.member and turn.purpose not in JUDGING:
+        _pass_on_unanswered(turn.member)
+    turns_changed(turn.team)
+    wake_scheduler(turn.team_id)
+
+
+def _act_on_outcome(turn: Turn, failure: Exception | None, kept: Kept | None, tree: str) -> None:
+    task, run = fresh(turn.task) if turn.task else None, turn.run
+    if failure:
+        setbacks.could_not_proceed(turn, task, failure)
+    elif run is None:
+        if turn.setup and turn.setup.status != RunStatus.FINISHED:
+            setbacks.setup_failed(turn, task, turn.setup)
+    elif task and turn.purpose in CHECKING and judging.is_an_answer(run):
+        judging.checked(turn, task, run, tree)
+    elif task and turn.purpose in AUTHORING and (run.status == RunStatus.FINISHED or endings.had_ended(turn, run)):
+        endings.work_ended(turn, task, run, kept.work.conflicts if kept else ())
+    elif run.status != RunStatus.FINISHED:
+        setbacks.run_failed(turn, task, run)
+    elif task:
+        judging.judged(turn, task, run)
+    else:
+        _answer_the_owner(turn, run)
+    if run and run.status == RunStatus.FINISHED and turn.member and turn.member.trouble and not failure:
+        Member.objects.filter(pk=turn.member.pk).update(trouble="", trouble_reason="")
+
+
+def _was_heard(turn: Turn, run: Run) -> bool:
+    """Whether the run had its chance to act on what it was told. If not, the next run is told again."""
+    if run.status == RunStatus.STOPPED:  # the owner's Stop must not be undone by the same message waking it again
+        return turn.purpose == Purpose.MESSAGE and turn.team.state == TeamState.ACTIVE and not turn.team.over_budget
+    if turn.purpose == Purpose.MESSAGE and run.trouble in (Trouble.OTHER, *setbacks.TIMED_OUT):
+        return True
+    return run.status == RunStatus.FINISHED or endings.had_ended(turn, run)
+
+
+def _release_claim(turn: Turn) -> None:
+    """A task that a run claimed by itself, and still holds, goes back to the board with its files."""
+    if turn.member and turn.purpose == Purpose.MESSAGE:
+        for task in turn.member.tasks.filter(status=Status.IN_PROGRESS):
+            put_back(fresh(task), PANEL)
+
+
+def _answer_the_owner(turn: Turn, run: Run) -> None:
+    """A run that the owner's message woke answers with its final message, unless it has sent one itself."""
+    seats = turn.team.members.values("name")
+    asked = turn.messages.filter(broadcast=False, from_agent=False).exclude(sender__in=seats)
+    wrote = turn.team.messages.filter(sender=run.agent, recipient=OWNER_INBOX, sent_at__gte=run.started_at)
+    if run.answer and asked.exists() and not wrote.exists():
+        post(turn.team, run.agent, None, run.answer)
+
+
+def _pass_on_unanswered(member: Member) -> None:
+    if not member.team.tasks.filter(status=Status.BLOCKED, asks=member).exists():
+        return
+    yet_to_hear = Note.objects.filter(task__member=member, task__status__in=UNFINISHED, told=False, urgent=True)
+    member.refresh_from_db(fields=["trouble"])
+    if member.trouble or not (yet_to_hear.exists() or unread(member.team, member).filter(broadcast=False).exists()):
+        asking.pass_to_owner(member)

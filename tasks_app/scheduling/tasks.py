@@ -1,0 +1,47 @@
+"""The Celery tasks. Each carries an id and reads the rest from the database."""
+
+from functools import partial
+
+from employees.runs.actions import prune_logs
+from jaw_web.celery import app
+from tasks_app.gates import merging
+from tasks_app.inbox import alerts
+from tasks_app.scheduling import scheduler, turns
+from tasks_app.workspaces import cleaning, shipping
+from tasks_app.workspaces.locks import one_at_a_time
+
+
+@app.task
+def schedule(team_id: int) -> None:
+    one_at_a_time(("schedule", team_id), partial(scheduler.schedule, team_id))
+
+
+@app.task
+def advance_turn(turn_id: int) -> None:
+    one_at_a_time(("turn", turn_id), partial(turns.advance, turn_id))
+
+
+@app.task
+def follow(run_id: int) -> None:
+    turns.follower.follow(run_id)
+
+
+@app.task
+def merge(team_id: int) -> None:
+    one_at_a_time(("merge", team_id), partial(merging.run_queue, team_id))
+
+
+@app.task
+def ship(team_id: int) -> None:
+    one_at_a_time(("ship", team_id), partial(shipping.merge_if_wanted, team_id))
+
+
+@app.task
+def send_alerts() -> None:
+    alerts.send_alerts()
+
+
+@app.task
+def keep_house() -> None:
+    one_at_a_time("prune logs", prune_logs)
+    one_at_a_time("tidy", cleaning.tidy)

@@ -1,0 +1,83 @@
+"""Taking a turn one step further. The step follows from its row, so after a crash it is simply taken again."""
+
+import logging
+
+from django.conf import settings
+from django.db import DatabaseError
+from django.db.models import Q
+
+from employees.runs.actions import request_stop
+from employees.runs.follower import Follower
+from employees.runs.models import RunStatus
+from employees.runs.recording import News
+from jaw_web.celery import nudge
+from jaw_web.errors import Refused
+from jaw_web.live.publish import publish
+from tasks_app.board.announcing import TASKS
+from tasks_app.scheduling.halting import wake_turn
+from tasks_app.scheduling.models import Turn
+from tasks_app.scheduling.settling import settle
+from tasks_app.scheduling.starting import CalledOff, start
+from tasks_app.teams import budgets
+from tasks_app.teams.models import Team
+
+logger = logging.getLogger(__name__)
+
+
+def load(turn_id: int) -> Turn | None:
+    turns = Turn.objects.filter(pk=turn_id, open=True).select_related(
+        "team", "task", "member__employee", "run", "setup"
+    )
+    for turn in turns:
+        for part in filter(None, (turn.task, turn.member)):
+            part.team = turn.team
+        return turn
+    return None
+
+
+def advance(turn_id: int) -> None:
+    turn = load(turn_id)
+    if turn is None or turn.host != settings.JAW_HOST_NAME:
+        return
+    run = turn.run or turn.setup
+    if run and run.is_running:
+        if turn.halted:
+            request_stop(run)
+        if not follower.is_following(run.pk):
+            nudge(f"{TASKS}.follow", run.pk, host=run.host)
+    elif turn.run or turn.halted or (run and run.status != RunStatus.FINISHED):
+        settle(turn)
+    else:
+        _start(turn)
+
+
+def _start(turn: Turn) -> None:
+    try:
+        if not start(turn):
+            settle(turn)
+    except CalledOff:
+        wake_turn(turn)
+    except DatabaseError:
+        raise  # nothing can be recorded now; the reconciler comes back to this turn
+    except Exception as error:
+        if not isinstance(error, Refused):
+            logger.exception("Could not start turn %s", turn.pk)
+        if (current := load(turn.pk)) and current.run is None:
+            settle(current, error)
+
+
+def _on_news(news: News) -> None:
+    run = news.run
+    if run.is_running and not (news.tokens or news.cost_usd is not None or news.new_activity):
+        return
+    for turn in Turn.objects.filter(Q(run=run) | Q(setup=run)):
+        if news.new_activity:
+            activity = {"kind": "activity", "id": turn.task_id, "run": run.pk, "text": run.activity}
+            publish(Team(pk=turn.team_id).topic, activity)
+        if news.tokens or news.cost_usd is not None:
+            budgets.spend(turn.team_id, news.tokens, news.cost_usd)
+        if not run.is_running:
+            wake_turn(turn)
+
+
+follower = Follower(_on_news)

@@ -1,0 +1,138 @@
+"""Making and editing teams."""
+
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings as django_settings
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from jaw_web import limits
+from jaw_web.access.caller import PANEL, Caller
+from jaw_web.db import writing
+from jaw_web.errors import Invalid, Refused
+from jaw_web.names import clean_name, name_key
+from tasks_app.board.announcing import team_changed
+from tasks_app.gates import flow
+from tasks_app.teams import budgets
+from tasks_app.teams.models import SCRATCH, Team
+from tasks_app.teams.queries import turn_of
+from tasks_app.teams.settings import clean_settings
+from tasks_app.workspaces.git import Checkout, Repository, find_checkout
+from tasks_app.workspaces.locks import exclusive
+from tasks_app.workspaces.places import PRIVATE_TARGET, repository_of
+
+CHECK_SETTINGS = {"check_command", "setup", "copy", "env"}
+
+
+def create_team(caller: Caller, name: str, *, repo: str | None, automatic: bool = False, **settings: Any) -> Team:
+    """Without `repo` the team gets a private repository, or works from its remote alone."""
+    caller.require_owner(_("create a team"))
+    name, values = clean_name(name), clean_settings(settings)
+    team = Team(name=name, key=name_key(name), host=django_settings.JAW_HOST_NAME, automatic=automatic, **values)
+    taken: set[str] = set()
+    if repo:
+        checkout = _usable_checkout(repo)
+        team.repo, team.target = str(checkout.root), team.target or _current_branch(checkout)
+        repository = Repository(checkout.root)
+        _require_target(repository, team.target)
+        taken = _slugs_in(repository)
+    else:
+        team.private, team.target = not team.remote, team.target or PRIVATE_TARGET
+        if team.private and team.target != PRIVATE_TARGET:
+            raise Invalid(_("A team without a repository has only the branch main. Leave out the target."))
+    with writing():
+        if Team.objects.filter(key=team.key).exists():
+            raise Refused(_("A team named “%(name)s” exists. Edit it, or choose another name.") % {"name": name})
+        taken |= set(Team.objects.values_list("slug", flat=True))
+        team.slug = next(slug for slug in _numbered(slugify(name, allow_unicode=True) or "team") if slug not in taken)
+        team.save()
+        team_changed(team, caller, "created")
+    return team
+
+
+def edit_team(caller: Caller, team: Team, **settings: Any) -> Team:
+    caller.require_owner(_("change a team's settings"))
+    values = clean_settings(settings)
+    if values.get("target", team.target) != team.target:
+        _require_target(repository_of(team), values["target"])
+    with writing():
+        team = Team.objects.get(pk=team.pk)
+        changed = {name: value for name, value in values.items() if value != getattr(team, name)}
+        if not changed:
+            return team
+        Team.objects.filter(pk=team.pk).update(**changed, **({"synced_target": ""} if "target" in changed else {}))
+        team.refresh_from_db()
+        team.members.update(trouble="", trouble_reason="")  # the new settings may be the cure
+        flow.gates_changed(team, caller, checks_differ=bool(changed.keys() & CHECK_SETTINGS))
+        budgets.apply_budget(team)
+        team_changed(team, caller, "edited", ", ".join(changed))
+    return team
+
+
+def ensure_scratch() -> Team:
+    with exclusive("new team"):
+        return Team.objects.filter(key=SCRATCH).first() or create_team(
+            PANEL, SCRATCH, repo=None, description="Dispatches from outside any repository."
+        )
+
+
+def team_for_folder(caller: Caller, cwd: str | None) -> tuple[Team, str]:
+    """The team that takes a dispatch made in `cwd`, and a warning about what its employee will not see."""
+    if turn := turn_of(caller):
+        return turn.team, ""
+    checkout = find_checkout(Path(cwd)) if cwd and Path(cwd).is_dir() else None
+    if checkout is None:
+        return ensure_scratch(), ""
+    branch = _current_branch(checkout)
+    with exclusive("new team"):
+        candidates = Team.objects.filter(repo=str(checkout.root), target=branch).order_by("automatic", "id")
+        team = candidates.first() or create_team(
+            caller, _free_name(checkout.root.name, branch), repo=str(checkout.root), automatic=True
+        )
+    unseen = _("This checkout has uncommitted changes, which the employee will not see. Commit them to share them.")
+    return team, unseen if checkout.dirty else ""
+
+
+def _usable_checkout(repo: str) -> Checkout:
+    folder = Path(repo).expanduser()
+    checkout = find_checkout(folder) if folder.is_absolute() and folder.is_dir() else None
+    if checkout is None:
+        raise Invalid(_("%(path)s is not a git repository. Give the whole path of one.") % {"path": repo})
+    if not checkout.has_commits:
+        raise Invalid(_("%(path)s has no commit yet. Make the first one, and try again.") % {"path": checkout.root})
+    return checkout
+
+
+def _current_branch(checkout: Checkout) -> str:
+    if not checkout.branch:
+        raise Invalid(_("%(path)s is on no branch. Check one out, or name a target.") % {"path": checkout.root})
+    return checkout.branch
+
+
+def _require_target(repository: Repository, target: str) -> None:
+    if not target or not repository.tip(target):
+        raise Invalid(_("The repository has no branch “%(branch)s”. Name one that exists.") % {"branch": target})
+
+
+def _slugs_in(repository: Repository) -> set[str]:
+    """Branches of an earlier team, or of another panel, are never taken over."""
+    if repository.tip("jaw"):
+        raise Refused(_("The branch “jaw” is in the way of the branches jaw/…. Rename it: git branch -m jaw NEW"))
+    return {branch.split("/")[1] for branch in repository.branches("jaw/")}
+
+
+def _free_name(folder: str, branch: str) -> str:
+    def fit(words: str) -> str:
+        return slugify(words.replace("/", "-"), allow_unicode=True)[: limits.NAME_CHARACTERS - 4] or "team"
+
+    taken = {*Team.objects.values_list("key", flat=True), SCRATCH}
+    names = itertools.chain([fit(folder)], _numbered(fit(f"{folder}-{branch}")))
+    return next(name for name in names if name_key(name) not in taken)
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name}-{number}" for number in itertools.count(2))

@@ -1,0 +1,119 @@
+"""A member's worktree in the hands of its user: set-up, claims, checkpoints and merges."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from jaw_web.access.caller import Caller
+from jaw_web.db import writing
+from jaw_web.errors import Refused
+from tasks_app.board.announcing import team_changed
+from tasks_app.board.models import Status, Task
+from tasks_app.gates import flow
+from tasks_app.scheduling.errands import run_setup
+from tasks_app.teams import rights
+from tasks_app.teams.members import spawn
+from tasks_app.teams.models import Backend, Member, Role, Team
+from tasks_app.teams.queries import find_member
+from tasks_app.workspaces import furnishing, work
+from tasks_app.workspaces.branches import branches_of
+from tasks_app.workspaces.locks import git_lock, worktree_lock
+from tasks_app.workspaces.places import has_worktree, seat_folder, worktree_in, worktree_of
+from tasks_app.workspaces.shipping import merge_as_user
+from tasks_app.workspaces.syncing import sync_target
+
+
+def set_up(caller: Caller, team: Team, name: str) -> tuple[Member, Path]:
+    """Give a member its worktree now. A new name is seated as an external member."""
+    caller.require_owner(_("set up a worktree"))
+    member = find_member(team, name) or spawn(caller, team, name, role=Role.WORKER, backend=Backend.EXTERNAL)
+    with worktree_lock(member):
+        if not has_worktree(member) and not member.turns.filter(open=True).exists():
+            if held := member.tasks.filter(status=Status.IN_PROGRESS).first():
+                put_on_task(member, held)
+            else:
+                branches = branches_of(team)
+                with git_lock(team):
+                    sync_target(branches, member)
+                furnishing.switch(branches, member, branches.require(team.integration))
+    if team.setup:
+        run_setup(member)
+    return member, seat_folder(member) / "tree"
+
+
+def put_on_task(member: Member, task: Task) -> None:
+    branches = branches_of(task.team)
+    with worktree_lock(member):
+        start = work.starting_point(branches, task, member)
+        furnishing.switch(branches, member, start.commit)
+        with writing():
+            Task.objects.filter(pk=task.pk).update(**start.columns)
+            _rebase_open_turn(member, start.commit)
+
+
+def collect(member: Member, task: Task, commit: str | None) -> dict[str, str]:
+    """The base and the commit of a task that is completed by hand. Nothing if there is no work and no gate."""
+    in_worktree = has_worktree(member) and bool(task.commit)
+    if not (commit or in_worktree or (flow.required_stages(task) and not task.commit)):
+        return {}
+    branches = branches_of(task.team)
+    if commit:
+        commit = branches.resolve(commit)
+        with git_lock(task.team):
+            branches.place(task.branch, commit)
+            if task.root_id is None:
+                sync_target(branches, member)
+            return work.Work(branches.repository.merge_base(commit, branches.base_of(task)), commit).columns
+    if not in_worktree:
+        return work.starting_point(branches, task, member).columns
+    with worktree_lock(member):
+        worktree = worktree_in(branches.repository, seat_folder(member))
+        saved = work.save(branches, worktree, task, member, started_from=task.commit)
+        _rebase_open_turn(member, worktree.head or saved.commit)
+        return saved.columns
+
+
+def checkpoint(caller: Caller, member: Member) -> tuple[str, str]:
+    """Commit the worktree's files to the member's branch. Returns the branch and the commit."""
+    rights.named_or_own_seat(caller, member.team, member.name)
+    _require_worktree(member)
+    branches = branches_of(member.team)
+    branch = branches.of_member(member)
+    with worktree_lock(member), git_lock(member.team):
+        worktree = worktree_of(member)
+        before, earlier = worktree.head, branches.tip(branch)
+        commit = worktree.snapshot(f"Checkpoint of {member.name}", author=member.name)
+        if earlier and earlier != commit and not branches.repository.is_ancestor(earlier, commit):
+            if commit == before and not member.turns.filter(open=True).exists():
+                return branch, earlier  # the worktree has since been put on other work, and holds nothing new
+            branches.keep(member, earlier)
+        branches.place(branch, commit)
+    return branch, commit
+
+
+def merge_member(caller: Caller, member: Member, target: str) -> str:
+    """The owner's override: merge a member's files into a branch, past every gate."""
+    caller.require_owner(_("merge a worktree"))
+    _branch, commit = checkpoint(caller, member)
+    team = member.team
+    with git_lock(team):
+        message = f"Merge the worktree of {member.name}\n\nUnverified: merged by hand, past the gates."
+        merged = merge_as_user(branches_of(team), commit, target or team.target, message)
+    with writing():
+        team_changed(team, caller, "worktree merged", f"{member.name} into {target}, unverified")
+    return merged
+
+
+def _rebase_open_turn(member: Member, commit: str) -> None:
+    """A run that claims and completes by itself: only what it changes from here on is outside a task."""
+    with writing():
+        member.turns.filter(open=True, task=None).update(commit=commit)
+
+
+def _require_worktree(member: Member) -> None:
+    if has_worktree(member):
+        return
+    if member.host not in ("", settings.JAW_HOST_NAME):
+        raise Refused(_("The worktree of %(name)s is on the host %(host)s.") % {"name": member, "host": member.host})
+    raise Refused(_("%(name)s has no worktree yet. Run `jaw team workspace setup` first.") % {"name": member})

@@ -1,0 +1,88 @@
+"""Keeping the integration branch abreast of the user's target branch."""
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from jaw_web.access.caller import PANEL
+from jaw_web.db import writing
+from jaw_web.errors import Refused
+from jaw_web.live.publish import publish
+from tasks_app.board.models import UNFINISHED, Status, Task, TaskKind
+from tasks_app.teams.models import Member, Team
+from tasks_app.workspaces.branches import Branches
+
+SYNC_PRIORITY = 1_000_000
+
+
+class TargetConflict(Refused):
+    def __init__(self, task: Task) -> None:
+        super().__init__(
+            _("%(target)s conflicts with the team's finished work. Task #%(id)s resolves that; wait for it.")
+            % {"target": task.team.target, "id": task.pk}
+        )
+
+
+def open_sync_task(team: Team) -> Task | None:
+    """The task that resolves a conflict with the target. Until it is done or cancelled, the rest wait."""
+    return Task.objects.filter(team=team, kind=TaskKind.SYNC, status__in=(*UNFINISHED, Status.FAILED)).first()
+
+
+def sync_target(branches: Branches, resolver: Member | None) -> None:
+    """Call with the team's git lock. `resolver` gets the conflict if the team has no worker to take it."""
+    team, repository = branches.team, branches.repository
+    target, ours = branches.require(team.target), branches.tip(team.integration)
+    synced = Team.objects.values_list("synced_target", flat=True).get(pk=team.pk)
+    if ours and target == synced:
+        return None
+    if ours is None or ours in (target, synced) or repository.is_ancestor(ours, target):
+        return level_with_target(branches, target)
+    # After an amend, a rebase or a reset, what the user dropped must not come back through the integration branch.
+    rewritten = bool(synced) and repository.has_commit(synced) and not repository.is_ancestor(synced, target)
+    if rewritten or not repository.is_ancestor(target, ours):
+        merged = repository.merge(ours, target, base=synced if rewritten else None)
+        if merged.conflicts:
+            raise TargetConflict(_conflict_task(branches, resolver, merged.tree, ours, target))
+        if merged.tree == repository.tree_of(target):  # it got there by a squash or a pull request
+            return level_with_target(branches, target)
+        if rewritten:
+            message = f"Carry the finished tasks over to the rewritten {team.target}"
+            branches.place(team.integration, repository.commit_tree(merged.tree, [target], message))
+        else:
+            merge = repository.commit_tree(merged.tree, [ours, target], f"Merge {team.target}")
+            branches.advance(team.integration, merge, ours)
+    with writing():
+        Team.objects.filter(pk=team.pk).update(synced_target=target)
+    return None
+
+
+def level_with_target(branches: Branches, target: str) -> None:
+    """The target holds all of the team's finished work."""
+    team = branches.team
+    branches.place(team.integration, target)
+    with writing():
+        Team.objects.filter(pk=team.pk).update(synced_target=target, merge_wanted=False, merge_detail="")
+        if team.tasks.filter(status=Status.DONE, shipped=False).update(shipped=True):
+            publish(team.topic, {"kind": "team"})
+
+
+def _conflict_task(branches: Branches, resolver: Member | None, tree: str, ours: str, target: str) -> Task:
+    from tasks_app.board.creation import add_task  # it shares a leader's work through this package
+
+    team = branches.team
+    if waiting := open_sync_task(team):
+        return waiting
+    commit = branches.repository.commit_tree(tree, [ours, target], f"Merge {team.target}, with its conflicts")
+    with writing():
+        has_workers = any(member.takes_open_tasks for member in team.members.filter(removed=False))
+        return add_task(
+            PANEL,
+            team,
+            None if has_workers else resolver,
+            TaskKind.SYNC,
+            title=f"Resolve the conflict between {team.target} and the team's work",
+            description=f"New commits on {team.target} conflict with finished tasks. Keep the intent of both sides.",
+            priority=SYNC_PRIORITY,
+            base=ours,
+            commit=commit,
+            started_at=timezone.now(),
+        )
