@@ -13,12 +13,15 @@ from tests.support.programs import JAW, need
 from tests.support.repos import git
 from tests.support.waiting import wait_for
 
-# Stands in for Claude Code. It works for as long as HOLD_FILE exists, and answers with the variables that it got.
+# Stands in for Claude Code. It leaves its token in SEATS, so that the test can type as the agent would. It works for as
+# long as HOLD_FILE exists, and answers with the variables that it got.
 CLAUDE = f"""#!{sys.executable}
 import json, os, sys, time, uuid
 if "-p" not in sys.argv:
     sys.exit(print("2.1.0 (Claude Code)"))
 sys.stdin.read()
+with open(os.path.join(os.environ["SEATS"], os.environ["JIKIME_AGENT_ID"]), "w") as seat:
+    seat.write(os.environ["JAW_TOKEN"])
 print(json.dumps(dict(type="system", subtype="init", session_id=str(uuid.uuid4()))), flush=True)
 while os.path.exists(os.environ["HOLD_FILE"]):
     time.sleep(0.05)
@@ -41,9 +44,13 @@ class Reader:
     def __init__(self, panel, repo, hold):
         self.panel, self.repo, self.hold = panel, repo, hold
 
-    def types(self, line):
+    def types(self, line, seat=None):
+        env = self.panel.env
+        if seat:
+            token = Path(env["SEATS"], seat)
+            env = env | {"JAW_TOKEN": wait_for(lambda: token.exists() and token.read_text())}
         done = subprocess.run(
-            ["sh", "-c", line], cwd=self.repo, env=self.panel.env, input="", capture_output=True, text=True, timeout=90
+            ["sh", "-c", line], cwd=self.repo, env=env, input="", capture_output=True, text=True, timeout=90
         )
         assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
         return done.stdout
@@ -61,7 +68,8 @@ class Reader:
 @pytest.fixture
 def reader(make_panel, repo, tmp_path):
     need("tmux")
-    panel = make_panel(start=False, env={"HOLD_FILE": tmp_path / "hold"})
+    (tmp_path / "seats").mkdir()
+    panel = make_panel(start=False, env={"HOLD_FILE": tmp_path / "hold", "SEATS": tmp_path / "seats"})
     (panel.bin / "claude").write_text(CLAUDE)
     (panel.bin / "claude").chmod(0o755)
     (panel.bin / "jikime").symlink_to(JAW)
@@ -115,12 +123,12 @@ def quick_start(reader):
 
 def task_life(reader, first, second, last):
     types = reader.types
-    types("jikime team tasks list my-team --status pending")
-    types(f"jikime team tasks claim my-team {first} --agent worker-1")
+    types("jikime team tasks list my-team --status pending", "worker-1")
+    types(f"jikime team tasks claim my-team {first} --agent worker-1", "worker-1")
     assert reader.status_of(first) == "in_progress"
-    assert "단위 테스트 통과, PR 생성" in types(f"jikime team tasks get my-team {first}")
+    assert "단위 테스트 통과, PR 생성" in types(f"jikime team tasks get my-team {first}", "worker-1")
     result = "로그인 API 구현 완료. 테스트 통과. PR #42 생성."
-    types(f'jikime team tasks complete my-team {first} --agent worker-1 --result "{result}"')
+    types(f'jikime team tasks complete my-team {first} --agent worker-1 --result "{result}"', "worker-1")
     assert task_of(reader.panel, "my-team", first)["result"] == result
 
     types(f"jikime team tasks update my-team {second} --status pending")
@@ -154,6 +162,7 @@ def monitoring(reader, last):
     assert types("jikime team tasks wait my-team") == "All done.\n"
     assert types("jikime team tasks wait my-team --timeout 300 --interval 10") == "All done.\n"
 
+    assert reader.status_of(last) == "done"
     run = task_of(reader.panel, "my-team", last)["runs"][-1]
     seen = dict(re.findall(r"JIKIME_(\w+)=(.*)", types(f"jikime run logs {run}")))
     assert seen.keys() >= {"AGENT_ID", "DATA_DIR", "PLAN_GATE", "WORKTREE_PATH"}
