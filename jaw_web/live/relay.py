@@ -71,9 +71,9 @@ class Relay:
                 async with asyncio.TaskGroup() as both:
                     both.create_task(_stay_in_group(layer, channel))
                     both.create_task(_pass_on(layer, channel))
-            except Exception as error:
+            except* Exception as errors:
                 if self.joined.is_set():
-                    logger.warning("Live updates cannot be received through Redis: %r", error)
+                    logger.warning("Live updates cannot be received through Redis: %s", errors.exceptions[0])
                 self.joined.clear()
                 missed_some = True
                 with suppress(Exception):

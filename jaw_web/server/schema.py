@@ -1,5 +1,6 @@
 """Bringing the database up to date as a process starts."""
 
+import gc
 import pkgutil
 import sys
 from collections.abc import Iterator
@@ -34,7 +35,9 @@ def migrate() -> None:
         return
     if applied and connection.vendor == "sqlite":
         print(f"Upgrading the database. A copy is in {backups.keep_copy('before-upgrade')}.", file=sys.stderr)
+    gc.enable()  # unlike the rest of start-up, migrating makes garbage: some 25 MB of it
     call_command("migrate", interactive=False, verbosity=0)
+    gc.collect()
 
 
 def refuse_if_newer(applied: set[Migration]) -> None:

@@ -1,5 +1,6 @@
 """The processes of a cluster, on a real PostgreSQL and a real Redis."""
 
+import secrets
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -41,14 +42,19 @@ def test_web_processes_start_together_and_ride_out_redis_and_postgresql(make_pan
         hire(first, "Two")
         redis_server.start()
         assert next_message(websocket, lambda message: "resync" in message)
-        hire(first, "Three")
-        assert next_message(websocket, lambda message: message.get("kind") == "roster")
+
+        def a_change_is_heard():
+            """Until both ends have reconnected, a change may come as another resync instead."""
+            first.jaw("employee", "edit", "One", "--instructions", secrets.token_hex())
+            return "kind" in next_message(websocket, lambda m: "resync" in m or m["kind"] == "roster")
+
+        wait_for(a_change_is_heard)
 
     postgres.kill()
     assert first.api("GET", "/healthz").status_code == 503
     postgres.start()
     assert first.api("GET", "/healthz").status_code == 200
-    assert {"One", "Two", "Three"} <= {employee["name"] for employee in second.json("employee", "list")}
+    assert {"One", "Two"} <= {employee["name"] for employee in second.json("employee", "list")}
 
 
 def test_a_panel_moves_from_sqlite_to_a_cluster(panel, make_panel, postgres, redis_server):

@@ -43,7 +43,7 @@ def open_page(browser):
     errors = [error for page in pages for error in page.errors]
     for page in pages:
         page.context.close()
-    assert not errors, "The browser's console shows errors"
+    assert not errors, f"The browser's console shows errors: {errors}"
 
 
 @pytest.fixture
