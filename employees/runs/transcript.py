@@ -4,6 +4,7 @@ A page always covers the same events, and an entry belongs to the page on which 
 can fetch any page again, in any order, and never shows an entry twice.
 """
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,6 +17,7 @@ PAGE_EVENTS = 50
 MOST_PAGES = 4  # in one answer
 RESULT_REACH = 20  # a tool's result joins its call if it comes within this many events
 MESSAGE_EVENTS = 1000  # a message that streams on for ever is broken at multiples of this
+MOST_ARGUMENTS = 12
 MARKDOWN_PER_PAGE = 60_000  # characters; past them a flood of output is shown as it is
 
 
@@ -34,6 +36,18 @@ class Entry:
     @cached_property
     def text(self) -> str:
         return "".join(event.text for event in self.events)
+
+    @property
+    def arguments(self) -> list[tuple[str, str]]:
+        """A tool call's input by name, where it is a JSON object."""
+        try:
+            given = json.loads(self.first.detail)
+        except (ValueError, RecursionError):
+            return []
+        return [
+            (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+            for name, value in (given.items() if isinstance(given, dict) and len(given) <= MOST_ARGUMENTS else ())
+        ]
 
 
 @dataclass

@@ -5,6 +5,8 @@ const field = document.getElementById("boss-text");
 const list = document.getElementById("boss-completions");
 const answer = document.getElementById("boss-answer");
 
+if (matchMedia("(max-width: 760px)").matches) field.placeholder = field.dataset.shortPlaceholder;
+
 const folded = (text) => text.normalize("NFKD").toLowerCase();
 
 function offer() {

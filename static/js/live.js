@@ -16,7 +16,7 @@ const REPLAY_WINDOW = 3000;
 
 const refreshers = new WeakMap();
 const known = new WeakMap();
-let recent = [];
+const recent = new Map();
 let updating = false;
 
 function interests(element) {
@@ -95,10 +95,13 @@ document.addEventListener("reset", (event) => {
 });
 
 const liveElements = () => [...document.querySelectorAll("[data-live]")];
-const stillRecent = () => recent.filter(({ at }) => performance.now() - at < REPLAY_WINDOW);
+
+setInterval(() => {
+  for (const [key, { at }] of recent) if (performance.now() - at > REPLAY_WINDOW) recent.delete(key);
+}, REPLAY_WINDOW);
 
 listen((message) => {
-  recent = [...stillRecent(), { message, at: performance.now() }];
+  recent.set([message.topic, message.kind, message.id].join(), { message, at: performance.now() });
   for (const element of liveElements()) deliver(element, message);
 });
 
@@ -109,6 +112,6 @@ onPageChange(() => {
     if (known.get(element) === element.dataset.live) continue;
     known.set(element, element.dataset.live);
     // A message may have come while the element was on its way here.
-    for (const { message } of stillRecent()) deliver(element, message);
+    for (const { message } of recent.values()) deliver(element, message);
   }
 }, ["data-live"]);

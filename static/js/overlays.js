@@ -39,6 +39,7 @@ on("keydown", ".menu", (menu, event) => {
   all.at((all.indexOf(document.activeElement) + step) % all.length).focus();
 });
 
+on("click", "[data-fill]", (item) => (document.querySelector(item.dataset.fill).value = item.value));
 on("click", "[data-copy]", async (button) => {
   await navigator.clipboard.writeText(button.dataset.copy);
   toast(document.body.dataset.textCopied);

@@ -32,8 +32,8 @@ on("click", "[data-toggle-sidebar]", () => {
 });
 
 function closePanel() {
+  if (panel.contains(document.activeElement)) panelOpener?.focus();
   panel.replaceChildren();
-  panelOpener?.focus();
 }
 
 on("click", "[hx-target='#employee-panel']", (button) => (panelOpener = button));

@@ -36,6 +36,8 @@ class Transcript extends HTMLElement {
     this.list = this.querySelector(".transcript-pages");
     this.latest = this.querySelector(".transcript-latest");
     this.scroller.addEventListener("scroll", () => this.#moved());
+    // What is being unfolded stays under the pointer.
+    this.list.addEventListener("click", (event) => event.target.closest("summary") && this.#follow(false));
     this.addEventListener("toggle", () => this.#moved(), true);
     this.closest("details")?.addEventListener("toggle", this.#sync);
     this.latest.addEventListener("click", () => {

@@ -23,7 +23,7 @@ def home(request: PageRequest) -> HttpResponse:
 
 @require_GET
 def sidebar(request: PageRequest) -> HttpResponse:
-    return render(request, "shell/navigation.html", {"here": request.GET.get("here", "")})
+    return render(request, "shell/live_parts.html", {"here": request.GET.get("here", "")})
 
 
 @require_POST

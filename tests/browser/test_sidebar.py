@@ -22,7 +22,9 @@ def test_edit_an_employee_dispatch_and_watch_the_transcript(shared_panel, open_p
     expect(employee(page, "Frontend")).to_contain_text("command")
 
     page.keyboard.press("b")
-    page.keyboard.type("@fro\tTidy the header\n")
+    page.keyboard.type("@fro")
+    page.keyboard.press("Tab")
+    page.keyboard.type("Tidy the header\n")
     expect(page.locator("#pane-title")).to_have_text("Tidy the header")
     expect(page.locator(".transcript")).to_contain_text("Looking around")
     expect(employee(page, "Frontend")).to_contain_text("Working on #")

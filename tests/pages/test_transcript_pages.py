@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -80,6 +81,17 @@ def test_a_run_that_was_not_confined_is_badged(admin_client, run, access, confin
     html = admin_client.get(f"/runs/{run.pk}/").text
 
     assert [badge for badge in ("Unconfined", "Full access") if badge in html] == badges
+
+
+def test_a_tool_calls_input_is_shown_by_name(admin_client, run):
+    store(run, [{"kind": "tool_call", "detail": r'{"script": "one\n<two>", "quiet": true}'}])
+
+    html = admin_client.get(f"/runs/{run.pk}/pages/").text
+
+    assert re.findall(r"<dt>(.*?)</dt><dd.*?>(.*?)</dd>", html, re.DOTALL) == [
+        ("script", "one\n&lt;two&gt;"),
+        ("quiet", "true"),
+    ]
 
 
 def test_markdown_loads_no_image_and_links_to_nothing_in_the_panel():

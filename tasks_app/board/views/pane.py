@@ -10,15 +10,15 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_GET
 
-from employees.runs.models import Run
 from jaw_web.pages import PageRequest
 from tasks_app.board.actions import NOT_FOR_RETRY
 from tasks_app.board.models import NoteKind, Reason, Status, Task
 from tasks_app.board.queries import Explainer
 from tasks_app.board.views.board import render_page
 from tasks_app.board.views.steering import find_task
+from tasks_app.gates.models import GateResult
 from tasks_app.gates.receipt import verdict_label
-from tasks_app.scheduling.models import Turn
+from tasks_app.scheduling.models import AUTHORING, Turn
 
 TABS = {"activity": _("Activity"), "changes": _("Changes"), "receipt": _("Receipt"), "files": _("Files")}
 MOST_SHOWN = 50  # of each kind of entry or linked task
@@ -34,6 +34,7 @@ class Moment:
     kind: str
     thing: object
     label: str = ""
+    verdict: GateResult | None = None
 
 
 @require_GET
@@ -53,6 +54,7 @@ def _pane(request: PageRequest, task: Task) -> dict[str, Any]:
     reason, detail = Explainer(task.team).why(task)
     turns = list(task.turns.select_related("run", "setup").order_by("-pk")[:MOST_SHOWN])
     runs = [run for turn in turns for run in (turn.run, turn.setup) if run]
+    authors_runs = [turn.run for turn in turns if turn.run and turn.purpose in AUTHORING]
     is_stuck = task.status == Status.BLOCKED and task.reason not in NO_RETRY
     context = {
         "task": task,
@@ -62,7 +64,8 @@ def _pane(request: PageRequest, task: Task) -> dict[str, Any]:
         "reason_label": Reason(reason).label if reason else "",
         "detail": detail,
         "verdict": verdict_label(task),
-        "latest_run": runs[0] if runs else None,
+        # Until it is done, the newest run tells what is going on. Then the author's tells what was done.
+        "open_run": next(iter(authors_runs if task.status == Status.DONE else runs), None),
         "running": next((run for run in runs if run.is_running and not run.stop_requested), None),
         "awaits_approval": task.reason == Reason.APPROVAL,
         "can_retry": is_stuck or task.status in (Status.FAILED, Status.CANCELLED),
@@ -76,16 +79,20 @@ def _pane(request: PageRequest, task: Task) -> dict[str, Any]:
 def _moments(task: Task, turns: list[Turn]) -> list[Moment]:
     """Newest first, so that what is happening now needs no scrolling."""
 
-    def of_run(run: Run | None, label: object) -> list[Moment]:
-        return [Moment(run.started_at, "run", run, str(label))] if run else []
-
+    gates = list(task.gates.order_by("-pk")[:MOST_SHOWN])
+    verdicts = {gate.turn_id: gate for gate in gates}
+    with_run = {turn.pk for turn in turns if turn.run}
     # A gate's own entry has its findings.
     notes = task.notes.exclude(kind=NoteKind.FINDINGS).order_by("-pk")[:MOST_SHOWN]
     moments = [
-        *(moment for turn in turns for moment in of_run(turn.setup, _("Set-up"))),
-        *(moment for turn in turns for moment in of_run(turn.run, turn.get_purpose_display())),
+        *(Moment(turn.setup.started_at, "run", turn.setup, str(_("Set-up"))) for turn in turns if turn.setup),
+        *(
+            Moment(turn.run.started_at, "run", turn.run, turn.get_purpose_display(), verdicts.get(turn.pk))
+            for turn in turns
+            if turn.run
+        ),
         *(Moment(note.created_at, "note", note) for note in notes),
-        *(Moment(gate.created_at, "gate", gate) for gate in task.gates.order_by("-pk")[:MOST_SHOWN]),
+        *(Moment(gate.created_at, "gate", gate) for gate in gates if gate.turn_id not in with_run),
     ]
     return sorted(moments, key=lambda moment: moment.at, reverse=True)
 
