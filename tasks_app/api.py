@@ -12,8 +12,9 @@ from tasks_app import demo, doctor
 from tasks_app.board import transfer
 from tasks_app.board.serializers import TaskJson, tasks_json
 from tasks_app.teams import templates
+from tasks_app.teams.api import team_status
 from tasks_app.teams.queries import get_team
-from tasks_app.teams.serializers import TeamStatusJson, team_status_json
+from tasks_app.teams.serializers import TeamStatusJson
 
 router = Router(tags=["Panel"])
 
@@ -42,7 +43,7 @@ def show_template(request: Request, name: str) -> dict[str, Any]:
 def launch_template(request: Request, name: str, body: Launch) -> TeamStatusJson:
     """The variable `team_name` names the team."""
     team = templates.launch(request.auth, name, goal=body.goal, variables=body.variables, repo=body.repo)
-    return team_status_json(team, request.auth)
+    return team_status(request, team.name)
 
 
 @router.post("/teams/{team}/import", response=list[TaskJson], tags=["Tasks"], openapi_extra=TASK_ARRAY)
@@ -76,4 +77,4 @@ def examine(request: Request) -> list[dict[str, Any]]:
 
 @router.post("/demo", response=TeamStatusJson)
 def start_demo(request: Request) -> TeamStatusJson:
-    return team_status_json(demo.start_demo(request.auth), request.auth)
+    return team_status(request, demo.start_demo(request.auth).name)

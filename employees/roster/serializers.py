@@ -1,12 +1,12 @@
 """Employees and runtimes as JSON, for the API and the MCP tools."""
 
-import shutil
 from typing import NotRequired
 
 from typing_extensions import TypedDict
 
 from employees.roster.models import Employee
 from employees.runtimes.base import Runtime
+from employees.runtimes.registry import is_installed
 from jaw_web.access.caller import Caller
 
 
@@ -62,7 +62,7 @@ def runtime_json(runtime: Runtime) -> RuntimeJson:
     return {
         "name": runtime.name,
         "binary": runtime.binary,
-        "installed": not runtime.binary or shutil.which(runtime.binary) is not None,
+        "installed": is_installed(runtime),
         "default_model": runtime.default_model,
         "default_effort": runtime.default_effort,
         "tested": runtime.tested,

@@ -34,6 +34,10 @@ def listing(tasks: list[Task]) -> str:
     return table(rows, "ID", "STATUS", "PRIORITY", "AGENT", "TITLE", empty="No tasks.")
 
 
+def results(tasks: list[Task]) -> str:
+    return paragraphs(*(section(sentence(each), each["result"]) or sentence(each) for each in tasks)) or "No tasks."
+
+
 def whole(task: Task) -> str:
     facts = {
         "status": state(task),

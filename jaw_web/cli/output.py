@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import unicodedata
+from functools import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ def width(text: str) -> int:
     return sum(map(_cells, text))
 
 
+@cache
 def _cells(character: str) -> int:
     # The vowels and finals of decomposed Hangul, like accents, join the character before them.
     if unicodedata.category(character) in ("Mn", "Me", "Cf") or "\u1160" <= character <= "\u11ff":
@@ -61,8 +63,7 @@ def _cells(character: str) -> int:
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
-def one_line(value: object) -> str:
-    text = "-" if value is None else str(value)
+def one_line(text: str) -> str:
     return text if text.isprintable() else " ".join(harmless(text).split())
 
 
@@ -77,20 +78,25 @@ def clip(text: str, cells: int) -> str:
 
 def table(rows: Iterable[Sequence[object]], *headings: str, empty: str = "", fit: bool = True) -> str:
     """Aligned columns. On a terminal the last one is cut to fit."""
-    columns = [list(map(one_line, column)) for column in zip(*rows, strict=True)]
+    columns = [_printable(column) for column in zip(*rows, strict=True)]
     if not columns:
         return empty
     for column, heading in zip(columns, headings, strict=False):
         column.insert(0, heading)
     used = 0
     for column in columns[:-1]:
-        widths = list(map(width, column))
+        widths = list(map(len if "".join(column).isascii() else width, column))
         widest = max(widths)
         column[:] = [cell + " " * (widest - cells) for cell, cells in zip(column, widths, strict=True)]
         used += widest + 2
     if fit and (room := terminal_width()):
         columns[-1] = [clip(cell, max(room - used, NARROWEST_LAST_COLUMN)) for cell in columns[-1]]
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
+def _printable(column: Sequence[object]) -> list[str]:
+    cells = ["-" if value is None else str(value) for value in column]
+    return cells if "".join(cells).isprintable() else list(map(one_line, cells))
 
 
 def fields(values: dict[str, object]) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -75,21 +75,21 @@ class TaskDetailJson(TaskJson):
 
 # A long list is read as plain rows: making a model of each would take longer than all the rest.
 _COLUMNS = (
-    *("id", "kind", "title", "description", "dod", "priority", "status", "stage", "reason", "detail_text"),
-    *("member_id", "parent_id", "result", "commit", "branch_pruned"),
+    *("id", "kind", "title", "description", "dod", "priority", "member_id", "parent_id", "result", "commit"),
+    *("base", "branch_pruned", "status", "stage", "reason", "detail_text"),
 )
 
 
 def tasks_json(team: Team, tasks: QuerySet[Task]) -> list[TaskJson]:
-    rows = tasks.values(*_COLUMNS, detail_json=Cast("detail_values", TextField()))
+    rows = tasks.values_list(*_COLUMNS, Cast("detail_values", TextField()))
     names = dict(team.members.values_list("id", "name"))
-    return _described(team, rows, names, Dependency.objects.filter(task__in=tasks.values("id")))
+    return list(_described(team, rows, names, Dependency.objects.filter(task__in=tasks.values("id"))))
 
 
 def task_json(task: Task) -> TaskJson:
-    row = {column: getattr(task, column) for column in _COLUMNS} | {"detail_json": json.dumps(task.detail_values)}
+    row = [*(getattr(task, column) for column in _COLUMNS), json.dumps(task.detail_values)]
     names = {task.member.pk: task.member.name} if task.member else {}
-    return _described(task.team, [row], names, Dependency.objects.filter(task=task))[0]
+    return next(_described(task.team, [row], names, Dependency.objects.filter(task=task)))
 
 
 def task_detail_json(task: Task) -> TaskDetailJson:
@@ -118,30 +118,36 @@ def task_detail_json(task: Task) -> TaskDetailJson:
 
 
 def _described(
-    team: Team, rows: Iterable[Any], names: dict[int, str], dependencies: QuerySet[Dependency]
-) -> list[TaskJson]:
-    """Turns each row into its JSON, in place."""
+    team: Team, rows: Iterable[Sequence[Any]], names: dict[int, str], dependencies: QuerySet[Dependency]
+) -> Iterator[TaskJson]:
     needs = defaultdict(list)
-    for task_id, needed in dependencies.values_list("task_id", "needs_id"):
+    for task_id, needed in dependencies.order_by("task_id", "needs_id").values_list("task_id", "needs_id"):
         needs[task_id].append(needed)
     explainer, translated, values_in = Explainer(team), cache(gettext), cache(json.loads)
     derived = (Status.PENDING.value, Status.REVIEW.value)
     for row in rows:
-        task_id, member_id, parent_id = row["id"], row.pop("member_id"), row.pop("parent_id")
-        text, values, pruned = row.pop("detail_text"), row.pop("detail_json"), row.pop("branch_pruned")
-        if row["status"] in derived:
-            reason, detail = explainer.why_waiting(task_id, row["stage"], member_id, parent_id)
+        pk, kind, title, about, dod, priority, member, parent, result, commit, base, pruned = row[:-5]
+        status, stage, reason, text, values = row[-5:]
+        if status in derived:
+            reason, detail = explainer.why_waiting(pk, stage, member, parent)
         else:
-            reason, detail = row["reason"], text and translated(text) % values_in(values)
-        row.update(
-            team=team.name,
-            stage=row["stage"] or None,
-            reason=reason or None,
-            detail=detail or None,
-            agent=names.get(member_id),
-            depends_on=sorted(needs.get(task_id, ())),
-            parent=parent_id,
-            branch=team.task_branch(task_id) if row["commit"] and not pruned else None,
-            commit=row["commit"] or None,
-        )
-    return list(rows)
+            detail = text and translated(text) % values_in(values)
+        yield {
+            "id": pk,
+            "team": team.name,
+            "kind": kind,
+            "title": title,
+            "description": about,
+            "dod": dod,
+            "priority": priority,
+            "status": status,
+            "stage": stage or None,
+            "reason": reason or None,
+            "detail": detail or None,
+            "agent": names.get(member),
+            "depends_on": needs.get(pk, []),
+            "parent": parent,
+            "result": result,
+            "branch": team.task_branch(pk) if commit and commit != base and not pruned else None,
+            "commit": commit or None,
+        }

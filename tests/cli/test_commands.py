@@ -143,6 +143,23 @@ def test_a_runs_token_sees_its_own_team_and_no_secret(panel, team, tmp_path):
     assert get("/teams").status_code == 401
 
 
+def test_a_leader_delegates_with_the_command_and_hears_the_results(panel, team):
+    panel.jaw("team", "spawn", team, "leader", "--employee", "Bot")
+    panel.jaw("team", "spawn", team, "w", "--employee", "Bot")
+    script = f"jaw dispatch --agent w --task One; jaw team tasks create {team} Two >&2; jaw team tasks wait {team}"
+    goal = panel.json(
+        "dispatch",
+        "--team",
+        team,
+        "--agent",
+        "leader",
+        "--task",
+        order(f"[ $JIKIME_ROLE = leader ] || exec echo Did it; {script}"),
+    )
+    one, two = goal["subtasks"]
+    assert re.fullmatch(rf"(.+)\nTask {one} \[done, w] One\n  \1\n\nTask {two} \[done, w] Two\n  \1", goal["result"])
+
+
 def test_every_route_needs_a_token_and_is_described_without_a_cdn(panel):
     routes = panel.api("GET", "/api/openapi.json").json()["paths"]
     assert "/api/teams/{team}/tasks/{id}/claim" in routes

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from functools import partial
 
@@ -153,6 +154,7 @@ def wait(call: Call) -> int:
 
     team, timeout = call.args["team"], call.args.get("timeout")
     ids = [each for given in call.args["ids"] for each in given]
+    in_a_run = "JAW_RUN_ID" in os.environ  # a leader that has waited is not told the results again
     goes_on = f"The work goes on: see `{line('team', 'status', team)}`."
     try:
         with Waiter(call, timeout=timeout, interval=call.args["interval"], goes_on=goes_on) as waiter:
@@ -161,12 +163,17 @@ def wait(call: Call) -> int:
             # The progress line needs only counts, however large the board.
             while waiter.room and waiter.time_left and not (waited := ask(listing="none"))["at_rest"]:
                 waiter.progress(tally(waited["counts"]))
-            while not (waited := ask(listing="all" if call.as_json else "undone"))["at_rest"] and waiter.time_left:
+            while (
+                not (waited := ask(listing="all" if call.as_json or in_a_run else "undone"))["at_rest"]
+                and waiter.time_left
+            ):
                 pass
     except OutOfTime:
         raise Failure(f"Timed out after {timeout:g} s, with the panel away. {goes_on}", TIMED_OUT) from None
     undone = [task for task in waited["tasks"] if task["status"] != "done"]
-    call.show(waited["tasks"], lambda _: cards.listing(undone) if undone else "All done.")
+    call.show(
+        waited["tasks"], cards.results if in_a_run else lambda _: cards.listing(undone) if undone else "All done."
+    )
     if not waited["at_rest"]:
         raise Failure(f"Timed out after {timeout:g} s. {goes_on}", TIMED_OUT)
     if not waited["all_done"]:
