@@ -12,6 +12,7 @@ from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from jaw_web.access.caller import Caller
+from jaw_web.db import writing
 from jaw_web.errors import Refused
 
 SHOWN_REFUSALS = 5
@@ -32,7 +33,7 @@ class LinesField(forms.CharField):
         return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
 
 
-class ActionForm(forms.ModelForm):  # type: ignore[type-arg]
+class ActionForm(forms.ModelForm):
     refusal = ""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -50,7 +51,7 @@ class ActionForm(forms.ModelForm):  # type: ignore[type-arg]
         return {name: self.cleaned_data[name] for name in self.changed_data}
 
 
-class RecordAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class RecordAdmin(admin.ModelAdmin):
     """Read-only, and quick on a large table."""
 
     show_full_result_count = False
@@ -100,6 +101,9 @@ class ActionAdmin(RecordAdmin):
                 except Refused as refusal:
                     request.refusal = str(refusal)
                 else:
+                    log = self.log_change if obj else self.log_addition
+                    with writing():
+                        log(request, saved, self.construct_change_message(request, form, [], add=not obj))
                     return self.response_change(request, saved) if obj else self.response_add(request, saved)
         return super().changeform_view(request, object_id, form_url, extra_context)
 

@@ -77,7 +77,7 @@ class TaskAdmin(ActionAdmin):
     def why(self, task: Task) -> str:
         return Explainer(task.team).why(task)[1] or "-"
 
-    @admin.display(description=_("History"))
+    @admin.display(description=_("Audit trail"))
     def history(self, task: Task) -> str:
         entries = task.audit.order_by("-id")[:SHOWN_HISTORY]
         rows = ((f"{localtime(each.at):%Y-%m-%d %H:%M:%S}", each.actor, each.action, each.detail) for each in entries)

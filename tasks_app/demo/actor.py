@@ -58,7 +58,7 @@ class Actor:
                 flags += ["--depends-on", ",".join(str(ids[key]) for key in after)]
             ids[part["key"]] = self.tasks("create", part["title"], *flags)["id"]
             self.say(f"Created **#{ids[part['key']]} {part['title']}** for {part['agent']}.", pauses=0.3)
-        self.say("TASK_DONE: Handed out. I will be resumed with the results.")
+        self.say("That is all handed out. I will be resumed with the results.")
 
     def review(self, part: Story) -> None:
         """The verdict is earned: it passes only if each of its commands does."""
@@ -75,7 +75,7 @@ class Actor:
                 write_files(Path(), step["write"])
                 self.say("\n".join(f"- Wrote `{name}`" for name in step["write"]))
             else:
-                passed &= self.run(step["run"])
+                passed &= self.run(step["run"].strip())
         return passed
 
     def run(self, command: str) -> bool:

@@ -1,12 +1,12 @@
 # What the demo's members say and do. A step is `say`, `write` (files) or `run` (a command, whose real output is shown).
 
 members:
-  - {name: scripted-lead, role: leader}
-  - {name: scripted-backend, role: worker}
-  - {name: scripted-frontend, role: worker}
-  - {name: scripted-docs, role: worker}
-  - {name: scripted-reviewer, role: reviewer, gate: v1}
-  - {name: scripted-verifier, role: reviewer, gate: v2}
+  - {name: lead-script, role: leader}
+  - {name: math-script, role: worker}
+  - {name: cli-script, role: worker}
+  - {name: docs-script, role: worker}
+  - {name: review-script, role: reviewer, gate: v1}
+  - {name: final-script, role: reviewer, gate: v2}
 
 goal: |
   Let friends split a bill from the command line
@@ -64,7 +64,7 @@ plan:
 tasks:
   - key: split
     title: Divide an amount into fair shares
-    agent: scripted-backend
+    agent: math-script
     description: Add `split(cents, people)` in `tally/split.py`, which returns each person's share in cents.
     dod: The shares add up to the amount, and differ by at most one cent. Tests cover it.
     work:
@@ -132,7 +132,7 @@ tasks:
 
   - key: table
     title: Show the shares as a table
-    agent: scripted-frontend
+    agent: cli-script
     description: Add `table(shares)` in `tally/table.py`, with a line for each person and one for the total.
     dod: Amounts line up on the right, whatever the length of the names. Tests cover it.
     work:
@@ -172,7 +172,7 @@ tasks:
 
   - key: command
     title: Add the tally command
-    agent: scripted-frontend
+    agent: cli-script
     after: [split, table]
     description: Make `python -m tally AMOUNT NAME...` print the table of shares.
     dod: The command prints each share and the total. A name given twice is refused.
@@ -204,7 +204,7 @@ tasks:
 
   - key: readme
     title: Explain it in the README
-    agent: scripted-docs
+    agent: docs-script
     after: [split, table]
     description: Show how to split a bill with `python -m tally AMOUNT NAME...`, and who pays the odd cent.
     dod: The README has an example with its output.

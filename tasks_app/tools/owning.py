@@ -49,7 +49,7 @@ class CreateTeam(Tool):
     setup: str = Field("", description="The command that prepares a fresh checkout, such as `npm ci`.")
 
     def run(self, agent: Agent) -> Any:
-        settings = {"description": self.description, "check_command": self.check, "setup": self.setup}
+        settings: dict[str, Any] = {"description": self.description, "check_command": self.check, "setup": self.setup}
         return team_json(create_team(agent.caller, self.name, repo=self.repo or None, **settings), agent.caller)
 
 

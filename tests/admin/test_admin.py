@@ -15,6 +15,7 @@ from tasks_app.board.models import Task
 from tasks_app.inbox.actions import send
 from tasks_app.teams.actions import create_team
 from tasks_app.teams.members import spawn
+from tests.support.waiting import wait_for
 
 TASKS = "/admin/tasks_app/task/"
 EMPLOYEES = "/admin/employees/employee/"
@@ -166,3 +167,20 @@ def test_every_page_opens_with_queries_that_do_not_grow(admin_client, team, chai
     create_tasks(OWNER, team, [TaskDraft(f"Task {number}", agent="Ada") for number in range(60)])
     send(OWNER, team, "Bo", "Hello")
     assert count_queries() == before
+
+
+@pytest.mark.parametrize(
+    ("url", "action", "field"), [("/admin/employees/run/", "stop", "id"), (TASKS, "force_failed", "task")]
+)
+def test_an_override_stops_the_running_agent(shared_panel, url, action, field):
+    shared_panel.jaw("employee", "add", action, "--command", "sleep 600")
+    task = shared_panel.json("dispatch", "--agent", action, "--task", "Sleep", "--no-wait")
+
+    def runs(status):
+        return [run for run in shared_panel.json("run", "list") if (run["task"], run["status"]) == (task["id"], status)]
+
+    (run,) = wait_for(lambda: runs("running"))
+    browser = shared_panel.logged_in()
+    token = Form(browser, url).values["csrfmiddlewaretoken"]
+    browser.post(url, data={"csrfmiddlewaretoken": token, "action": action, "_selected_action": run[field]})
+    assert wait_for(lambda: runs("stopped"))[0]["id"] == run["id"]

@@ -1,9 +1,10 @@
 import pytest
 
 from jaw_web.access.caller import OWNER
-from jaw_web.errors import Invalid
+from jaw_web.errors import Invalid, Refused
 from tasks_app.teams.models import Team
 from tasks_app.teams.templates import launch
+from tests.support.repos import git
 from tests.templates.test_reading import WORKER, save
 
 pytestmark = pytest.mark.django_db
@@ -118,6 +119,14 @@ def test_a_bad_template_creates_nothing(content, message, jaw_home):
         launch(OWNER, "mine", goal="Go")
     assert not Team.objects.exists()
     assert [path.name for path in jaw_home.iterdir()] == ["templates"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_refusal_halfway_takes_the_team_away_again(repo):
+    with pytest.raises(Refused, match=r"agents\[2\]: .*limit of 2 members"):
+        launch(OWNER, "leader-worker", goal="Go", repo=str(repo), settings={"max_members": 2})
+    assert not Team.objects.exists()
+    assert git(repo, "branch", "--list", "jaw/*") == ""
 
 
 def test_a_misspelt_variable_is_refused():

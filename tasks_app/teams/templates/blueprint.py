@@ -44,7 +44,8 @@ def draw_up(
             seats[f"agents[{index}]"] = _seat(agent, definition, folder, profiles.get(agent.role, {}))
     led = any(seat["role"] == Role.LEADER for seat in seats.values())
     if goal and not led and not tasks:
-        tasks = [TaskDraft(**worded(goal))]
+        wording = worded(goal)
+        tasks = [TaskDraft(wording["title"], wording["description"])]
     settings = definition.team.columns() | {
         "description": definition.description,
         "budget_tokens": definition.default_budget or None,

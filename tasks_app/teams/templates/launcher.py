@@ -42,12 +42,8 @@ def launch(
         definition = define(data, values)
         about_goal = {index for index, task in enumerate(data.get("tasks", ())) if "goal" in used_in(task)}
         blueprint = draw_up(definition, template.file.parent, values["goal"], about_goal, profiles or {})
-    team = create_team(
-        caller,
-        values["team_name"],
-        repo=repo if definition.repository else None,
-        **blueprint.settings | {"template": template.name} | dict(settings or {}),
-    )
+    chosen: dict[str, Any] = {**blueprint.settings, "template": template.name, **(settings or {})}
+    team = create_team(caller, values["team_name"], repo=repo if definition.repository else None, **chosen)
     try:
         with blaming(template.file.name), writing():
             _staff(caller, team, blueprint)

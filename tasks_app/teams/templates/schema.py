@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from jaw_web import limits
+from tasks_app.teams.models import Role
 
 
 def _lower(value: Any) -> Any:
@@ -21,7 +22,7 @@ Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, frozen=True)
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, use_enum_values=True, frozen=True)
 
 
 class StandIn(Part):
@@ -32,7 +33,7 @@ class StandIn(Part):
 
 class Agent(Part):
     id: str
-    role: Annotated[Literal["leader", "worker", "reviewer"], Lower]
+    role: Annotated[Role, Lower]
     description: str = ""
     task: str = ""
     system_prompt_file: str = ""
@@ -67,8 +68,8 @@ class TeamSettings(Part):
     """Named after the flags of `jaw team init`."""
 
     setup: str | None = None
-    check_command: str | None = Field(None, alias="check")
-    copied: Texts | None = Field(None, validation_alias="copy", serialization_alias="copy")
+    check_command: str | None = Field(default=None, alias="check")
+    copied: Texts | None = Field(default=None, alias="copy")
     env: Texts | None = None
     readable: Texts | None = None
     writable: Texts | None = None
@@ -78,7 +79,7 @@ class TeamSettings(Part):
     parallel_checks: bool | None = None
     max_rounds: Count | None = None
     max_depth: Count | None = None
-    budget_usd: float | None = Field(None, ge=0, allow_inf_nan=False)
+    budget_usd: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
     def columns(self) -> dict[str, Any]:
         given = self.model_dump(exclude_none=True)
