@@ -95,7 +95,8 @@ def config_flags(request: Request) -> list[str]:
         settings["sandbox_workspace_write.exclude_slash_tmp"] = True  # the run has a TMPDIR of its own
     if request.mcp_url:
         server = {"url": request.mcp_url, "bearer_token_env_var": "JAW_TOKEN", "default_tools_approval_mode": "approve"}
-        settings |= {f"mcp_servers.jaw.{key}": value for key, value in (server | {"required": True}).items()}
+        always = {"required": True, "omit_tools_from": ["deferred"]}  # else some models must search for the tools
+        settings |= {f"mcp_servers.jaw.{key}": value for key, value in (server | always).items()}
     return [setting(key, value) for key, value in settings.items()]
 
 
