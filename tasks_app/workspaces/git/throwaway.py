@@ -15,6 +15,7 @@ _SHARED = re.compile(
     r"core\.(autocrlf|eol|excludesfile|filemode|ignorecase|precomposeunicode|symlinks)|filter\.lfs\.\w+"
     r"|extensions\.objectformat|user\.(name|email)"
 )
+_BRANCH = "refs/heads/work"  # on a detached HEAD, `git switch -` fails and scripts find no branch name
 _DEFAULTS = {
     "core.repositoryformatversion": "1",
     "core.bare": "false",
@@ -31,12 +32,13 @@ _DEFAULTS = {
 def renew(store: Store, folder: Path, index: Path, commit: str, user_config: dict[str, str]) -> None:
     """Replace folder/.git with a repository that is at `commit` and borrows the store's objects."""
     settings = _DEFAULTS | {key: value for key, value in user_config.items() if _SHARED.fullmatch(key)}
+    # Builds take their version from `git describe`.
+    tags = store.git("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags").text
     contents = {
-        "HEAD": commit,
+        "HEAD": f"ref: {_BRANCH}",
         "config": "\n".join(_config_entry(key, value) for key, value in settings.items()),
         "objects/info/alternates": str(store.common_dir / "objects"),
-        # Builds take their version from `git describe`.
-        "packed-refs": store.git("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags").text,
+        "packed-refs": f"{commit} {_BRANCH}\n{tags}".strip(),
         "shallow": read(store.common_dir / "shallow"),
         "info/attributes": read(store.common_dir / "info/attributes"),
     }
