@@ -1,8 +1,8 @@
 // A suggestion fills the field that it names.
 import { on } from "./dom.js";
 
-on("click", "[data-fill]", (button) => {
-  const field = button.form.elements[button.dataset.fill];
+on("click", "[data-suggest]", (button) => {
+  const field = button.form.elements[button.dataset.suggest];
   field.value = button.value;
   field.focus();
 });

@@ -7,14 +7,13 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from jaw_web.pages import PageRequest
-from tasks_app.board.queries import get_task
+from tasks_app.board.views.steering import find_task
 from tasks_app.gates.receipt import receipt_markdown, verdict_label
-from tasks_app.teams.queries import get_team
 
 
 @require_GET
 def receipt(request: PageRequest, team: str, task_id: int) -> HttpResponse:
-    task = get_task(get_team(request.caller, team), task_id)
+    task = find_task(request.caller, team, task_id)
     results = task.gates.select_related("turn__run")
     commits = [(commit, list(gates)) for commit, gates in groupby(results, lambda result: result.commit)]
     context = {

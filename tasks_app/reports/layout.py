@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from statistics import fmean
 
-WIDTH, HEIGHT = 208, 80
-COLUMN_GAP, ROW_GAP, MARGIN = 56, 16, 16
+WIDTH, HEIGHT = 188, 80
+COLUMN_GAP, ROW_GAP, MARGIN = 48, 16, 16
 
 Link = tuple[int, int]
 # A node and a column: in its own column its box, in later ones the lane that takes its links past the boxes there.

@@ -1,5 +1,6 @@
 """Everything, in any team, that will not move until the owner acts."""
 
+from collections.abc import Sized
 from dataclasses import dataclass
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
@@ -39,9 +40,13 @@ def members_in_trouble() -> QuerySet[Member]:
 
 
 def teams_without_a_worker() -> QuerySet[Team]:
-    open_tasks = Task.objects.filter(team=OuterRef("pk"), status=Status.PENDING, member=None)
-    workers = Member.objects.filter(team=OuterRef("pk"), role=Role.WORKER, on_call=False, removed=False)
-    return Team.objects.filter(~Exists(workers), Exists(open_tasks), state=TeamState.ACTIVE)
+    """Those with a ready task that names nobody, and no member who would take it."""
+    on_duty = Member.objects.filter(team=OuterRef("pk"), on_call=False, removed=False)
+    workers = Exists(on_duty.filter(role=Role.WORKER))
+    squad_leaders = Exists(on_duty.filter(role=Role.LEADER, reports_to__isnull=False))  # they take only subtasks
+    ready = Task.objects.filter(team=OuterRef("pk"), status=Status.PENDING, member=None)
+    stranded = Exists(ready.filter(parent=None)) | (~squad_leaders & Exists(ready))
+    return Team.objects.filter(~workers, stranded, state=TeamState.ACTIVE)
 
 
 def needs_you_count() -> int:
@@ -72,14 +77,15 @@ class Needs:
 
     @property
     def not_shown(self) -> int:
-        shown = (self.tasks, self.messages, self.budgets, self.merges, self.members, self.unstaffed)
+        shown: tuple[Sized, ...] = (self.tasks, self.messages, self.budgets, self.merges, self.members, self.unstaffed)
         return self.count - sum(map(len, shown))
 
 
 def gather_needs() -> Needs:
     stranded = Count("tasks", filter=Q(tasks__status=Status.PENDING, tasks__member=None))
     return Needs(
-        tasks=list(waiting_tasks().select_related("team", "member").order_by("-updated_at")[:SHOWN]),
+        # Blocked before failed, so that no pile of failures hides a question.
+        tasks=list(waiting_tasks().select_related("team", "member").order_by("status", "-updated_at")[:SHOWN]),
         messages=list(unread_messages().select_related("team")[:SHOWN]),
         budgets=list(teams_over_budget()[:SHOWN]),
         merges=list(teams_waiting_to_merge()[:SHOWN]),

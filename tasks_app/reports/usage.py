@@ -41,7 +41,7 @@ class Spend:
         if not self.priced_runs:
             return _("Unknown")
         amount = usd(self.known_usd)
-        return _("%(amount)s or more") % {"amount": amount} if self.unpriced_runs else amount
+        return f"≥ {amount}" if self.unpriced_runs else amount
 
 
 @dataclass(frozen=True)

@@ -140,8 +140,8 @@ class MemberForm(PageForm):
         label=_("Brief"), help_text=_("Joins each of its prompts."), required=False, widget=forms.Textarea({"rows": 2})
     )
 
-    def __init__(self, team: Team, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, auto_id="member-%s", **kwargs)
+    def __init__(self, team: Team, data: Any = None, **kwargs: Any) -> None:
+        super().__init__(data, auto_id="member-%s", **kwargs)
         employees = [(each.name, f"{each.name} ({each.runtime})") for each in Employee.objects.all()]
         leaders = [(member.name, member.name) for member in members_of(team) if member.role == Role.LEADER]
         for name, choices in (

@@ -11,9 +11,10 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import HttpResponseClientRedirect
 
 from employees.roster.defaults import default_runtime
-from employees.roster.fields import require_command
+from employees.roster.fields import clean_profile
 from employees.runtimes.registry import RUNTIMES
 from jaw_web.errors import Invalid, Refused
+from jaw_web.names import clean_text
 from jaw_web.pages import PageRequest
 from tasks_app.board.creation import dispatch
 from tasks_app.demo import start_demo
@@ -85,13 +86,14 @@ def _checkout(typed: str) -> Checkout | None:
 
 def _start(request: PageRequest, form: NewTeamForm) -> Team:
     values = form.values()
-    template, goal = values["template"], values["goal"]
+    template, goal = values["template"], clean_text(values["goal"], what=_("goal"))
     checkout = _checkout(values["repo"])
     repo = str(checkout.root) if checkout else None
     name = values["name"] or free_team_name(Path(repo).name.lstrip("-.@")[:60] if repo else template or "team")
     settings = {setting: values[setting] for setting in GateFields.base_fields if values[setting]}
     author, reviewer = form.profile("runtime"), form.profile("reviewer_runtime")
-    require_command(author["runtime"], values["command"])
+    if author.get("command") == "":
+        raise Invalid(_("That runtime runs a program of your own. Name it under Program."))
     if template:
         prefix = f"variable:{template}:"
         variables = {
@@ -106,6 +108,7 @@ def _start(request: PageRequest, form: NewTeamForm) -> Team:
             settings=settings,
             profiles={Role.LEADER: author, Role.WORKER: author, Role.REVIEWER: reviewer},
         )
+    clean_profile(**author)  # so that a refusal leaves no team behind
     team = create_team(request.caller, name, repo=repo, **settings)
     spawn(request.caller, team, SOLE_WORKER, runtime=author["runtime"], command=author.get("command"))
     if goal:

@@ -58,5 +58,5 @@ def particulars(entry: AuditEntry) -> str:
 
 @register.filter
 def raised(budget: float, spent: float | None) -> int:
-    """A new budget to suggest: twice the old one, or twice the spend if that has gone further."""
-    return math.ceil(2 * max(budget, spent or 0))
+    """A new budget to suggest: about twice the old one, or twice the spend if that has gone further."""
+    return math.ceil(float(f"{2 * max(budget, spent or 0):.2g}"))

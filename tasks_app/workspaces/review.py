@@ -10,10 +10,11 @@ from django.utils.translation import gettext as _
 
 from jaw_web import limits
 from jaw_web.errors import NotFound
-from tasks_app.board.models import Note, NoteKind, Task
+from tasks_app.board.models import Note, NoteKind, Status, Task
+from tasks_app.workspaces.branches import repository_with
 from tasks_app.workspaces.diff_rows import Row, page_of
-from tasks_app.workspaces.git import Change, Repository
-from tasks_app.workspaces.places import repository_of
+from tasks_app.workspaces.git import Change, Repository, Unreachable
+from tasks_app.workspaces.places import artifacts_folder
 
 PATCH_BYTES = 8 * limits.MB
 
@@ -30,13 +31,29 @@ class FileDiff:
 def changes_of(task: Task) -> tuple[Change, ...]:
     if not (task.base and task.commit and task.has_change):
         return ()
-    return _changes(repository_of(task.team).path, task.base, task.commit)
+    return _changes(repository_with(task).path, task.base, task.commit)
 
 
 @lru_cache(maxsize=8)
 def _changes(repository: Path, base: str, commit: str) -> tuple[Change, ...]:
     """Commits never change, and each file that is opened asks again."""
     return tuple(Repository(repository).changes(base, commit))
+
+
+def changed_paths(task: Task) -> list[str]:
+    """Empty while the change cannot be fetched, so that the task itself can still be read, and says why."""
+    try:
+        return [file.path for file in changes_of(task)]
+    except Unreachable:
+        return []
+
+
+def artifacts_of(task: Task) -> Path:
+    """A scratch task's files. In a cluster they were written on another host, so this one makes its own copy."""
+    folder = artifacts_folder(task)
+    if task.team.is_shared and task.status == Status.DONE and not folder.exists():
+        repository_with(task).export(task.commit, folder)
+    return folder
 
 
 def change_at(task: Task, path: str) -> Change:
@@ -54,7 +71,7 @@ def comments_on(task: Task) -> QuerySet[Note]:
 
 def diff_of(task: Task, path: str, start: int = 0) -> FileDiff:
     file = change_at(task, path)
-    patch = repository_of(task.team).patch(task.base, task.commit, paths=[file.old_path, file.path], limit=PATCH_BYTES)
+    patch = repository_with(task).patch(task.base, task.commit, paths=[file.old_path, file.path], limit=PATCH_BYTES)
     page = page_of(patch, path, start)
     comments = defaultdict(list)
     for comment in comments_on(task).filter(path=path):

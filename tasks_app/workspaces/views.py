@@ -15,11 +15,10 @@ from jaw_web.errors import Invalid
 from jaw_web.names import clean_text, name_key
 from jaw_web.pages import PageRequest, whole_number, with_toast
 from tasks_app.board import actions
-from tasks_app.board.queries import get_task
-from tasks_app.teams.queries import get_team
+from tasks_app.board.views.steering import find_task
 from tasks_app.workspaces import review
+from tasks_app.workspaces.branches import repository_with
 from tasks_app.workspaces.git import Change
-from tasks_app.workspaces.places import repository_of
 
 FILES_AT_ONCE = 100
 UNFOLDED_FILES = 25  # a longer list is for finding one's way, so it starts folded
@@ -43,7 +42,7 @@ class Listing:
 
 @require_GET
 def changes(request: PageRequest, team: str, task_id: int) -> HttpResponse:
-    task = get_task(get_team(request.caller, team), task_id)
+    task = find_task(request.caller, team, task_id)
     files = review.changes_of(task)
     comments = list(review.comments_on(task))
     counts = Counter(comment.path for comment in comments)
@@ -65,13 +64,13 @@ def changes(request: PageRequest, team: str, task_id: int) -> HttpResponse:
 
 @require_GET
 def latest_commit(request: PageRequest, team: str, task_id: int) -> HttpResponse:
-    task = get_task(get_team(request.caller, team), task_id)
+    task = find_task(request.caller, team, task_id)
     return render(request, "workspaces/latest.html", {"task": task, "shown": request.GET.get("shown", "")})
 
 
 @require_GET
 def diff(request: PageRequest, team: str, task_id: int) -> HttpResponse:
-    task = get_task(get_team(request.caller, team), task_id)
+    task = find_task(request.caller, team, task_id)
     start = max(whole_number(request.GET.get("start")), 0)
     # The page names its commits, so that one review never mixes two versions of the change.
     task.base, task.commit = request.GET.get("base", task.base), request.GET.get("commit", task.commit)
@@ -81,7 +80,7 @@ def diff(request: PageRequest, team: str, task_id: int) -> HttpResponse:
 
 @require_POST
 def comment(request: PageRequest, team: str, task_id: int) -> HttpResponse:
-    task = get_task(get_team(request.caller, team), task_id)
+    task = find_task(request.caller, team, task_id)
     text = clean_text(request.POST.get("text", ""), what=_("comment"), required=True)
     # A removed line has no number in the author's file, so it is quoted.
     if removed := request.POST.get("removed"):
@@ -97,7 +96,7 @@ def comment(request: PageRequest, team: str, task_id: int) -> HttpResponse:
 
 @require_GET
 def files(request: PageRequest, team: str, task_id: int) -> HttpResponse:
-    task = get_task(get_team(request.caller, team), task_id)
+    task = find_task(request.caller, team, task_id)
     listing = Listing(request, [file for file in review.changes_of(task) if file.status != "deleted"])
     template = "workspaces/file_list.html" if listing.only else "workspaces/files.html"
     return render(request, template, {"task": task, "listing": listing})
@@ -105,9 +104,9 @@ def files(request: PageRequest, team: str, task_id: int) -> HttpResponse:
 
 @require_GET
 def download(request: PageRequest, team: str, task_id: int) -> HttpResponse:
-    task = get_task(get_team(request.caller, team), task_id)
+    task = find_task(request.caller, team, task_id)
     path = review.change_at(task, request.GET.get("path", "")).path
-    content = repository_of(task.team).read_file(task.commit, path, limit=DOWNLOAD_BYTES)
+    content = repository_with(task).read_file(task.commit, path, limit=DOWNLOAD_BYTES)
     name = "".join(letter if letter.isprintable() else "_" for letter in PurePosixPath(path).name)
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(content, content_type="application/octet-stream", headers=headers)

@@ -75,7 +75,7 @@ def test_an_unknown_cost_is_never_zero(member):
     add_run(member, is_agent=False)
 
     usage = usage_over(7)
-    assert (usage.total.runs, usage.total.tokens, usage.total.cost) == (2, 420, "$1.50 or more")
+    assert (usage.total.runs, usage.total.tokens, usage.total.cost) == (2, 420, "≥ $1.50")
     assert [(name, spend.cost) for name, spend in usage.models] == [("codex", "Unknown"), ("claude", "$1.50")]
     assert [spend.tokens for spend in usage.days.values()] == [0, 0, 0, 0, 300, 0, 120]
 
@@ -132,3 +132,13 @@ def test_a_path_is_completed_and_its_commands_suggested(tmp_path):
     assert completions(f"{tmp_path}/sh") == [f"{tmp_path}/shed", f"{tmp_path}/Shop"]
     assert completions(f"{tmp_path}/none/\0/") == []
     assert likely_commands(tmp_path) == (["pnpm test", "go test ./..."], ["pnpm install --frozen-lockfile"])
+
+
+def test_a_budget_is_raised_from_needs_you(admin_client):
+    team = add_team(budget_tokens=100, spent_tokens=120, budget_usd=5)
+    task = add_task(team, status="blocked", reason="budget", needs_owner=True)
+    assert b'name="budget_tokens" min="0" value="240"' in admin_client.get("/needs-you/").content
+    assert admin_client.post("/teams/shop/settings/budget/", {"budget_tokens": 110}).status_code == 400
+    assert admin_client.post("/teams/shop/settings/budget/", {"budget_tokens": 240}).status_code == 204
+    task.refresh_from_db()
+    assert (task.status, task.team.budget_tokens, task.team.budget_usd) == ("pending", 240, 5)
