@@ -12,6 +12,7 @@ from functools import cached_property
 from employees.runs.models import Run, RunEvent
 from employees.runs.queries import events_of
 from employees.runtimes.base import Kind
+from employees.runtimes.fields import storable
 
 PAGE_EVENTS = 50
 MOST_PAGES = 4  # in one answer
@@ -45,7 +46,7 @@ class Entry:
         except (ValueError, RecursionError):
             return []
         return [
-            (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+            (storable(name), storable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)))
             for name, value in (given.items() if isinstance(given, dict) and len(given) <= MOST_ARGUMENTS else ())
         ]
 

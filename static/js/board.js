@@ -1,9 +1,10 @@
 // The columns: filters, loading as they scroll, and each card's live line.
-import { on } from "./dom.js";
+import { coalesced, on } from "./dom.js";
 import { refresh } from "./live.js";
 import { markPlace } from "./scroll.js";
 
-const NEAR = 200;
+const NEAR = 200; // px from a column's end at which more is fetched
+const LEISURE = 1500;
 const board = document.getElementById("board");
 const filters = document.getElementById("filters");
 
@@ -24,6 +25,8 @@ function filter() {
 }
 
 filters.addEventListener("input", filter);
+// Its list of members is to stay live.
+filters.member.addEventListener("change", () => filters.member.removeAttribute("data-edited"));
 filters.addEventListener("submit", (event) => event.preventDefault());
 on("click", "[data-clear-filters]", () => {
   filters.q.value = filters.member.value = "";
@@ -56,11 +59,14 @@ board.addEventListener("live:updated", () => {
   document.getElementById("cancelled-toggle").hidden = board.dataset.cancelled === "0";
 });
 
-// Tool calls come many times a second, and the message has all that the card needs.
+const refreshAtLeisure = coalesced(() => refresh(board), LEISURE);
+
+// Spend and tool calls change many times a second. The one seldom shows on a card, and the other comes with its text.
 board.addEventListener("live:message", (event) => {
   const { kind, id, text } = event.detail;
-  if (kind !== "activity") return;
+  if (kind !== "activity" && kind !== "team") return;
   event.preventDefault();
+  if (kind === "team") return refreshAtLeisure();
   const line = board.querySelector(`#card-${id} .card-line.live .truncate`);
   if (line && text) line.textContent = text;
 });

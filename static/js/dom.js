@@ -1,3 +1,5 @@
+const LONGEST_REST = 3000;
+
 /** Handle an event on whatever matches `selector`, now or after any swap. */
 export function on(type, selector, handler, options) {
   document.addEventListener(type, (event) => {
@@ -29,8 +31,11 @@ export async function fetchText(url) {
   return response.text();
 }
 
-/** A function that runs `work` soon: never twice at once, at most every `pause` ms, and always after the last call. */
-export function coalesced(work, pause) {
+/**
+ * A function that runs `work` soon: never twice at once, and always after the last call.
+ * Between runs it rests for `pause` ms or `restRatio` times as long as the last one took, so a busy panel is asked less.
+ */
+export function coalesced(work, pause, restRatio = 1) {
   let running = false;
   let wanted = false;
   return async () => {
@@ -45,10 +50,9 @@ export function coalesced(work, pause) {
         await work();
       } catch (error) {
         // A refusal would only be repeated. Anything else may pass.
-        if (!(error.status < 500)) [wanted, wait] = [true, 3000];
+        if (!(error.status < 500)) [wanted, wait] = [true, LONGEST_REST];
       }
-      // A busy panel is asked less often.
-      await new Promise((resolve) => setTimeout(resolve, Math.max(wait, performance.now() - started)));
+      await new Promise((resolve) => setTimeout(resolve, Math.max(wait, Math.min(LONGEST_REST, restRatio * (performance.now() - started)))));
     }
     running = false;
   };

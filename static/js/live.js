@@ -5,6 +5,7 @@
 //   data-live-also="one two"              other elements to take from the same answer
 //   data-live-id="12"                     ignore messages about any other id
 //   data-live-every="1000"                the least pause between fetches, in ms
+//   data-live-vital                       when its URL is gone, reload the page, which then says so
 //
 // Inside it, whatever has `data-keep` is left alone, and nothing changes while anything has `data-hold`.
 // It gets the events `live:message` (cancel it to skip the fetch), `live:updating` and `live:updated`.
@@ -12,6 +13,7 @@ import { coalesced, fetchText, onPageChange, parse } from "./dom.js";
 import { follow, listen } from "./socket.js";
 
 const DEFAULT_PAUSE = 150;
+const REST_RATIO = 3;
 const REPLAY_WINDOW = 3000;
 
 const refreshers = new WeakMap();
@@ -45,7 +47,8 @@ const isHeld = (element) => element.matches("[data-hold], :has([data-hold])");
 
 export function refresh(element) {
   if (!refreshers.has(element)) {
-    refreshers.set(element, coalesced(() => update(element), Number(element.dataset.liveEvery ?? DEFAULT_PAUSE)));
+    const pause = Number(element.dataset.liveEvery ?? DEFAULT_PAUSE);
+    refreshers.set(element, coalesced(() => update(element), pause, REST_RATIO));
   }
   refreshers.get(element)();
 }
@@ -54,7 +57,10 @@ async function update(element) {
   if (!element.isConnected) return;
   if (isHeld(element)) return refresh(element);
   const url = urlOf(element);
-  const html = await fetchText(url);
+  const html = await fetchText(url).catch((error) => {
+    if (error.status === 404 && "liveVital" in element.dataset) location.reload();
+    throw error;
+  });
   if (isHeld(element) || url !== urlOf(element)) return refresh(element);
   if (!element.isConnected) return;
   const answer = parse(html);

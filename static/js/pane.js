@@ -54,6 +54,7 @@ on("click", "#main a[href]", (link, event) => {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || link.origin !== location.origin) return;
   if (!taskAt(link) || link.hash) return;
   event.preventDefault();
+  if (link.matches(".tabs > [aria-current]")) return pane.querySelector(".pane-tab").scrollIntoView({ block: "nearest" });
   go(link.pathname, new URLSearchParams(link.search));
 });
 on("click", "#pane-tools [data-close]", () => go(boardUrl));

@@ -157,3 +157,22 @@ def test_slash_commands_complete_and_act(stage, open_page):
     expect(page.locator("#boss .form-error")).to_contain_text("Did you mean /pause")
     expect(boss).to_have_value("/puase")
     forgive(page, "404")
+
+
+def test_the_member_filter_survives_updates_until_the_team_is_gone(stage, open_page):
+    stage.panel.jaw("team", "spawn", stage.name, "Ann", "--backend", "external")
+    hers = stage.add("Hers", "--agent", "Ann", "--backlog")
+    stage.add("Anyone's")
+    page = stage.open(open_page)
+    page.goto(f"{stage.url}tasks/{hers}/?member=Ann")
+    members = page.get_by_label("Filter by member")
+
+    stage.panel.jaw("team", "spawn", stage.name, "Bo", "--backend", "external")
+    page.get_by_role("button", name="Start").click()
+    expect(members.locator("option")).to_have_count(3)
+    expect(members).to_have_value("Ann")
+    expect(page.locator("#column-pending .card-title")).to_have_text(["Hers"])
+
+    stage.panel.jaw("team", "lifecycle", "destroy", stage.name)
+    expect(page.get_by_text("There is no team named")).to_be_visible()
+    forgive(page, "404")

@@ -30,7 +30,7 @@ def test_markup_in_titles_and_transcripts_stays_text(stage, open_page):
     assert page.evaluate("window.ran") is None
 
 
-def test_answer_reject_approve_deliver_and_merge(shared_panel, open_page, tmp_path, repo):
+def test_answer_reject_approve_deliver_merge_and_revert(shared_panel, open_page, tmp_path, repo):
     stage = Stage(shared_panel, tmp_path, "--repo", repo, "--approval", "--check", "test -s colour.txt")
     actor = stage.hire("""case "$prompt" in
         *"Make it navy"*) echo navy > colour.txt; echo TASK_DONE: It is navy ;;
@@ -60,6 +60,11 @@ def test_answer_reject_approve_deliver_and_merge(shared_panel, open_page, tmp_pa
     page.get_by_role("button", name=re.compile("Merge 1 .*task into main")).click()
     expect(page.locator(".toast")).to_contain_text("Merged 1 task into main")
     assert (repo / "colour.txt").read_text() == "navy\n"
+
+    pane.get_by_role("button", name="More actions").click()
+    pane.get_by_role("button", name="Revert").click()
+    page.get_by_role("dialog").get_by_role("button", name="Revert").click()
+    expect(pane.locator("#pane-title")).to_contain_text("Revert #")
 
 
 def test_stop_retry_edit_and_cancel(stage, open_page):
@@ -107,8 +112,8 @@ def test_a_long_transcript_follows_pages_both_ways_and_stays_small(stage, open_p
 
     page.wait_for_function(scroll_until, arg=["line 1", -500])
     page.get_by_text("line 1", exact=True).scroll_into_view_if_needed()
-    with page.expect_response("**/status/"):
-        stage.cue("more")
+    stage.cue("more")
+    expect(page.locator(".transcript-facts")).to_contain_text("1.2k tokens")
     expect(page.get_by_text("line 1", exact=True)).to_be_in_viewport()
 
     page.wait_for_function(scroll_until, arg=["line 700", 500])
