@@ -149,11 +149,12 @@ class Host(models.Model):
     max_runs = models.PositiveIntegerField()
     max_runs_per_account = models.PositiveIntegerField()
     seen_at = models.DateTimeField()
+    lost_at = models.DateTimeField(null=True, blank=True)  # when its turns were taken, until it has ended their runs
 
     def __str__(self) -> str:
         return self.name
 
     @property
     def is_alive(self) -> bool:
-        silent_for = timezone.now() - self.seen_at
-        return not settings.JAW_CLUSTER or silent_for < timedelta(seconds=settings.JAW_HOST_LOST_SECONDS)
+        heard = timezone.now() - self.seen_at < timedelta(seconds=settings.JAW_HOST_LOST_SECONDS)
+        return not settings.JAW_CLUSTER or (heard and self.lost_at is None)

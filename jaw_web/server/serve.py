@@ -10,6 +10,7 @@ import webbrowser
 from django.conf import settings
 from django.db import connection
 from django.urls import reverse
+from django.utils.module_loading import import_string
 
 from jaw_web.access.links import login_link
 from jaw_web.live import relay
@@ -28,6 +29,7 @@ def serve(host: str, port: int, *, open_browser: bool, as_json: bool = False) ->
 
     if settings.JAW_CLUSTER:
         relay.listen()
+        import_string("tasks_app.scheduling.reconciler.watch_workers")()
     else:
         worker.start()
     link = login_link()

@@ -13,6 +13,7 @@ from tasks_app.board.overrides import put_back
 from tasks_app.board.transitions import fresh, move
 from tasks_app.gates import flow
 from tasks_app.scheduling.models import Turn
+from tasks_app.scheduling.relaying import is_elsewhere
 from tasks_app.teams import rights
 from tasks_app.teams.members import spawn
 from tasks_app.teams.models import Backend, Member, Role
@@ -30,7 +31,7 @@ def claim(caller: Caller, task: Task, agent: str | None = None) -> Task:
             return task
         _require_claimable(caller, task, member)
         move(task, Status.IN_PROGRESS, caller, member=member, started_at=task.started_at or timezone.now())
-    if has_worktree(member):
+    if has_worktree(member) or is_elsewhere(member):
         try:
             workspaces.put_on_task(member, task)
         except Refused:

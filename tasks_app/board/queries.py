@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -12,6 +13,7 @@ from tasks_app.scheduling.models import CHECKING, JUDGING
 from tasks_app.scheduling.staffing import Staffing
 from tasks_app.teams.budgets import SPENT
 from tasks_app.teams.models import Member, Team, TeamState
+from tasks_app.workspaces.origins import unreachable_why
 from tasks_app.workspaces.syncing import open_sync_task
 
 PAUSED = Why(Reason.PAUSED, gettext_noop("The team is not running. Resume it to carry on."))
@@ -48,6 +50,8 @@ class Explainer:
         key = (stage, member_id, parent_id, under_way, held_by_sync)
         if key not in self._known:
             why = NO_REASON if under_way else self._work_out(stage, member_id, parent_id, held_by_sync)
+            if self.team.remote_trouble and (under_way or stage == Stage.MERGE):
+                why = unreachable_why(self.team.remote_trouble)
             self._known[key] = why.reason, why.sentence
         return self._known[key]
 
@@ -64,6 +68,8 @@ class Explainer:
         if held_by_sync:
             text = gettext_noop("Waits for #%(id)s, which resolves a conflict with %(target)s.")
             return Why(Reason.TARGET_CONFLICT, text, id=self._sync_id, target=self.team.target)
+        if stage in (Stage.MERGE, *CHECKING) and settings.JAW_CLUSTER and not self._staffing.hosts:
+            return self._staffing.no_host()
         if stage == Stage.MERGE:
             return Why(Reason.QUEUED, gettext_noop("In the merge queue."))
         if self.team.state != TeamState.ACTIVE:

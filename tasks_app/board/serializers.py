@@ -16,7 +16,7 @@ from tasks_app.board.models import Dependency, Status, Task
 from tasks_app.board.queries import Explainer
 from tasks_app.gates.receipt import receipt_markdown, verdict_label
 from tasks_app.teams.models import Team
-from tasks_app.workspaces.places import artifacts_folder, repository_of
+from tasks_app.workspaces.review import artifacts_of, changed_paths
 
 
 class TaskJson(TypedDict):
@@ -94,8 +94,7 @@ def task_json(task: Task) -> TaskJson:
 
 def task_detail_json(task: Task) -> TaskDetailJson:
     team = task.team
-    changed = bool(task.base and task.commit) and task.has_change
-    files = [each.path for each in repository_of(team).changes(task.base, task.commit)] if changed else []
+    files = changed_paths(task)
     turns = list(task.turns.values_list("setup_id", "run_id", "open", "run__activity"))
     return {
         **task_json(task),
@@ -111,7 +110,7 @@ def task_detail_json(task: Task) -> TaskDetailJson:
         "verdict": verdict_label(task) or None,
         "receipt": receipt_markdown(task),
         "files": files,
-        "artifacts": str(artifacts_folder(task)) if team.is_scratch and files else None,
+        "artifacts": str(artifacts_of(task)) if team.is_scratch and files else None,
         "created_at": timestamp(task.created_at),
         "finished_at": timestamp(task.finished_at),
     }

@@ -14,6 +14,7 @@ from tasks_app.gates import flow
 from tasks_app.gates.models import Gate, Outcome
 from tasks_app.teams import rights
 from tasks_app.workspaces.branches import branches_of
+from tasks_app.workspaces.locks import git_lock
 
 REVERT_PRIORITY = 1000
 
@@ -43,10 +44,12 @@ def revert(caller: Caller, task: Task) -> Task:
     task = fresh(task)
     _require_revertible(task)
     branches = branches_of(task.team)
-    repository, base = branches.repository, branches.require(task.team.integration)
+    with git_lock(task.team):
+        repository, base = branches.repository, branches.require(task.team.integration)
     undone = repository.merge(base, task.candidate_onto, base=task.candidate)
     title = f"Revert #{task.pk}: {task.title}"[:500]
     commit = repository.commit_tree(undone.tree, [base], title)
+    branches.hold(commit)
     with writing():
         _require_revertible(fresh(task))
         reverting = add_task(

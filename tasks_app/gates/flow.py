@@ -87,7 +87,7 @@ def finish(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     move(task, Status.DONE, by, shipped=not waits_for_target, **changes)
     if waits_for_target and task.team.auto_merge:
         Team.objects.filter(pk=task.team_id).update(merge_wanted=True)
-        nudge(f"{TASKS}.ship", task.team_id)
+        nudge(f"{TASKS}.ship", task.team_id, host=task.team.host)
     return task
 
 

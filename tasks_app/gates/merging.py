@@ -10,7 +10,7 @@ from tasks_app.board.why import Why
 from tasks_app.gates import flow
 from tasks_app.gates.models import Gate, Outcome
 from tasks_app.workspaces.branches import Branches, branches_of
-from tasks_app.workspaces.git import GitError, Moved
+from tasks_app.workspaces.git import GitError, Moved, Unreachable
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.places import artifacts_folder
 from tasks_app.workspaces.syncing import TargetConflict, open_sync_task, sync_target
@@ -30,6 +30,8 @@ def run_queue(team_id: int) -> None:
                 _merge(branches_of(task.team), task)
         except (_Withdrawn, Moved, TargetConflict):
             continue
+        except Unreachable:
+            return  # until the reconciler's next nudge. `landing` stays, since a push may have arrived
         except GitError as error:
             _hold(task, error)
 
@@ -95,6 +97,7 @@ def _build_candidate(branches: Branches, task: Task, onto: str) -> bool:
         return False
     message = f"{task.title}\n\n{task.result[:4000]}\n\nJaw-Task: {task.pk}"
     candidate = repository.commit_tree(merged.tree, parents, message, author=task.member.name if task.member else None)
+    branches.hold(candidate)
     _update(task, candidate=candidate, candidate_onto=onto)
     return True
 

@@ -15,10 +15,10 @@ from tasks_app.teams.models import Member
 
 
 def run_setup(member: Member) -> None:
-    """Run the team's set-up in a member's worktree on this host, confined like any other, if it is due."""
+    """Run the team's set-up in a member's worktree, confined like any other, if it is due."""
     team = member.team
     with writing():
-        host = Host.objects.filter(name=settings.JAW_HOST_NAME).first()
+        host = Host.objects.filter(name=member.host or settings.JAW_HOST_NAME).first()
         if host is None or member.turns.filter(open=True).exists():
             return  # its own run sees to that
         turn = Capacity().open_turn(team, host, member=member, purpose=Purpose.SETUP)

@@ -48,7 +48,7 @@ def keep_files(turn: Turn) -> Kept | None:
     member, run = turn.member, turn.run
     if not (member and run) or run.access == Access.READ_ONLY or turn.purpose not in (Purpose.WORK, Purpose.MESSAGE):
         return None
-    branches = branches_of(turn.team)
+    branches = branches_of(turn.team, turn)
     worktree = worktree_in(branches.repository, seat_folder(member))
     with worktree_lock(member):
         if task := turn.task or member.tasks.filter(status=Status.IN_PROGRESS).exclude(commit="").first():

@@ -64,3 +64,15 @@ class Turn(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_purpose_display()} turn {self.pk}"
+
+
+class HostCall(models.Model):
+    """A function that a web process asks a worker to run, for as long as it waits for the outcome."""
+
+    host = models.CharField(max_length=255)
+    function = models.CharField(max_length=255)
+    rows = models.JSONField()  # its arguments: [model, id] for each
+    outcome = models.JSONField(null=True, blank=True)  # {"result"} or {"refusal"}
+
+    def __str__(self) -> str:
+        return f"{self.function} on {self.host}"

@@ -25,6 +25,8 @@ def folder_of(turn: Turn) -> Path:
 def prepare(turn: Turn, branches: Branches) -> None:
     worktree = worktree_in(branches.repository, folder_of(turn))
     start = None
+    if turn.task and turn.purpose not in AUTHORING:
+        branches.obtain(turn.task.base, turn.task.commit, turn.task.candidate)
     if turn.member is None:
         turn.commit = checked_commit(turn)
         worktree.switch(turn.commit, discard=True)
@@ -76,7 +78,7 @@ def _integration(branches: Branches, turn: Turn) -> str:
 def _save_what_failed_to_save(member: Member) -> None:
     """A failed snapshot forbids switching: until this succeeds, the files stay where they are."""
     last = member.turns.filter(open=False).exclude(run=None).last()
-    if last and last.unsaved:
+    if last and last.unsaved and last.host == member.host:
         kept = keep_files(last)
         with writing():
             Turn.objects.filter(pk=last.pk).update(unsaved=False)

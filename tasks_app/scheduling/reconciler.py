@@ -2,11 +2,12 @@
 
 import itertools
 import logging
+import threading
 import time
 from collections.abc import Callable
 
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import OperationalError, close_old_connections
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
@@ -22,9 +23,11 @@ from tasks_app.board.waiting import ON_A_TIMER
 from tasks_app.gates import flow
 from tasks_app.inbox.models import Alert, Message
 from tasks_app.scheduling.halting import wake_turn
+from tasks_app.scheduling.losses import Lookout, come_back
 from tasks_app.scheduling.models import Turn
 from tasks_app.scheduling.turns import follower
 from tasks_app.teams.models import Member, Team
+from tasks_app.workspaces.cleaning import drop_mirrors
 
 TICK_SECONDS = 1
 
@@ -67,10 +70,11 @@ def schedule_teams() -> None:
         | Exists(Message.objects.filter(delivered_at=None, broadcast=False, member__removed=False, **own))
         | Exists(Member.objects.filter(brief_due=True, **own))
     )
-    for team_id, merge_wanted in Team.objects.filter(has_work | Q(merge_wanted=True)).values_list("pk", "merge_wanted"):
+    teams = Team.objects.filter(has_work | Q(merge_wanted=True))
+    for team_id, host, merge_wanted in teams.values_list("pk", "host", "merge_wanted"):
         wake_scheduler(team_id)
         if merge_wanted:
-            nudge(f"{TASKS}.ship", team_id)
+            nudge(f"{TASKS}.ship", team_id, host=host)
 
 
 def send_due_alerts() -> None:
@@ -83,8 +87,9 @@ def keep_house() -> None:
 
 
 # Each chore, and every how many ticks it is due.
-CHORES: dict[Callable[[], None], int] = {
-    announce_host: 1 if settings.JAW_CLUSTER else 10,
+Chores = dict[Callable[[], None], int]
+CHORES: Chores = {
+    **({come_back: 1} if settings.JAW_CLUSTER else {announce_host: 10}),
     take_up_turns: 2,
     end_waits: 1,
     schedule_teams: 4,
@@ -95,12 +100,29 @@ CHORES: dict[Callable[[], None], int] = {
 
 
 def reconcile_for_ever() -> None:
+    if settings.JAW_CLUSTER:  # the heartbeat must not wait behind a chore that waits for Redis or a remote
+        _in_background({announce_host: 1, Lookout().look_for_lost_workers: 1})
+    _for_ever(CHORES)
+
+
+def watch_workers() -> None:
+    """A cluster's web processes keep a lookout too, for the time when no worker is left to."""
+    _in_background({Lookout().look_for_lost_workers: 1, drop_mirrors: 3600})
+
+
+def _in_background(chores: Chores) -> None:
+    threading.Thread(target=_for_ever, args=[chores], name="lookout", daemon=True).start()
+
+
+def _for_ever(chores: Chores) -> None:
     for tick in itertools.count():
-        for chore, every in CHORES.items():
+        for chore, every in chores.items():
             try:
                 if tick % every == 0:
                     close_old_connections()
                     chore()
+            except OperationalError as error:
+                logger.warning("The reconciler could not use the database: %s", error)
             except Exception:
                 logger.exception("The reconciler could not %s", chore.__name__.replace("_", " "))
         time.sleep(TICK_SECONDS)

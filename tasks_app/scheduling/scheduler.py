@@ -88,7 +88,7 @@ class Pass:
 
     @cached_property
     def _bench_hosts(self) -> list[str]:
-        return sorted(self.staffing.hosts, key=lambda name: name != self.team.host)
+        return list(self.staffing.hosts)
 
     @cached_property
     def _mail(self) -> dict[int, bool]:

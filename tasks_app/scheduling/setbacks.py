@@ -17,7 +17,7 @@ from jaw_web.db import is_disk_full
 from tasks_app.board.announcing import team_changed
 from tasks_app.board.models import Note, NoteKind, Reason, Status, Task
 from tasks_app.board.overrides import put_back
-from tasks_app.board.transitions import move
+from tasks_app.board.transitions import fresh, move
 from tasks_app.board.why import Why
 from tasks_app.gates import flow, judging
 from tasks_app.inbox.actions import post
@@ -70,6 +70,15 @@ def could_not_proceed(turn: Turn, task: Task | None, error: Exception) -> None:
         why = Why(Reason.ERROR, gettext_noop("The run could not start: %(error)s"), error=error)
         _take_off_duty(turn, why)
         _give_up(turn, task, why)
+
+
+def host_lost(turn: Turn) -> None:
+    """After its turn is closed. The worktree is out of reach, so whoever could have taken the task at first may."""
+    task = fresh(turn.task) if turn.task else None
+    if task is None and turn.purpose == Purpose.MESSAGE:
+        _brief_again(turn)
+    elif task and turn.purpose in AUTHORING and task.status in (Status.IN_PROGRESS, Status.PENDING):
+        put_back(task, PANEL)
 
 
 def _try_again(turn: Turn, task: Task | None, run: Run) -> bool:

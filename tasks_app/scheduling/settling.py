@@ -20,8 +20,8 @@ from tasks_app.scheduling.keeping import Kept, keep_files
 from tasks_app.scheduling.models import AUTHORING, CHECKING, JUDGING, Purpose, Turn
 from tasks_app.scheduling.scheduler import wake_crowded_out
 from tasks_app.teams.models import Member, TeamState
-from tasks_app.workspaces.git import GitError
-from tasks_app.workspaces.places import repository_of
+from tasks_app.workspaces.branches import branches_of
+from tasks_app.workspaces.git import GitError, Moved, Unreachable
 
 
 def settle(turn: Turn, failure: Exception | None = None) -> None:
@@ -30,8 +30,10 @@ def settle(turn: Turn, failure: Exception | None = None) -> None:
     try:
         kept = keep_files(turn)
         if turn.run and turn.purpose in CHECKING:
-            tree = repository_of(turn.team).tree_of(turn.commit)
+            tree = branches_of(turn.team).repository.tree_of(turn.commit)
     except GitError as error:
+        if isinstance(error, Moved | Unreachable) and not turn.halted:
+            return  # the turn stays open with its outcome, and the reconciler comes back to it
         failure, unsaved = error, turn.member is not None
     close(turn, failure=failure, kept=kept, tree=tree, unsaved=unsaved)
 

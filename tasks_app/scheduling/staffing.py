@@ -54,9 +54,9 @@ class Staffing:
 
     @cached_property
     def hosts(self) -> dict[str, Host]:
-        """Those that are up and can reach the team's repository."""
-        alive = [host for host in Host.objects.order_by("name") if host.is_alive]
-        return {host.name: host for host in alive if self._reaches_repository(host)}
+        """Those that can reach the team's repository. One that is silent counts until it is given up on, but last."""
+        able = [host for host in Host.objects.order_by("name") if self._can_serve(host)]
+        return {host.name: host for host in sorted(able, key=lambda host: not host.is_alive)}
 
     @cached_property
     def parked(self) -> dict[tuple[str, str], datetime]:
@@ -88,9 +88,9 @@ class Staffing:
         if member.follows_employee and member.employee is None:
             return Why(Reason.NO_MEMBER, gettext_noop("%(name)s has left the roster. Reassign the task."), name=member)
         own, stand_in = member.profile, self._stand_in(member)
-        hosts = self._hosts_for(member)
+        hosts = self.hosts_for(member)
         if not hosts:
-            return Why(Reason.RETRY, gettext_noop("No worker host can run %(name)s. Start `jaw worker`."), name=member)
+            return self.no_host(member)
         if host := self._ready_host(hosts, own):
             return Placement(host, own)
         having = [host for host in hosts if own.runtime in host.runtimes]
@@ -100,10 +100,24 @@ class Staffing:
             return Placement(host, profile, stand_in | {"why": why})
         if having:
             return quota_why(own.runtime, self.back_at(member))
+        if settings.JAW_CLUSTER and member.host_pinned:
+            text = gettext_noop("%(name)s is pinned to the worker %(host)s, which lacks %(runtime)s. Install it there.")
+            return Why(Reason.RUNTIME_MISSING, text, name=member, host=member.host, runtime=own.runtime)
         if settings.JAW_CLUSTER:
             text = gettext_noop("No worker host has %(runtime)s. Install it on one, or start one that has it.")
             return Why(Reason.RUNTIME_MISSING, text, runtime=own.runtime)
         return Placement(hosts[0], own)  # it may be there by now; if not, the launch says how to install it
+
+    def no_host(self, member: Member | None = None) -> Why:
+        if not self.team.is_shared and self.team.host not in self.hosts:
+            text = gettext_noop(
+                "The team's repository is on %(host)s, where no worker runs. Start `jaw worker --name %(host)s` there."
+            )
+            return Why(Reason.RETRY, text, host=self.team.host)
+        if member and member.host_pinned:
+            text = gettext_noop("%(name)s is pinned to the worker %(host)s, which is lost. Start it again.")
+            return Why(Reason.RETRY, text, name=member, host=member.host)
+        return Why(Reason.RETRY, gettext_noop("No worker is running. Start `jaw worker`."))
 
     def back_at(self, member: Member) -> datetime:
         """When the first of a parked member's accounts comes back."""
@@ -114,16 +128,18 @@ class Staffing:
         having = (host for host in hosts if profile.runtime in host.runtimes)
         return next((host for host in having if (account_of(profile), host.name) not in self.parked), None)
 
-    def _hosts_for(self, member: Member) -> list[Host]:
+    def hosts_for(self, member: Member) -> list[Host]:
         """A member stays where its worktree is. A new or stranded one goes where the fewest are."""
         home = self.hosts.get(member.host)
         if member.host_pinned or (home and member.profile.runtime in home.runtimes):
             return [home] if home else []
         homes = [each.host for each in self.members.values()]
-        return sorted(self.hosts.values(), key=lambda host: (host != home, homes.count(host.name)))
+        return sorted(self.hosts.values(), key=lambda host: (host != home, not host.is_alive, homes.count(host.name)))
 
-    def _reaches_repository(self, host: Host) -> bool:
-        return not settings.JAW_CLUSTER or bool(self.team.remote) or host.name == self.team.host
+    def _can_serve(self, host: Host) -> bool:
+        if not settings.JAW_CLUSTER:  # the others are left from a time as a cluster
+            return host.name == settings.JAW_HOST_NAME
+        return host.lost_at is None and (self.team.is_shared or host.name == self.team.host)
 
     @staticmethod
     def _stand_in(member: Member) -> dict[str, Any] | None:

@@ -43,7 +43,7 @@ def start(turn: Turn) -> bool:
     """False if there turns out to be nothing to run."""
     team, folder = turn.team, folder_of(turn)
     with Launcher() as launcher:
-        branches = branches_of(team)
+        branches = branches_of(team, turn)
         repository = branches.repository
         if turn.setup:
             furnishing.note_setup(team, repository, folder, turn.commit)

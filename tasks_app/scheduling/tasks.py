@@ -6,7 +6,7 @@ from employees.runs.actions import prune_logs
 from jaw_web.celery import app
 from tasks_app.gates import merging
 from tasks_app.inbox import alerts
-from tasks_app.scheduling import scheduler, turns
+from tasks_app.scheduling import relaying, scheduler, turns
 from tasks_app.workspaces import cleaning, shipping
 from tasks_app.workspaces.locks import one_at_a_time
 
@@ -24,6 +24,11 @@ def advance_turn(turn_id: int) -> None:
 @app.task
 def follow(run_id: int) -> None:
     turns.follower.follow(run_id)
+
+
+@app.task
+def answer_call(call_id: int) -> None:
+    one_at_a_time(("call", call_id), partial(relaying.answer, call_id))
 
 
 @app.task

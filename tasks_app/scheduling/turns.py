@@ -20,6 +20,7 @@ from tasks_app.scheduling.settling import settle
 from tasks_app.scheduling.starting import CalledOff, start
 from tasks_app.teams import budgets
 from tasks_app.teams.models import Team
+from tasks_app.workspaces.git import Moved, Unreachable
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +58,8 @@ def _start(turn: Turn) -> None:
             settle(turn)
     except CalledOff:
         wake_turn(turn)
+    except (Moved, Unreachable) as error:
+        logger.warning("Turn %s is left to the reconciler to start again: %s", turn.pk, error)
     except DatabaseError:
         raise  # nothing can be recorded now; the reconciler comes back to this turn
     except Exception as error:

@@ -1,7 +1,7 @@
 """Making and editing teams."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from django.conf import settings as django_settings
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
+from employees.runs.models import Host
 from jaw_web import limits
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.db import writing
@@ -20,9 +21,11 @@ from tasks_app.teams import budgets
 from tasks_app.teams.models import SCRATCH, Team
 from tasks_app.teams.queries import turn_of
 from tasks_app.teams.settings import clean_settings
+from tasks_app.workspaces import addresses
+from tasks_app.workspaces.branches import branches_of
 from tasks_app.workspaces.git import Checkout, Repository, find_checkout
-from tasks_app.workspaces.locks import exclusive
-from tasks_app.workspaces.places import PRIVATE_TARGET, repository_of
+from tasks_app.workspaces.locks import exclusive, git_lock
+from tasks_app.workspaces.places import PRIVATE_TARGET
 
 CHECK_SETTINGS = {"check_command", "setup", "copy", "env"}
 
@@ -33,15 +36,19 @@ def create_team(caller: Caller, name: str, *, repo: str | None, automatic: bool 
     name, values = clean_name(name), clean_settings(settings)
     team = Team(name=name, key=name_key(name), host=django_settings.JAW_HOST_NAME, automatic=automatic, **values)
     taken: set[str] = set()
-    if repo:
+    if team.remote and (django_settings.JAW_CLUSTER or not repo):
+        taken = _settle_on_remote(team, _usable_checkout(repo) if repo else None)
+    elif repo:
         checkout = _usable_checkout(repo)
+        _require_worker_beside(checkout)
         team.repo, team.target = str(checkout.root), team.target or _current_branch(checkout)
         repository = Repository(checkout.root)
         _require_target(repository, team.target)
-        taken = _slugs_in(repository)
+        taken = _slugs_in(repository.branches("jaw"))
     else:
-        team.private, team.target = not team.remote, team.target or PRIVATE_TARGET
-        if team.private and team.target != PRIVATE_TARGET:
+        team.private, team.target = True, team.target or PRIVATE_TARGET
+        team.host = "" if django_settings.JAW_CLUSTER else team.host
+        if team.target != PRIVATE_TARGET:
             raise Invalid(_("A team without a repository has only the branch main. Leave out the target."))
     with writing():
         if Team.objects.filter(key=team.key).exists():
@@ -56,8 +63,11 @@ def create_team(caller: Caller, name: str, *, repo: str | None, automatic: bool 
 def edit_team(caller: Caller, team: Team, **settings: Any) -> Team:
     caller.require_owner(_("change a team's settings"))
     values = clean_settings(settings)
+    if team.is_shared and not team.private and values.get("remote", team.remote) != team.remote:
+        addresses.require_same_branches(team, values["remote"])
     if values.get("target", team.target) != team.target:
-        _require_target(repository_of(team), values["target"])
+        with git_lock(team):
+            _require_target(branches_of(team).repository, values["target"])
     with writing():
         team = Team.objects.get(pk=team.pk)
         changed = {name: value for name, value in values.items() if value != getattr(team, name)}
@@ -87,13 +97,50 @@ def team_for_folder(caller: Caller, cwd: str | None) -> tuple[Team, str]:
     if checkout is None:
         return ensure_scratch(), ""
     branch = _current_branch(checkout)
+    candidates = Team.objects.filter(repo=str(checkout.root), target=branch).order_by("automatic", "id")
+    if (shared := _team_on_its_remote(checkout, branch)) and not candidates.exists():
+        unpushed = _("The employee starts from %(target)s on the team's remote, and sees only what is pushed there.")
+        level = shared.target == branch and Repository(checkout.root).tip(branch) == shared.synced_target
+        return shared, "" if level and not checkout.dirty else unpushed % {"target": shared.target}
     with exclusive("new team"):
-        candidates = Team.objects.filter(repo=str(checkout.root), target=branch).order_by("automatic", "id")
         team = candidates.first() or create_team(
             caller, _free_name(checkout.root.name, branch), repo=str(checkout.root), automatic=True
         )
     unseen = _("This checkout has uncommitted changes, which the employee will not see. Commit them to share them.")
     return team, unseen if checkout.dirty else ""
+
+
+def _team_on_its_remote(checkout: Checkout, branch: str) -> Team | None:
+    """In a cluster no team can be made for the branch, so one with another target will do."""
+    shared = Team.objects.filter(host="", repo="", private=False)
+    teams = list(shared if django_settings.JAW_CLUSTER else shared.filter(target=branch))
+    urls = [*Repository(checkout.root).remote_urls().values()] if teams else []
+    matching = (team for team in teams if addresses.is_among(team.remote, urls))
+    return min(matching, key=lambda team: team.target != branch, default=None)
+
+
+def _settle_on_remote(team: Team, checkout: Checkout | None) -> set[str]:
+    """The checkout only lends its branch and its remotes' names. Returns the slugs that are taken."""
+    if checkout:
+        team.remote = Repository(checkout.root).remote_urls().get(team.remote, team.remote)
+    heads = addresses.reachable_heads(team.remote)
+    own = checkout.branch if checkout and checkout.branch in heads.branches else None
+    team.host, team.target = "", team.target or own or heads.default or PRIVATE_TARGET
+    if team.target not in heads.branches:
+        raise Invalid(_("The remote has no branch “%(branch)s”. Push it, or name another.") % {"branch": team.target})
+    return _slugs_in(heads.branches)
+
+
+def _require_worker_beside(checkout: Checkout) -> None:
+    name = django_settings.JAW_HOST_NAME
+    if django_settings.JAW_CLUSTER and not Host.objects.filter(name=name).exists():
+        raise Refused(
+            _(
+                "A cluster's workers cannot reach %(path)s. Make a team on its remote with `jaw team init NAME "
+                "--remote URL`, or start `jaw worker --name %(name)s` on this machine, with this panel's data folder."
+            )
+            % {"path": checkout.root, "name": name}
+        )
 
 
 def _usable_checkout(repo: str) -> Checkout:
@@ -117,11 +164,11 @@ def _require_target(repository: Repository, target: str) -> None:
         raise Invalid(_("The repository has no branch “%(branch)s”. Name one that exists.") % {"branch": target})
 
 
-def _slugs_in(repository: Repository) -> set[str]:
+def _slugs_in(branches: Collection[str]) -> set[str]:
     """Branches of an earlier team, or of another panel, are never taken over."""
-    if repository.tip("jaw"):
+    if "jaw" in branches:
         raise Refused(_("The branch “jaw” is in the way of the branches jaw/…. Rename it: git branch -m jaw NEW"))
-    return {branch.split("/")[1] for branch in repository.branches("jaw/")}
+    return {branch.split("/")[1] for branch in branches if branch.startswith("jaw/")}
 
 
 def _free_name(folder: str, branch: str) -> str:

@@ -73,6 +73,7 @@ def destroy(caller: Caller, team: Team) -> Destroyed:
         publish(topic, {"kind": "team"})
         publish("panel", {"kind": "teams"})
         needs_changed()
+        cleaning.wake_housekeepers()
     return Destroyed(kept_branches, trash)
 
 

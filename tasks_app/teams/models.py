@@ -24,10 +24,11 @@ class Team(models.Model):
     state = models.CharField(max_length=16, choices=TeamState, default=TeamState.ACTIVE)
 
     repo = models.TextField(blank=True)  # a path on `host`; empty where there is only a remote
-    host = models.CharField(max_length=255)
+    host = models.CharField(max_length=255, blank=True)  # where its repository is; empty if it is shared
     private = models.BooleanField(default=False)  # the panel made the repository
     automatic = models.BooleanField(default=False)  # made by a dispatch that named no team
     remote = models.TextField(blank=True)
+    remote_trouble = models.TextField(blank=True, db_default="")  # why it could not be reached, until it can
     target = models.CharField(max_length=255)
     synced_target = models.CharField(max_length=64, blank=True)  # its last commit that integration is known to hold
 
@@ -73,6 +74,11 @@ class Team(models.Model):
         return self.key == SCRATCH
 
     @property
+    def is_shared(self) -> bool:
+        """Its branches are on its remote or, if it is private, in the database, where every host reaches them."""
+        return not (self.host or self.repo) and bool(self.private or self.remote)
+
+    @property
     def topic(self) -> str:
         return f"team.{self.pk}"
 
@@ -83,6 +89,11 @@ class Team(models.Model):
     @property
     def integration(self) -> str:
         return f"{self.branch_prefix}integration"
+
+    @property
+    def held(self) -> str:
+        """The branch whose history keeps a shared team's commits that are on no other."""
+        return f"{self.branch_prefix}held"
 
     @property
     def over_budget(self) -> bool:

@@ -12,6 +12,8 @@ from tasks_app.board.announcing import team_changed
 from tasks_app.board.models import Status, Task
 from tasks_app.gates import flow
 from tasks_app.scheduling.errands import run_setup
+from tasks_app.scheduling.relaying import on_its_host
+from tasks_app.scheduling.staffing import Staffing
 from tasks_app.teams import rights
 from tasks_app.teams.members import spawn
 from tasks_app.teams.models import Backend, Member, Role, Team
@@ -19,7 +21,7 @@ from tasks_app.teams.queries import find_member
 from tasks_app.workspaces import furnishing, work
 from tasks_app.workspaces.branches import branches_of
 from tasks_app.workspaces.locks import git_lock, worktree_lock
-from tasks_app.workspaces.places import has_worktree, seat_folder, worktree_in, worktree_of
+from tasks_app.workspaces.places import has_worktree, seat_folder, worktree_in
 from tasks_app.workspaces.shipping import merge_as_user
 from tasks_app.workspaces.syncing import sync_target
 
@@ -28,6 +30,28 @@ def set_up(caller: Caller, team: Team, name: str) -> tuple[Member, Path]:
     """Give a member its worktree now. A new name is seated as an external member."""
     caller.require_owner(_("set up a worktree"))
     member = find_member(team, name) or spawn(caller, team, name, role=Role.WORKER, backend=Backend.EXTERNAL)
+    if settings.JAW_CLUSTER:
+        _give_host(member)
+    folder = _make_worktree(member)
+    if team.setup:
+        run_setup(member)
+    return member, Path(folder)
+
+
+@writing()
+def _give_host(member: Member) -> None:
+    """Worktrees are on workers, where the set-up can run and every web process can reach them."""
+    staffing = Staffing(member.team)
+    if not (hosts := staffing.hosts_for(member)):
+        raise Refused(staffing.no_host(member).sentence)
+    if member.host not in staffing.hosts:
+        member.host = hosts[0].name
+        member.save(update_fields=["host"])
+
+
+@on_its_host
+def _make_worktree(member: Member) -> str:
+    team = member.team
     with worktree_lock(member):
         if not has_worktree(member) and not member.turns.filter(open=True).exists():
             if held := member.tasks.filter(status=Status.IN_PROGRESS).first():
@@ -37,11 +61,10 @@ def set_up(caller: Caller, team: Team, name: str) -> tuple[Member, Path]:
                 with git_lock(team):
                     sync_target(branches, member)
                 furnishing.switch(branches, member, branches.require(team.integration))
-    if team.setup:
-        run_setup(member)
-    return member, seat_folder(member) / "tree"
+    return str(seat_folder(member) / "tree")
 
 
+@on_its_host
 def put_on_task(member: Member, task: Task) -> None:
     branches = branches_of(task.team)
     with worktree_lock(member):
@@ -54,17 +77,23 @@ def put_on_task(member: Member, task: Task) -> None:
 
 def collect(member: Member, task: Task, commit: str | None) -> dict[str, str]:
     """The base and the commit of a task that is completed by hand. Nothing if there is no work and no gate."""
+    if not commit:
+        return _collect_files(member, task)
+    branches = branches_of(task.team)
+    with git_lock(task.team):
+        commit = branches.resolve(commit)
+        branches.place(task.branch, commit)
+        if task.root_id is None:
+            sync_target(branches, member)
+        return work.Work(branches.repository.merge_base(commit, branches.base_of(task)), commit).columns
+
+
+@on_its_host
+def _collect_files(member: Member, task: Task) -> dict[str, str]:
     in_worktree = has_worktree(member) and bool(task.commit)
-    if not (commit or in_worktree or (flow.required_stages(task) and not task.commit)):
+    if not (in_worktree or (flow.required_stages(task) and not task.commit)):
         return {}
     branches = branches_of(task.team)
-    if commit:
-        commit = branches.resolve(commit)
-        with git_lock(task.team):
-            branches.place(task.branch, commit)
-            if task.root_id is None:
-                sync_target(branches, member)
-            return work.Work(branches.repository.merge_base(commit, branches.base_of(task)), commit).columns
     if not in_worktree:
         return work.starting_point(branches, task, member).columns
     with worktree_lock(member):
@@ -77,11 +106,18 @@ def collect(member: Member, task: Task, commit: str | None) -> dict[str, str]:
 def checkpoint(caller: Caller, member: Member) -> tuple[str, str]:
     """Commit the worktree's files to the member's branch. Returns the branch and the commit."""
     rights.named_or_own_seat(caller, member.team, member.name)
-    _require_worktree(member)
+    branch, commit = _checkpoint(member)
+    return branch, commit
+
+
+@on_its_host
+def _checkpoint(member: Member) -> tuple[str, str]:
+    if not has_worktree(member):
+        raise Refused(_("%(name)s has no worktree yet. Run `jaw team workspace setup` first.") % {"name": member})
     branches = branches_of(member.team)
     branch = branches.of_member(member)
     with worktree_lock(member), git_lock(member.team):
-        worktree = worktree_of(member)
+        worktree = worktree_in(branches.repository, seat_folder(member))
         before, earlier = worktree.head, branches.tip(branch)
         commit = worktree.snapshot(f"Checkpoint of {member.name}", author=member.name)
         if earlier and earlier != commit and not branches.repository.is_ancestor(earlier, commit):
@@ -109,11 +145,3 @@ def _rebase_open_turn(member: Member, commit: str) -> None:
     """A run that claims and completes by itself: only what it changes from here on is outside a task."""
     with writing():
         member.turns.filter(open=True, task=None).update(commit=commit)
-
-
-def _require_worktree(member: Member) -> None:
-    if has_worktree(member):
-        return
-    if member.host not in ("", settings.JAW_HOST_NAME):
-        raise Refused(_("The worktree of %(name)s is on the host %(host)s.") % {"name": member, "host": member.host})
-    raise Refused(_("%(name)s has no worktree yet. Run `jaw team workspace setup` first.") % {"name": member})

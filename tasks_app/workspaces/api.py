@@ -7,7 +7,7 @@ from tasks_app.board.api import find_task
 from tasks_app.teams.models import Member
 from tasks_app.teams.queries import get_member, get_team, seat_of
 from tasks_app.workspaces import actions, shipping
-from tasks_app.workspaces.places import repository_of
+from tasks_app.workspaces.branches import repository_with
 
 router = Router(tags=["Git"])
 
@@ -75,7 +75,7 @@ def deliver_task(request: Request, team: str, id: Id, body: Delivery) -> dict[st
 def task_diff(request: Request, team: str, id: Id) -> dict[str, object]:
     task = find_task(request, team, id)
     changed = task.base and task.commit and task.has_change
-    patch = repository_of(task.team).patch(task.base, task.commit, limit=PATCH_BYTES) if changed else ""
+    patch = repository_with(task).patch(task.base, task.commit, limit=PATCH_BYTES) if changed else ""
     return {"id": task.pk, "base": task.base or None, "commit": task.commit or None, "patch": patch}
 
 

@@ -1,15 +1,21 @@
 """A team's branches. Every ref that the panel reads or moves goes through here."""
 
+from django.db.models import Q
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from tasks_app.board.models import Task
+from tasks_app.scheduling.models import Turn
 from tasks_app.teams.models import Member, Team
-from tasks_app.workspaces.git import GitError, Repository
-from tasks_app.workspaces.places import repository_of
+from tasks_app.workspaces.git import GitError, Moved, Repository
+from tasks_app.workspaces.locks import git_lock
+from tasks_app.workspaces.origins import origin_of
+from tasks_app.workspaces.places import local_repository
 
 
 class Branches:
+    """Those of a team whose repository is on this host."""
+
     def __init__(self, team: Team, repository: Repository) -> None:
         self.team = team
         self.repository = repository
@@ -39,6 +45,12 @@ class Branches:
     def delete(self, branch: str) -> None:
         self.repository.delete_branch(branch)
 
+    def hold(self, commit: str) -> None:
+        """Let every host find a commit that is on no branch. Call it before a row names the commit."""
+
+    def obtain(self, *commits: str) -> None:
+        """Make sure of commits that a row names, which another host may have made."""
+
     def base_of(self, task: Task) -> str:
         """The tip of the branch that a task starts from and lands on. A root's is made when a subtask needs it."""
         if tip := self.tip(task.bound_for):
@@ -60,5 +72,54 @@ class Branches:
         return branch
 
 
-def branches_of(team: Team) -> Branches:
-    return Branches(team, repository_of(team))
+class SharedBranches(Branches):
+    """Those of a shared team. Taking `git_lock` updates the mirror, and a branch moves at the origin first."""
+
+    def __init__(self, team: Team, turn: Turn | None) -> None:
+        self._origin, self._turn = origin_of(team), turn
+        super().__init__(team, self._origin.mirror())
+
+    def advance(self, branch: str, new: str, old: str | None) -> None:
+        if new != old:
+            with git_lock(self.team):
+                self._push(branch, new, old)
+
+    def place(self, branch: str, commit: str) -> None:
+        with git_lock(self.team):
+            if (old := self.tip(branch)) and not self.repository.is_ancestor(old, commit):
+                self.hold(old)  # tasks started from it, or landed on it
+            self.advance(branch, commit, old)
+
+    def delete(self, branch: str) -> None:
+        with git_lock(self.team):
+            if old := self.tip(branch):
+                self._push(branch, None, old)
+
+    def hold(self, commit: str) -> None:
+        with git_lock(self.team):
+            old = self.tip(self.team.held)
+            parents = [old, commit] if old else [commit]
+            self._push(self.team.held, self.repository.empty_commit(parents, "Hold commits that tasks name"), old)
+
+    def obtain(self, *commits: str) -> None:
+        if not all(map(self.repository.has_commit, filter(None, set(commits)))):
+            with git_lock(self.team):
+                pass
+
+    def _push(self, branch: str, new: str | None, old: str | None) -> None:
+        if self._turn and not Turn.objects.filter(Q(open=True) | Q(unsaved=True), pk=self._turn.pk).exists():
+            raise Moved(_("The task was taken from this worker while it was lost."))
+        self._origin.push(branch, new, old)
+        self.repository.set_branches({branch: new})
+
+
+def branches_of(team: Team, turn: Turn | None = None) -> Branches:
+    """Given the turn on whose behalf they are moved, they refuse to once it has been taken from this host."""
+    return SharedBranches(team, turn) if team.is_shared else Branches(team, local_repository(team))
+
+
+def repository_with(task: Task) -> Repository:
+    """For reading a task's change, in any process."""
+    branches = branches_of(task.team)
+    branches.obtain(task.base, task.commit)
+    return branches.repository

@@ -1,19 +1,26 @@
 """Locks for work that spans git or a process, and so cannot be a transaction.
 
-A host has one worker process, so these are that process's own, and a crash releases them. Between hosts, the
-database's conditional updates and git's compare-and-swap decide.
+A crash releases every one of them. The only one that spans hosts, `git_lock`, can also be lost with the database
+connection, so it only spares retries: conditional updates and git's compare-and-swap have the last word.
 """
 
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from weakref import WeakValueDictionary
 
+from django.conf import settings
+from django.db import Error, connection
+
 from tasks_app.teams.models import Member, Team
+from tasks_app.workspaces.origins import origin_of
+
+GIT_LOCK_CLASS = 0x6A617703
 
 _guard = threading.Lock()
 _locks: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()  # type: ignore[type-var]
 _wanted_again: dict[Hashable, bool] = {}
+_git_locked: set[int] = set()  # teams; an entry is read only by the thread that has that team's lock
 
 
 @contextmanager
@@ -24,9 +31,39 @@ def exclusive(key: Hashable) -> Iterator[None]:
         yield
 
 
-def git_lock(team: Team) -> AbstractContextManager[None]:
-    """For reading and moving a team's branches. Take it after a worktree's lock, never before."""
-    return exclusive(("branches", team.pk))
+@contextmanager
+def git_lock(team: Team) -> Iterator[None]:
+    """For reading and moving a team's branches, which are up to date inside it. Take it after a worktree's lock."""
+    with exclusive(("branches", team.pk)):
+        if team.pk in _git_locked:
+            yield
+            return
+        _git_locked.add(team.pk)
+        try:
+            with _across_hosts(team):
+                if team.is_shared:
+                    origin_of(team).pull()
+                yield
+        finally:
+            _git_locked.remove(team.pk)
+
+
+@contextmanager
+def _across_hosts(team: Team) -> Iterator[None]:
+    if not settings.JAW_CLUSTER:
+        yield
+        return
+    # PostgreSQL ends the session of a holder that has gone silent, as a frozen or unplugged worker would for ever.
+    patience, key = f"{2 * settings.JAW_HOST_LOST_SECONDS}s", [GIT_LOCK_CLASS, team.pk]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT pg_advisory_lock(%s, %s), set_config('idle_session_timeout', %s, false)", [*key, patience]
+        )
+    try:
+        yield
+    finally:
+        with suppress(Error), connection.cursor() as cursor:  # without the connection, the lock is gone too
+            cursor.execute("SELECT pg_advisory_unlock(%s, %s), set_config('idle_session_timeout', '0', false)", key)
 
 
 def worktree_lock(member: Member) -> AbstractContextManager[None]:

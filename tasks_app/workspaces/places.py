@@ -3,18 +3,26 @@
 from pathlib import Path
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from tasks_app.board.models import Task
 from tasks_app.teams.models import Member, Team
-from tasks_app.workspaces.git import Repository, Worktree
-from tasks_app.workspaces.locks import exclusive
+from tasks_app.workspaces.git import Repository, Unreachable, Worktree
 
 PRIVATE_TARGET = "main"
 
 
-def own_repository_folder(team: Team) -> Path:
-    """A private repository, or a mirror of the team's remote."""
+def private_folder(team: Team) -> Path:
     return Path(settings.JAW_HOME) / "repos" / str(team.pk)
+
+
+def mirrors_folder() -> Path:
+    return Path(settings.JAW_HOME) / "mirrors"
+
+
+def mirror_folder(team: Team) -> Path:
+    """This process's copy of a shared team's repository."""
+    return mirrors_folder() / str(team.pk)
 
 
 def team_folder(team: Team) -> Path:
@@ -38,22 +46,15 @@ def checkout_of(team: Team) -> Path | None:
     return Path(team.repo) if team.repo and team.host == settings.JAW_HOST_NAME else None
 
 
-def repository_of(team: Team) -> Repository:
-    if checkout := checkout_of(team):
-        return Repository(checkout)
-    folder = own_repository_folder(team)
-    with exclusive(folder):
-        if not team.private:
-            return Repository.mirror(folder, team.remote)
-        return Repository.create_private(folder)
+def local_repository(team: Team) -> Repository:
+    """That of a team that is not shared. Go through `branches_of`, which serves every team."""
+    if settings.JAW_CLUSTER and team.host != settings.JAW_HOST_NAME:
+        raise Unreachable(_("The repository of %(team)s is on the host %(host)s.") % {"team": team, "host": team.host})
+    return Repository(team.repo) if team.repo else Repository.create_private(private_folder(team))
 
 
 def worktree_in(repository: Repository, folder: Path) -> Worktree:
     return Worktree(repository, folder / "tree", folder / "git")
-
-
-def worktree_of(member: Member) -> Worktree:
-    return worktree_in(repository_of(member.team), seat_folder(member))
 
 
 def has_worktree(member: Member) -> bool:

@@ -1,29 +1,34 @@
 """Letting a leader and its reports see each other's files while the leader's run goes on."""
 
-from django.conf import settings
-
 from employees.roster.models import Access
 from jaw_web.db import writing
 from tasks_app.board.models import Task
 from tasks_app.scheduling.models import Purpose, Turn
+from tasks_app.scheduling.relaying import on_its_host
+from tasks_app.teams.models import Member
 from tasks_app.workspaces import work
 from tasks_app.workspaces.branches import branches_of
-from tasks_app.workspaces.locks import worktree_lock
+from tasks_app.workspaces.locks import git_lock, worktree_lock
 from tasks_app.workspaces.places import seat_folder, worktree_in
 
 
 def share_work(turn: Turn) -> None:
     """Put a root task's edits so far on its branch, and bring what has landed there into its worktree."""
-    task, member = turn.task, turn.member
-    if not (task and member) or task.root_id or turn.purpose != Purpose.WORK or turn.host != settings.JAW_HOST_NAME:
-        return
-    branches = branches_of(turn.team)
+    if turn.task and turn.member and turn.task.root_id is None and turn.purpose == Purpose.WORK:
+        _share(turn.member, turn.task, turn)
+
+
+@on_its_host
+def _share(member: Member, task: Task, turn: Turn) -> None:
+    branches = branches_of(turn.team, turn)
     worktree = worktree_in(branches.repository, seat_folder(member))
     with worktree_lock(member):
         if not Turn.objects.filter(pk=turn.pk, open=True).exists():
             return
         if turn.run and turn.run.access == Access.READ_ONLY:
-            if (tip := branches.tip(task.branch)) and tip != worktree.head:
+            with git_lock(turn.team):
+                tip = branches.tip(task.branch)
+            if tip and tip != worktree.head:
                 worktree.switch(tip, discard=True)
             return
         saved = work.save(branches, worktree, task, member, started_from=turn.commit)

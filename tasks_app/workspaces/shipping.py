@@ -17,7 +17,7 @@ from tasks_app.board.transitions import fresh
 from tasks_app.gates.receipt import receipt_markdown
 from tasks_app.teams.models import Team
 from tasks_app.workspaces.branches import Branches, branches_of
-from tasks_app.workspaces.git import InTheWay
+from tasks_app.workspaces.git import InTheWay, Moved, Unreachable
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.places import checkout_of
 from tasks_app.workspaces.syncing import TargetConflict, level_with_target, sync_target
@@ -73,6 +73,8 @@ def merge_if_wanted(team_id: int) -> None:
         return
     try:
         merge_into_target(PANEL, team)
+    except (Moved, Unreachable):
+        return  # still wanted, so the reconciler asks again
     except Refused as refusal:
         if not isinstance(refusal.__context__, InTheWay | TargetConflict):  # waiting will not cure it
             _note_waiting(team, wanted=False, detail=str(refusal))
@@ -140,6 +142,7 @@ def _delivery_commit(branches: Branches, task: Task, name: str) -> str:
 
 def _open_pull_request(branches: Branches, task: Task, name: str) -> str:
     command = ["gh", "pr", "create", f"--head={name}", f"--base={task.team.target}", f"--title={task.title}"]
+    command += [f"--repo={task.team.remote}"] * task.team.is_shared  # a mirror names no remote
     try:
         opened = subprocess.run(
             [*command, "--body-file=-"],

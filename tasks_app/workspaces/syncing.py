@@ -72,6 +72,7 @@ def _conflict_task(branches: Branches, resolver: Member | None, tree: str, ours:
     if waiting := open_sync_task(team):
         return waiting
     commit = branches.repository.commit_tree(tree, [ours, target], f"Merge {team.target}, with its conflicts")
+    branches.hold(commit)
     with writing():
         has_workers = any(member.takes_open_tasks for member in team.members.filter(removed=False))
         return add_task(

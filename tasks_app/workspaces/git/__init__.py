@@ -2,10 +2,10 @@
 
 from .checkout import Checkout, find_checkout
 from .diffs import Change
-from .errors import BadName, FileTooLarge, GitError, InTheWay, Moved, NoSuchFile
+from .errors import BadName, FileTooLarge, GitError, InTheWay, Moved, NoSuchFile, Unreachable
 from .history import Merged
 from .process import git_problem
-from .remotes import ANY
+from .remotes import ANY, Heads, heads_of
 from .repository import Repository
 from .worktree import Worktree
 
@@ -16,12 +16,15 @@ __all__ = [
     "Checkout",
     "FileTooLarge",
     "GitError",
+    "Heads",
     "InTheWay",
     "Merged",
     "Moved",
     "NoSuchFile",
     "Repository",
+    "Unreachable",
     "Worktree",
     "find_checkout",
     "git_problem",
+    "heads_of",
 ]

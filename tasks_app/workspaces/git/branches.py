@@ -1,6 +1,8 @@
 """Moving branches, also those that the user has checked out."""
 
+import os
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 
 from .errors import InTheWay, Moved
@@ -45,6 +47,15 @@ class Branches(History):
         if self.tip(branch) and not self._holder(branch):
             self._clear_stale_lock(branch)
             self.update_ref("-d", branch_ref(branch))
+
+    def set_branches(self, tips: Mapping[str, str | None]) -> None:
+        """In a bare repository, where nobody has one checked out. None deletes."""
+        lines = []
+        for branch, tip in tips.items():
+            ref = branch_ref(branch)
+            self._clear_stale_lock(branch)
+            lines.append(f"update {ref} {object_id(tip)}\n" if tip else f"delete {ref}\n")
+        self.git.using(env=panel_identity())("update-ref", "--stdin", stdin=os.fsencode("".join(lines)))
 
     def update_ref(self, *args: str) -> None:
         self.git.using(env=panel_identity())("update-ref", "-m", "jaw", *args)

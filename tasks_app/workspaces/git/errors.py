@@ -11,6 +11,10 @@ class Moved(GitError):
     """A branch is no longer where the caller saw it."""
 
 
+class Unreachable(GitError):
+    """A remote gave no answer. Whether a push took effect is then unknown."""
+
+
 class InTheWay(GitError):
     """A branch cannot move until the user deals with their checkout of it."""
 

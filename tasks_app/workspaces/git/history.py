@@ -86,6 +86,9 @@ class History(Store):
             return self._commit(object_id(tree), parents, message, {}, sign=signs)
         return self._commit(object_id(tree), parents, message, panel_identity(author))
 
+    def empty_commit(self, parents: Sequence[str], message: str) -> str:
+        return self.commit_tree(self.git("mktree").text, parents, message)
+
     def _user_has_identity(self) -> bool:
         git = self.git.using(config={"user.useConfigOnly": "true"})
         return not git("var", "GIT_COMMITTER_IDENT", allow=[128]).status

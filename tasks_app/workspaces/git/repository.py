@@ -19,8 +19,7 @@ class Repository(Branches, Diffs, Remotes):
         """The repository of a team that names none: `main`, with one empty commit. Made on first use."""
 
         def first_commit(repository: Self) -> None:
-            empty_tree = repository.git("mktree").text
-            repository.update_ref("refs/heads/main", repository.commit_tree(empty_tree, [], "Start"))
+            repository.update_ref("refs/heads/main", repository.empty_commit([], "Start"))
 
         return cls._create(path, first_commit)
 
@@ -28,6 +27,10 @@ class Repository(Branches, Diffs, Remotes):
     def mirror(cls, path: Path, url: str) -> Self:
         """A bare copy of a remote's branches. Made and filled on first use; after that, call fetch()."""
         return cls._create(path, lambda new: new.fetch(url, ["*"], seconds=FIRST_FETCH_SECONDS), "--bare")
+
+    @classmethod
+    def create_bare(cls, path: Path) -> Self:
+        return cls._create(path, lambda _new: None, "--bare")
 
     def tidy(self) -> None:
         """Pack loose objects if there are many. For the panel's own repositories, where nobody else would."""
