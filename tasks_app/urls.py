@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from employees.roster import views as roster
 from employees.runs import views as runs
@@ -14,7 +14,7 @@ task_urls = [
     path("do/<str:action>/", steering.task_action, name="task-action"),
 ]
 
-team_urls = [
+team_urls: list[URLPattern | URLResolver] = [
     path("", board.page, name="board"),
     path("columns/", board.columns, name="board-columns"),
     path("status/", board.status, name="board-status"),

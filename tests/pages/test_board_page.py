@@ -86,6 +86,27 @@ def test_the_front_door_opens_the_first_visit_until_there_is_work(admin_client):
     assert admin_client.get("/").url == "/teams/scratch/"
 
 
+def test_the_boss_sets_goals_and_steers_tasks(admin_client, team):
+    def say(text):
+        return admin_client.post("/teams/Shop/boss/", {"text": text})
+
+    assert "has no leader" in say("Ship it").text
+    Member.objects.create(team=team, name="Lee", key="lee", role="leader", runtime="claude")
+
+    say("/etc/hosts is parsed wrongly")
+    say("/TASK Write the notes\r\nFor the release")
+    goal, task = team.tasks.order_by("pk")
+    assert (goal.kind, goal.title, goal.member.name) == ("goal", "/etc/hosts is parsed wrongly", "Lee")
+    assert (task.title, task.description) == ("Write the notes", "For the release")
+
+    assert say("/cancel").text == "Write it like this: /cancel ID"
+    assert str(task.pk) in say(f"/cancel #{task.pk}")["HX-Trigger"]
+    assert team.tasks.get(pk=task.pk).status == Status.CANCELLED
+
+    say("/employee reset")
+    assert "Frontend" in say("/employee list").text
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

@@ -20,7 +20,7 @@ from tasks_app.teams.queries import get_team
 
 # Each takes the one form field that is named beside it, if any.
 TASK_ACTIONS: dict[str, tuple[Callable[..., Task], str | None]] = {
-    "approve": (gates.approve, None),
+    "approve": (gates.approve, "commit"),
     "cancel": (actions.cancel, None),
     "dismiss": (actions.dismiss, None),
     "move": (actions.drag, "status"),
