@@ -1,6 +1,7 @@
 """Stopping runs, parking accounts, announcing hosts and clearing old logs."""
 
 import shutil
+import socket
 import time
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -15,6 +16,7 @@ from employees.runs.environment import remove_run_dir
 from employees.runs.models import Account, Host, LogChunk, Run, RunStatus, run_folder, spool_folder
 from employees.runtimes.registry import RUNTIMES, get_runtime, is_installed
 from jaw_web.db import after_commit, writing
+from jaw_web.errors import Refused
 from jaw_web.live.publish import publish
 
 UNKNOWN_RESET = timedelta(minutes=15)
@@ -53,6 +55,7 @@ def unpark_account(name: str) -> None:
 def announce_host() -> None:
     """Say what this machine can run. In a cluster this is also its heartbeat."""
     facts = {
+        "place": _place(),
         "runtimes": [name for name, runtime in RUNTIMES.items() if not runtime.binary or is_installed(runtime)],
         "confinement": control.confinement_in_force(),
         "max_runs": settings.JAW_MAX_RUNS,
@@ -61,6 +64,17 @@ def announce_host() -> None:
     if settings.JAW_CLUSTER or Host.objects.filter(name=settings.JAW_HOST_NAME).values(*facts).first() != facts:
         with writing():
             Host.objects.update_or_create(name=settings.JAW_HOST_NAME, defaults=facts | {"seen_at": timezone.now()})
+
+
+def require_own_name() -> None:
+    """Two workers of one name would each take the other's runs for dead."""
+    namesake = Host.objects.filter(name=settings.JAW_HOST_NAME).exclude(place__in=("", _place())).first()
+    if namesake and namesake.is_alive:
+        raise Refused(f"A worker named {namesake} is running at {namesake.place}. Give this one another --name.")
+
+
+def _place() -> str:
+    return f"{socket.gethostname()}:{settings.JAW_HOME}"
 
 
 def prune_logs() -> None:

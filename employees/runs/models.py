@@ -144,6 +144,7 @@ class Host(models.Model):
     """A machine that launches runs: the panel's own, or a `jaw worker`."""
 
     name = models.CharField(max_length=255, unique=True)
+    place = models.TextField(blank=True, db_default="")  # its machine and data folder
     runtimes = models.JSONField(default=list)
     confinement = models.CharField(max_length=16, blank=True)
     max_runs = models.PositiveIntegerField()

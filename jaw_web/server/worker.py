@@ -61,6 +61,7 @@ def run_alone(name: str, *, as_json: bool) -> None:
     settings.JAW_HOST_NAME = name
     process.lock_data_folder()
     schema.prepare()
+    import_string("employees.runs.actions.require_own_name")()
     start()
     connection.close()
     process.leave_on_signal(farewell)

@@ -31,6 +31,7 @@ class Order(Body):
 
 class CommandOrder(Order):
     cwd: str | None = Field(None, description="Without `team`, the repository of this folder decides the team.")
+    origin: str = Field("", description="Without `team`, and from another machine: the remote of that repository.")
     request_id: str = Field("", max_length=64, description="Sent again, the same id gives the same task.")
 
 
@@ -66,7 +67,7 @@ class BossToken(APIKeyHeader):
 @router.post("/dispatch", response=Accepted)
 def start_dispatch(request: Request, order: CommandOrder) -> Accepted:
     """Queues the task and answers at once."""
-    task, warning = _place(request.auth, order, order.cwd, order.request_id)
+    task, warning = _place(request.auth, order, order.cwd, order.request_id, order.origin)
     return {"task": task_json(task), "warning": warning or None}
 
 
@@ -90,6 +91,9 @@ async def dispatch_and_wait(request: Request, order: Order) -> Answer:
     return {"ok": done, "result": result}
 
 
-def _place(caller: Caller, order: Order, cwd: str | None = None, request_id: str = "") -> tuple[Task, str]:
-    team, warning = (get_team(caller, order.team), "") if order.team is not None else team_for_folder(caller, cwd)
+def _place(
+    caller: Caller, order: Order, cwd: str | None = None, request_id: str = "", origin: str = ""
+) -> tuple[Task, str]:
+    named = order.team
+    team, warning = (get_team(caller, named), "") if named is not None else team_for_folder(caller, cwd, origin)
     return dispatch(caller, team, agent=order.agent, text=order.task, phase=order.phase, request_id=request_id), warning

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings as django_settings
+from django.db.models import QuerySet
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
@@ -50,6 +51,7 @@ def create_team(caller: Caller, name: str, *, repo: str | None, automatic: bool 
         team.host = "" if django_settings.JAW_CLUSTER else team.host
         if team.target != PRIVATE_TARGET:
             raise Invalid(_("A team without a repository has only the branch main. Leave out the target."))
+    _require_checkout_to_copy(team, values)
     with writing():
         if Team.objects.filter(key=team.key).exists():
             raise Refused(_("A team named “%(name)s” exists. Edit it, or choose another name.") % {"name": name})
@@ -63,6 +65,7 @@ def create_team(caller: Caller, name: str, *, repo: str | None, automatic: bool 
 def edit_team(caller: Caller, team: Team, **settings: Any) -> Team:
     caller.require_owner(_("change a team's settings"))
     values = clean_settings(settings)
+    _require_checkout_to_copy(team, values)
     if team.is_shared and not team.private and values.get("remote", team.remote) != team.remote:
         addresses.require_same_branches(team, values["remote"])
     if values.get("target", team.target) != team.target:
@@ -82,6 +85,30 @@ def edit_team(caller: Caller, team: Team, **settings: Any) -> Team:
     return team
 
 
+def set_repository(caller: Caller, team: Team, repo: str) -> Team:
+    """Choose another repository before the first run, or follow this one to its new folder. Empty is private."""
+    caller.require_owner(_("change a team's repository"))
+    checkout = _usable_checkout(repo) if repo else None
+    if (str(checkout.root) if checkout else "") == team.repo:
+        return team
+    values: dict[str, Any] = {"repo": str(checkout.root) if checkout else "", "private": checkout is None}
+    has_moved = (
+        checkout and team.repo and not Path(team.repo).exists() and Repository(checkout.root).tip(team.integration)
+    )
+    if not has_moved:
+        if team.is_shared or team.is_scratch or team.synced_target or team.turns.exists():
+            raise Refused(_("The team's branches are in its present repository. Make another team for this one."))
+        if checkout and team.slug in _slugs_in(Repository(checkout.root).branches("jaw")):
+            raise Refused(_("That repository has branches of another team of this name. Make a new team for it."))
+        values["target"] = _current_branch(checkout) if checkout else PRIVATE_TARGET
+    with writing():
+        Team.objects.filter(pk=team.pk).update(**values)
+        team.members.update(trouble="", trouble_reason="")
+        team.refresh_from_db()
+        team_changed(team, caller, "edited", "repo")
+    return team
+
+
 def ensure_scratch() -> Team:
     with exclusive("new team"):
         return Team.objects.filter(key=SCRATCH).first() or create_team(
@@ -89,19 +116,18 @@ def ensure_scratch() -> Team:
         )
 
 
-def team_for_folder(caller: Caller, cwd: str | None) -> tuple[Team, str]:
+def team_for_folder(caller: Caller, cwd: str | None, origin: str = "") -> tuple[Team, str]:
     """The team that takes a dispatch made in `cwd`, and a warning about what its employee will not see."""
     if turn := turn_of(caller):
         return turn.team, ""
     checkout = find_checkout(Path(cwd)) if cwd and Path(cwd).is_dir() else None
     if checkout is None:
-        return ensure_scratch(), ""
+        return _team_for_origin(origin) if origin else (ensure_scratch(), "")
     branch = _current_branch(checkout)
     candidates = Team.objects.filter(repo=str(checkout.root), target=branch).order_by("automatic", "id")
     if (shared := _team_on_its_remote(checkout, branch)) and not candidates.exists():
-        unpushed = _("The employee starts from %(target)s on the team's remote, and sees only what is pushed there.")
         level = shared.target == branch and Repository(checkout.root).tip(branch) == shared.synced_target
-        return shared, "" if level and not checkout.dirty else unpushed % {"target": shared.target}
+        return shared, "" if level and not checkout.dirty else _only_what_is_pushed(shared)
     with exclusive("new team"):
         team = candidates.first() or create_team(
             caller, _free_name(checkout.root.name, branch), repo=str(checkout.root), automatic=True
@@ -110,10 +136,27 @@ def team_for_folder(caller: Caller, cwd: str | None) -> tuple[Team, str]:
     return team, unseen if checkout.dirty else ""
 
 
+def _teams_on_remotes() -> QuerySet[Team]:
+    return Team.objects.filter(host="", repo="", private=False)
+
+
+def _only_what_is_pushed(team: Team) -> str:
+    text = _("The employee starts from %(target)s on the team's remote, and sees only what is pushed there.")
+    return text % {"target": team.target}
+
+
+def _team_for_origin(origin: str) -> tuple[Team, str]:
+    for team in _teams_on_remotes():
+        if addresses.is_among(team.remote, [origin]):
+            return team, _only_what_is_pushed(team)
+    return ensure_scratch(), _(
+        "No team works on this repository, so the employee will not see it. Make one: jaw team init NAME --remote URL"
+    )
+
+
 def _team_on_its_remote(checkout: Checkout, branch: str) -> Team | None:
     """In a cluster no team can be made for the branch, so one with another target will do."""
-    shared = Team.objects.filter(host="", repo="", private=False)
-    teams = list(shared if django_settings.JAW_CLUSTER else shared.filter(target=branch))
+    teams = list(_teams_on_remotes() if django_settings.JAW_CLUSTER else _teams_on_remotes().filter(target=branch))
     urls = [*Repository(checkout.root).remote_urls().values()] if teams else []
     matching = (team for team in teams if addresses.is_among(team.remote, urls))
     return min(matching, key=lambda team: team.target != branch, default=None)
@@ -141,6 +184,11 @@ def _require_worker_beside(checkout: Checkout) -> None:
             )
             % {"path": checkout.root, "name": name}
         )
+
+
+def _require_checkout_to_copy(team: Team, values: dict[str, Any]) -> None:
+    if team.is_shared and values.get("copy"):
+        raise Invalid(_("Workers have no checkout to copy from. Have --setup copy the files from a --readable folder."))
 
 
 def _usable_checkout(repo: str) -> Checkout:

@@ -27,6 +27,8 @@ def dispatch(call: Call) -> int:
     order = {**call.args, "request_id": os.urandom(16).hex()}
     if call.panel.is_local:
         order["cwd"] = working_folder()
+    elif "team" not in order and (origin := _origin()):
+        order["origin"] = origin
     with Waiter(call, goes_on="If the task was placed, it goes on: see `jaw team board overview`.") as waiter:
         accepted = waiter.ask("POST", "/dispatch", order)
         task = accepted["task"]
@@ -41,6 +43,18 @@ def dispatch(call: Call) -> int:
             waiter.progress(_doing(waited["task"]))
             waited = waiter.poll(f"/teams/{segment(task['team'])}/tasks/{task['id']}/wait")
     return _report(call, waited["task"])
+
+
+def _origin() -> str:
+    """A panel on another machine cannot see this folder, but may know its remote. No password is sent."""
+    import re
+    import subprocess  # only here, since it would slow every other start
+
+    try:
+        found = subprocess.run(["git", "remote", "get-url", "origin"], capture_output=True, text=True, check=False)
+    except FileNotFoundError:
+        return ""
+    return re.sub(r"://[^/]*@", "://", found.stdout.strip())
 
 
 def _report(call: Call, task: cards.Task) -> int:
