@@ -4,19 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
 
 from employees.runs.models import LogChunk, Run, RunEvent, RunStatus
 from employees.runs.tail import Reading, Tail
 from employees.runtimes.base import Kind
+from jaw_web.bulk import insert_rows
 from jaw_web.live.publish import publish
 
 EVENT_COLUMNS = ("run_id", "number", "kind", "text", "tool", "call_id", "detail", "failed", "continues")
-# Building model instances would cost ten times the insert, and agents can print thousands of lines a second.
-INSERT_EVENT = (
-    f"INSERT INTO {RunEvent._meta.db_table} ({', '.join(EVENT_COLUMNS)}) "
-    f"VALUES ({', '.join(['%s'] * len(EVENT_COLUMNS))})"
-)
 
 
 @dataclass(frozen=True)
@@ -64,8 +59,7 @@ def _store_events(run: Run, reading: Reading) -> None:
         for number, each in enumerate(reading.events, run.event_count + 1)
     ]
     if rows:
-        with connection.cursor() as cursor:
-            cursor.executemany(INSERT_EVENT, rows)
+        insert_rows(RunEvent, EVENT_COLUMNS, rows)
     if settings.JAW_CLUSTER and (reading.raw or reading.stderr):
         LogChunk.objects.create(run=run, data=reading.raw + reading.stderr)
 

@@ -49,8 +49,7 @@ def retry(caller: Caller, task: Task) -> Task:
         team_changed(task.team, caller, "members back on duty")
     if task.reason == Reason.SUBTASKS:
         Note.objects.create(task=task, kind=NoteKind.NOTICE, by=caller.name, text="Look at how your subtasks stand.")
-    gone = {"member": None, "addressed": False} if task.member and task.member.removed and not task.stage else {}
-    return flow.resume(task, caller, retries=0, asked_for_marker=False, round_limit_from=task.rounds, **gone)
+    return flow.resume(task, caller, retries=0, asked_for_marker=False, round_limit_from=task.rounds)
 
 
 @writing()

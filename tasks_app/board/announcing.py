@@ -2,7 +2,11 @@
 
 from collections.abc import Sequence
 
+from django.db import connection
+from django.utils import timezone
+
 from jaw_web.access.caller import Caller
+from jaw_web.bulk import insert_rows
 from jaw_web.celery import nudge
 from jaw_web.live.publish import publish
 from tasks_app.board.models import AuditEntry, Task
@@ -15,9 +19,9 @@ TASKS = "tasks_app.scheduling.tasks"
 def tasks_changed(tasks: Sequence[Task], by: Caller, action: str, detail: str = "") -> None:
     """The tasks are of one team."""
     team = tasks[0].team
-    AuditEntry.objects.bulk_create(
-        AuditEntry(team_id=team.pk, task_id=task.pk, actor=by.name, action=action, detail=detail) for task in tasks
-    )
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    columns = ("team_id", "task_id", "actor", "action", "detail", "at")
+    insert_rows(AuditEntry, columns, [(team.pk, task.pk, by.name, str(action), str(detail), now) for task in tasks])
     if len(tasks) > ONE_BY_ONE_AT_MOST:
         publish(team.topic, {"kind": "tasks"})
     else:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from jaw_web import limits
 from jaw_web.access.caller import Caller
+from jaw_web.bulk import insert_all, insert_rows, update_all
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Invalid, NotFound, Refused, TooLarge
 from jaw_web.names import clean_text, one_of
@@ -66,7 +67,11 @@ def dispatch(
     caller: Caller, team: Team, *, agent: str, text: str, phase: str = Phase.BUILD, request_id: str = ""
 ) -> Task:
     turn = _delegating(caller, team)
-    fields = {"phase": one_of(phase, Phase.values, what=_("phase")), "request_id": request_id[:64], **worded(text)}
+    fields: dict[str, Any] = {
+        "phase": one_of(phase, Phase.values, what=_("phase")),
+        "request_id": request_id[:64],
+        **worded(text),
+    }
     with writing():
         if request_id and (repeated := Task.objects.filter(request_id=request_id[:64], team=team).first()):
             return repeated
@@ -91,7 +96,7 @@ def add_task(
     return _insert(by, team, [task], [TaskDraft(task.title)], parent)[0]
 
 
-def worded(text: str) -> dict[str, str]:
+def worded(text: str) -> dict[str, Any]:
     """A title and a description for a task that was given as one text."""
     text = clean_text(text, what=_("task"), required=True)
     first_line = " ".join(text.partition("\n")[0][: 4 * HEADLINE_CHARACTERS].split())
@@ -168,15 +173,13 @@ def _insert(by: Caller, team: Team, tasks: list[Task], drafts: Sequence[TaskDraf
         for task, its_parent in generation:
             if its_parent:
                 task.parent_id, task.root_id = its_parent.pk, its_parent.root_id or its_parent.pk
-        Task.objects.bulk_create([task for task, _parent in generation])
+        insert_all([task for task, _parent in generation])
     for task, needed in zip(tasks, needs, strict=True):
         for each in needed:
             require_reachable(task, each)
-    Dependency.objects.bulk_create(
-        Dependency(task_id=task.pk, needs_id=each.pk)
-        for task, needed in zip(tasks, needs, strict=True)
-        for each in needed
-    )
+    if links := [(task.pk, each.pk) for task, needed in zip(tasks, needs, strict=True) for each in needed]:
+        insert_rows(Dependency, ("task_id", "needs_id"), links)
+        _start_blocked(tasks, needs)
     tasks_changed(tasks, by, "created")
     adopters = {each.pk: each for each in parents if each}
     _require_room(adopters, tasks)
@@ -190,6 +193,26 @@ def _insert(by: Caller, team: Team, tasks: list[Task], drafts: Sequence[TaskDraf
     if any(task.member is None or task.reason == Reason.DEPENDENCY_FAILED for task in tasks):
         needs_changed()  # there may be nobody to take them
     return tasks
+
+
+def _start_blocked(tasks: list[Task], needs: list[list[Task]]) -> None:
+    """A task that simply waits for others is born blocked, which spares an import a move for each."""
+    blocked = []
+    for task, needed in zip(tasks, needs, strict=True):
+        unmet = sorted((each.pk, each.status) for each in needed if each.status != Status.DONE)
+        if (
+            task.status == Status.PENDING
+            and unmet
+            and (why := graph.dependency_obstacle(unmet)).reason == Reason.DEPENDENCY
+        ):
+            task.status, task.reason, task.detail_text, task.detail_values = (
+                Status.BLOCKED,
+                why.reason,
+                why.text,
+                why.values,
+            )
+            blocked.append(task)
+    update_all(blocked, ("status", "reason", "detail_text", "detail_values"))
 
 
 def _by_key(tasks: list[Task], drafts: Sequence[TaskDraft], named: set[int | str]) -> dict[str, Task]:

@@ -31,7 +31,7 @@ def claim(caller: Caller, task: Task, agent: str | None = None) -> Task:
             return task
         _require_claimable(caller, task, member)
         move(task, Status.IN_PROGRESS, caller, member=member, started_at=task.started_at or timezone.now())
-    if has_worktree(member) or is_elsewhere(member):
+    if (has_worktree(member) or is_elsewhere(member)) and not _is_in_use(member, caller):
         try:
             workspaces.put_on_task(member, task)
         except Refused:
@@ -88,10 +88,15 @@ def _require_claimable(caller: Caller, task: Task, member: Member) -> None:
     for turn in Turn.objects.filter(open=True, team=task.team_id):
         if turn.task_id == task.pk:
             raise Refused(_("The last run on #%(id)s is still ending. Try again in a moment.") % values)
-        if turn.member_id == member.pk and (turn.task_id or caller.is_owner):
+        if turn.member_id == member.pk and (turn.task_id or (caller.is_owner and task.commit)):
             raise Refused(_("%(name)s is in the middle of a run. Try again when it has ended.") % values)
     if not caller.is_owner and flow.needs_plan(task):
         raise Forbidden(_("Task #%(id)s needs an approved plan. End your run, and the panel hands it out.") % values)
+
+
+def _is_in_use(member: Member, caller: Caller) -> bool:
+    """A worktree is never switched under a run that did not ask for it."""
+    return caller.is_owner and member.turns.filter(open=True).exists()
 
 
 def _holds(member: Member, task: Task) -> bool:

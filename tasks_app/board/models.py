@@ -147,6 +147,7 @@ class Task(models.Model):
             models.Index(fields=["status", "reason", "not_before"], name="task_waiting"),
             models.Index(fields=["-updated_at"], condition=Q(needs_owner=True), name="task_needs_owner"),
             models.Index(fields=["team"], condition=Q(status="done", shipped=False), name="task_unshipped"),
+            models.Index(fields=["team", "kind", "status"], name="task_kind"),
             models.Index(fields=["request_id"], name="task_request"),
         ]
         constraints = [

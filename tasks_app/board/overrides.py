@@ -101,7 +101,7 @@ def _force(caller: Caller, task: Task, status: Status) -> None:
         return
     why = Why(Reason.OVERRIDE, gettext_noop("%(name)s set it to %(status)s by hand."), name=caller.name, status=status)
     # A task that was done starts over from the base, which holds its change by now.
-    anew = {"base": "", "commit": "", "shipped": False} if task.status == Status.DONE else {}
+    anew: dict[str, Any] = {"base": "", "commit": "", "shipped": False} if task.status == Status.DONE else {}
     if task.is_finished and status not in (Status.FAILED, Status.CANCELLED):
         require_open_parent(task)
     match status:

@@ -21,7 +21,7 @@ NOBODY = Why(Reason.NO_MEMBER, gettext_noop("No member can take it. Spawn a work
 
 
 def get_task(team: Team, task_id: int) -> Task:
-    found = team.tasks.filter(pk=task_id).select_related("member")[:1] if 0 < task_id < 2**63 else []
+    found = team.tasks.filter(pk=task_id).select_related("member")[:1]
     if not found:
         raise NotFound(_("%(team)s has no task #%(id)s. Check the id.") % {"team": team, "id": task_id})
     return found[0]

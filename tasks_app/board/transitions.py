@@ -61,6 +61,8 @@ def move(task: Task, to: Status, by: Caller = PANEL, why: Why = NO_REASON, **cha
     """Move a task, inside `writing()`. One that is sent to `pending` but cannot start is blocked instead."""
     if to == Status.PENDING:
         changes = {"stage": ""} | changes
+        if (member := changes.get("member", task.member)) and member.removed:
+            changes |= {"member": None, "addressed": False}
         if obstacle := graph.obstacles([task]).get(task.pk):
             to, why = Status.BLOCKED, obstacle
     _move_all([task], to, by, why, changes)

@@ -69,7 +69,7 @@ def _at_rest(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
             return None
         unfinished = [status for status in Status if status not in (Status.DONE, Status.BACKLOG)]
         return Waited(at_rest=True, all_done=not team.tasks.filter(status__in=unfinished).exists())
-    tasks = list(existing_tasks(team, ids).values() if ids else team.tasks.filter(parent=turn and turn.task_id))
+    tasks = list(existing_tasks(team, ids).values() if ids else team.tasks.filter(parent=turn.task_id if turn else 0))
     needed = turn and turn.task_id and _subtask_notes(turn).filter(urgent=True).exists()
     if not needed and motion.in_any(tasks):
         return None

@@ -20,8 +20,11 @@ REVERT_PRIORITY = 1000
 
 
 @writing()
-def approve(caller: Caller, task: Task) -> Task:
+def approve(caller: Caller, task: Task, commit: str | None = None) -> Task:
+    """`commit` is the one that the caller was shown, so that a stale button approves nothing unseen."""
     task = _awaiting(caller, task)
+    if commit and task.stage == Stage.APPROVAL and not task.commit.startswith(commit):
+        raise Refused(_("Task #%(id)s has changed since you looked. Read the new change first.") % {"id": task.pk})
     if task.stage == Stage.PLAN:
         flow.record(task, Gate.PLAN, Outcome.PASS, caller.name, task.plan)
         return move(task, Status.PENDING, caller, plan_approved=True, round_limit_from=task.rounds)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from employees.prompts.assembly import Section
 from jaw_web import limits
-from tasks_app.board.models import NoteKind, Task
+from tasks_app.board.models import NoteKind, Status, Task
 from tasks_app.gates.models import Gate, Outcome
 from tasks_app.scheduling.briefing import brief, quoted, text, wording
 from tasks_app.scheduling.models import Purpose
@@ -20,6 +20,8 @@ IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 TEST_PATH = re.compile(
     r"(^|/)(tests?|specs?|__tests__|e2e)/|(^|/)(test_|conftest\.|tests?\.)[^/]*$|[._-](tests?|spec)\.\w+$|Tests?\.\w+$"
 )
+
+Span = tuple[str, str]  # from one commit to another
 
 
 def dossier(
@@ -38,27 +40,42 @@ def dossier(
     if purpose == Purpose.AUDIT:
         sections.append(Section("The plan", quoted(task.plan)))
     else:
-        changes = repository.changes(task.base, task.commit) if task.has_change else []
+        spans = [*(_landed_below(task) if task.parent_id else []), *[(task.base, task.commit)] * task.has_change]
+        changes = [change for span in spans for change in repository.changes(*span)]
         images = _screenshots(changes, tree)
-        sections += _evidence(purpose, task, changes, repository)
+        sections += _evidence(purpose, task, spans, changes, repository)
         sections.append(Section("Screenshots", quoted("\n".join(str(each.relative_to(tree)) for each in images))))
     sections.append(Section("How to end", text("verdict")))
     return [section for section in sections if section.text], images
 
 
-def _evidence(purpose: str, task: Task, changes: list[Change], repository: Repository) -> list[Section]:
+def _landed_below(task: Task) -> list[Span]:
+    """Subtasks at any depth land on the root's branch, so a task in between has their work in its base."""
+    spans = []
+    for subtask in task.subtasks.order_by("finished_at"):
+        spans += _landed_below(subtask)
+        if subtask.status == Status.DONE and subtask.candidate:
+            spans.append((subtask.candidate_onto, subtask.candidate))
+    return spans
+
+
+def _evidence(
+    purpose: str, task: Task, spans: list[Span], changes: list[Change], repository: Repository
+) -> list[Section]:
     checks = task.gates.filter(gate=Gate.CHECKS, outcome=Outcome.PASS, commit=task.commit).last()
     listing = [f"{each.status} {each.path} (+{each.added} -{each.removed})" for each in changes[:LISTED_FILES]]
     if changes[LISTED_FILES:]:
         listing.append(f"and {len(changes) - LISTED_FILES} more")
     # V2 never sees the author's own account, unless that is all that the task produced.
     report = task.result if purpose == Purpose.V1 or not changes else ""
+    ranges = ", ".join(f"{old[:10]}..{new[:10]}" for old, new in spans)
+    diff = "\n".join(repository.patch(*span, limit=DIFF_BYTES // len(spans)) for span in spans)
     return [
         Section("Take care", _warnings(changes)),
         Section("The author's report" if changes else "The result to judge", quoted(report)),
         Section("Check output", quoted(checks.text or "(none)") if checks else "The team has no check command."),
-        Section(f"Files changed in {task.base[:10]}..{task.commit[:10]}", quoted("\n".join(listing))),
-        Section("The diff", quoted(repository.patch(task.base, task.commit, limit=DIFF_BYTES)) if changes else ""),
+        Section(f"Files changed in {ranges}", quoted("\n".join(listing))),
+        Section("The diff", quoted(diff)),
     ]
 
 
@@ -73,6 +90,6 @@ def _warnings(changes: list[Change]) -> str:
 
 
 def _screenshots(changes: list[Change], tree: Path) -> list[Path]:
-    paths = [tree / each.path for each in changes if each.path.lower().endswith(IMAGE_SUFFIXES)]
+    paths = dict.fromkeys(tree / each.path for each in changes if each.path.lower().endswith(IMAGE_SUFFIXES))
     plain = [path for path in paths if path.is_file() and path.resolve() == tree.resolve() / path.relative_to(tree)]
     return [path for path in plain if path.stat().st_size <= IMAGE_BYTES][:MOST_IMAGES]

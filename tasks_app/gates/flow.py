@@ -101,7 +101,7 @@ def force_done(task: Task, by: Caller) -> Task:
 
 
 def submit_plan(task: Task, plan: str) -> Task:
-    changes = {"plan": plan, "retries": 0, "asked_for_marker": False}
+    changes: dict[str, Any] = {"plan": plan, "retries": 0, "asked_for_marker": False}
     if task.team.members.filter(role=Role.REVIEWER, removed=False).exclude(pk=task.member_id or 0).exists():
         return move(task, Status.REVIEW, stage=Stage.AUDIT, **changes)
     return asking.ask_for_plan_approval(task, **changes)
@@ -138,8 +138,7 @@ def send_back(task: Task, verdict: GateResult, by: Caller = PANEL, *, uses_round
             gate=gate,
         )
         return move(task, Status.FAILED, by, why, rounds=rounds)
-    gone = {"member": None, "addressed": False} if task.member and task.member.removed else {}
-    return move(task, Status.PENDING, by, rounds=rounds, **gone)
+    return move(task, Status.PENDING, by, rounds=rounds)
 
 
 def could_not_verify(task: Task, by: str, problem: str, turn: Turn | None = None) -> Task:

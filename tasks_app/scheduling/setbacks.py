@@ -178,14 +178,12 @@ def _take_off_duty(turn: Turn, why: Why) -> None:
 
 def _why(run: Run) -> Why:
     runtime = get_runtime(run.runtime)
-    values = {"runtime": runtime.name, "error": run.error}
+    values = {"runtime": runtime.name, "error": run.error if run.error.endswith(tuple(".!?")) else f"{run.error}."}
     if run.trouble == Trouble.LOGIN:
         text = gettext_noop("%(runtime)s is not logged in. %(hint)s Then retry. It said: %(error)s")
         return Why(Reason.LOGIN, text, hint=runtime.login_hint, **values)
     if run.trouble == "missing_binary" and runtime.binary:
-        text = gettext_noop(
-            "%(runtime)s is not installed. Install it (%(hint)s) or choose another runtime, then retry."
-        )
+        text = gettext_noop("%(runtime)s is not installed. %(hint)s Or choose another runtime. Then retry.")
         return Why(Reason.RUNTIME_MISSING, text, hint=runtime.install_hint, **values)
     if run.trouble == "missing_binary":
         text = gettext_noop("%(error)s Install it or correct the employee's command, then retry.")
@@ -195,5 +193,5 @@ def _why(run: Run) -> Why:
     if run.trouble in TIMED_OUT:
         text = gettext_noop("%(error)s Its work is kept: retry to go on, with a higher limit if it needs one.")
         return Why(Reason.TIMEOUT, text, **values)
-    text = gettext_noop("The run failed. %(error)s %(hint)s")
-    return Why(Reason.ERROR, text, hint=denial_hint(run.error) or "Read its transcript, then retry.", **values)
+    text = gettext_noop("The run failed. %(error)s%(hint)s Read its transcript, then retry.")
+    return Why(Reason.ERROR, text, hint=f" {denial_hint(run.error)}".rstrip(), **values)

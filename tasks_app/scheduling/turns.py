@@ -30,8 +30,10 @@ def load(turn_id: int) -> Turn | None:
         "team", "task", "member__employee", "run", "setup"
     )
     for turn in turns:
-        for part in filter(None, (turn.task, turn.member)):
-            part.team = turn.team
+        if turn.task:
+            turn.task.team = turn.team
+        if turn.member:
+            turn.member.team = turn.team
         return turn
     return None
 

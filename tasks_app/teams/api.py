@@ -1,4 +1,3 @@
-import os
 from typing import Any
 
 from django.http import HttpResponse
@@ -6,7 +5,6 @@ from ninja import Router
 from pydantic import Field
 
 from jaw_web.api import Body, Id, Request, json_response, timestamp
-from jaw_web.errors import Refused
 from tasks_app.teams import actions, lifecycle, members
 from tasks_app.teams.queries import get_member, get_team, visible_teams
 from tasks_app.teams.serializers import MemberJson, TeamJson, TeamStatusJson, member_json, team_json, team_status_json
@@ -83,8 +81,8 @@ def edit_team(request: Request, team: str, body: TeamChanges) -> TeamJson:
     """Changes the settings that are given. A budget of 0 is no budget."""
     found, settings = get_team(request.auth, team), body.given()
     repo = settings.pop("repo", None)
-    if repo is not None and (repo and os.path.realpath(repo)) != ("" if found.private else found.repo):
-        raise Refused("A team keeps its repository, where its branches are. Make another team with `jaw team init`.")
+    if repo is not None:
+        found = actions.set_repository(request.auth, found, repo)
     return team_json(actions.edit_team(request.auth, found, **settings), request.auth)
 
 

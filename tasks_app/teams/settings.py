@@ -7,6 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from employees.roster.fields import clean_variable_names
 from jaw_web import limits
 from jaw_web.errors import Invalid
 from jaw_web.names import clean_text
@@ -84,5 +85,5 @@ CLEANERS: dict[str, Callable[[str, Any], Any]] = {
     **dict.fromkeys(("budget_tokens", "budget_usd"), _budget),
     "max_members": _optional_count,
     "copy": _globs,
-    "env": _words,
+    "env": lambda _name, names: clean_variable_names(names or ()),
 }

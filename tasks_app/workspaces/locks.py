@@ -18,7 +18,7 @@ from tasks_app.workspaces.origins import origin_of
 GIT_LOCK_CLASS = 0x6A617703
 
 _guard = threading.Lock()
-_locks: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()  # type: ignore[type-var]
+_locks: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()
 _wanted_again: dict[Hashable, bool] = {}
 _git_locked: set[int] = set()  # teams; an entry is read only by the thread that has that team's lock
 

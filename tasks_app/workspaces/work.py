@@ -1,6 +1,7 @@
 """A task's work between its branch and a worktree."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from tasks_app.board.models import FINISHED, Task, TaskKind
 from tasks_app.teams.models import Member
@@ -17,7 +18,7 @@ class Work:
     conflicts: tuple[str, ...] = ()
 
     @property
-    def columns(self) -> dict[str, str]:
+    def columns(self) -> dict[str, Any]:
         return {"base": self.base, "commit": self.commit}
 
 

@@ -43,7 +43,6 @@ def test_a_team_takes_the_repository_it_is_made_in_and_its_gates_can_be_cleared(
     assert re.search(r"gates +checks, approval", panel.jaw("team", "status", "웹 팀").stdout)
     edited = panel.json("team", "edit", "웹 팀", "--no-approval", "--check", "", "--repo", ".", cwd=repo)
     assert edited == made | {"approval": False, "check": ""}
-    assert "keeps its repository" in panel.jaw("team", "edit", "웹 팀", "--no-repo", check=False).stderr
     assert panel.json("team", "init", "apart", "--no-repo", cwd=repo)["private"]
     assert re.search(r"user .* edited", panel.jaw("team", "audit", "웹 팀").stdout)
 

@@ -110,3 +110,14 @@ def test_each_scratch_task_starts_empty_and_leaves_its_files_as_artifacts(crew, 
     second = panel.json("dispatch", "--agent", "ann", "--task", "DO: ls")
     assert (first["team"], first["result"], second["result"]) == ("scratch", "AGENTS.md", "AGENTS.md")
     assert [path.name for path in Path(first["artifacts"]).iterdir()] == first["files"] == ["report.md"]
+
+
+def test_a_team_follows_its_repository_to_a_new_folder_but_never_swaps_it(crew, tmp_path):
+    crew.seat("ann")
+    crew.settled(crew.add("echo a > a"))
+    assert "present repository" in crew.refusal("edit", "--no-repo")
+
+    crew.repo = crew.repo.rename(tmp_path / "moved")
+    crew.team("edit", "--repo", crew.repo)
+
+    assert crew.settled(crew.add("git status --short; cat a"))["result"] == "a"
