@@ -42,6 +42,13 @@ on("keydown", LINE, (button, event) => {
   lines[lines.indexOf(button) + step]?.focus();
 });
 
+on("click", "[data-jump]", ({ dataset }) => {
+  const file = document.querySelector(`.diff-file[data-path="${CSS.escape(dataset.jump)}"]`);
+  file.open = true;
+  file.scrollIntoView();
+  file.querySelector("summary").focus();
+});
+
 const showLatest = (inside) => inside.closest("[data-review]").dispatchEvent(new Event("outdated"));
 
 on("click", "[data-show-latest]", showLatest);

@@ -49,7 +49,7 @@ def graph_of(team: Team) -> Graph:
     wanted = dict.fromkeys(chain(critical[:MOST_OF_CRITICAL_PATH], open_ids, chain.from_iterable(recent_links)))
     tasks = team.tasks.select_related("member").in_bulk(list(islice(wanted, MOST_TASKS)))
 
-    links = list(dependencies.filter(task__in=list(tasks), needs__in=list(tasks)))
+    links = list(Dependency.objects.filter(task__in=list(tasks), needs__in=list(tasks)).values_list("needs", "task"))
     # A subtask that a sibling waits for reaches its parent through that sibling.
     relayed = {first for first, then in links if tasks[first].parent_id == tasks[then].parent_id}
     links += [

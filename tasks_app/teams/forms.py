@@ -167,7 +167,10 @@ class NewTeamForm(GateFields):
     template = forms.CharField(label=_("Template"), required=False)
     runtime = forms.ChoiceField(label=_("Work is done by"), choices=runtime_choices, widget=RuntimeSelect)
     reviewer_runtime = forms.ChoiceField(
-        label=_("Reviews are done by"), choices=runtime_choices, required=False, widget=RuntimeSelect
+        label=_("Reviews are done by"),
+        choices=lambda: [("", gettext("The same runtime")), *runtime_choices()],
+        required=False,
+        widget=RuntimeSelect,
     )
     command = program_field()
     goal = forms.CharField(

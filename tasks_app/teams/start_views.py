@@ -12,7 +12,6 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from employees.roster.defaults import default_runtime
 from employees.roster.fields import clean_profile
-from employees.runtimes.registry import RUNTIMES
 from jaw_web.errors import Invalid, Refused
 from jaw_web.names import clean_text
 from jaw_web.pages import PageRequest
@@ -46,13 +45,10 @@ def new_team(request: PageRequest) -> HttpResponse:
     if request.method == "POST":
         return _to_board(_start(request, NewTeamForm(request.POST)))
     runtime = default_runtime()
-    available = available_runtimes()
-    others = [name for name in available if RUNTIMES[name].account not in ("", RUNTIMES[runtime].account)]
-    form = NewTeamForm(initial={"runtime": runtime, "reviewer_runtime": others[0] if others else runtime})
     context = {
-        "form": form,
+        "form": NewTeamForm(initial={"runtime": runtime}),
         "templates": sorted(list_templates(), key=lambda each: (not each.repository, len(each.agents))),
-        "nothing_installed": runtime not in available,
+        "nothing_installed": runtime not in available_runtimes(),
     }
     return render(request, "teams/new.html", context)
 

@@ -55,6 +55,7 @@ def changes(request: PageRequest, team: str, task_id: int) -> HttpResponse:
         "files": [
             (file, counts[file.path], unfold and file.added + file.removed <= UNFOLDED_LINES) for file in listing.files
         ],
+        "needs_index": unfold and len(files) > 1,
         "added": sum(file.added for file in files),
         "removed": sum(file.removed for file in files),
         "stray_comments": [comment for comment in comments if comment.path not in paths],

@@ -78,4 +78,7 @@ def test_a_new_commit_spares_a_half_written_comment(review, repo):
     expect(page.get_by_text("made a newer commit")).to_be_visible()
     page.keyboard.type("?\n")
     expect(page.locator("article.diff-comment")).to_contain_text("Why is this gone?")
+    stage.tasks("wait", task, check=False)
     expect(page.locator(".diff-row.added", has_text="restored")).to_be_visible()
+    page.get_by_role("button", name="more.txt").click()
+    expect(page.locator(".diff-file summary", has_text="more.txt")).to_be_focused()

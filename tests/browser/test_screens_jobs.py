@@ -44,7 +44,6 @@ def test_from_the_first_visit_to_a_merged_change(page, repo, tmp_path):
     page.get_by_label("Check command").fill("test -s hello.txt")
     page.get_by_role("radio", name="leader-worker-reviewer").check()
     page.get_by_label("Work is done by").select_option("command")
-    page.get_by_label("Reviews are done by").select_option("command")
     page.get_by_label("Program").fill(f"sh {agent}")
     page.get_by_label("First goal").fill("Say hello")
     page.get_by_role("button", name="Start the team").click()

@@ -1,10 +1,14 @@
+import re
 from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+from django.utils.html import strip_tags
 
 from employees.roster.models import Employee
+from employees.runs.models import Host
 from tasks_app.board.models import Dependency
 from tasks_app.inbox.models import Message
 from tasks_app.inbox.threads import PAGE_MESSAGES, posts_of
@@ -142,3 +146,23 @@ def test_a_budget_is_raised_from_needs_you(admin_client):
     assert admin_client.post("/teams/shop/settings/budget/", {"budget_tokens": 240}).status_code == 204
     task.refresh_from_db()
     assert (task.status, task.team.budget_tokens, task.team.budget_usd) == ("pending", 240, 5)
+
+
+def test_a_silent_worker_shows_as_lost(admin_client, settings):
+    settings.JAW_CLUSTER = True
+    for name, silence in (("alive", 0), ("silent", 1)):
+        seen_at = timezone.now() - timedelta(days=silence)
+        Host.objects.create(name=name, max_runs=8, max_runs_per_account=4, seen_at=seen_at)
+    assert re.search("alive.*Online.*silent.*Lost", admin_client.get("/workers/").text, re.DOTALL)
+
+
+def test_a_receipt_tells_of_a_stand_in_and_an_override(admin_client, member):
+    task = add_task(member.team, status="done", forced=True, commit="a" * 40)
+    turn = add_run(add_member(member.team, "Judge"), task, purpose="v2", model="opus")
+    turn.stand_in = {"why": "claude stood in: codex was out of quota."}
+    turn.save()
+    task.gates.create(gate="v2", outcome="fail", commit=task.commit, by="Judge", text="<script>x</script>", turn=turn)
+    html = admin_client.get(f"/teams/shop/tasks/{task.pk}/receipt/").text
+    shown = strip_tags(html)
+    assert all(words in shown for words in ("overrode the gates", "Judge · claude opus", "Stand-in claude stood in"))
+    assert "<script>" not in html

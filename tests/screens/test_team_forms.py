@@ -41,3 +41,8 @@ def test_a_refused_form_names_the_cause_and_makes_no_team(admin_client, fields, 
     assert answer.status_code in (400, 413)
     assert cause in answer.text
     assert not Team.objects.exists()
+
+
+def test_the_demo_button_leads_to_a_board_with_a_goal(admin_client):
+    assert admin_client.post("/welcome/demo/")["HX-Redirect"] == "/teams/demo/"
+    assert Team.objects.get(name="demo").tasks.get().kind == "goal"
