@@ -1,0 +1,77 @@
+"""Stepping in while a real CLI works: plans, questions, Stop, and a panel that dies."""
+
+import json
+import threading
+
+import pytest
+
+from tests.real_clis.models import answers_in, by_run, done, on, say, shell, tool, usage_of, write
+from tests.support.crew import Crew
+from tests.support.panel import is_alive
+from tests.support.waiting import wait_for
+
+
+@pytest.mark.parametrize("runtime", ["claude", "codex"])
+def test_a_plan_is_made_read_only_and_carried_out_once_approved(panel_with, models, repo, runtime):
+    crew = Crew(panel_with(runtime), repo, plan_gate=True)
+    crew.team("spawn", "ada", *on(runtime))
+    models.parts["ada"] = shell("touch early.txt") + say("I will add one file.\nTASK_DONE: one file")
+
+    planned = crew.settled(crew.team("tasks create", "Add a file")["id"])
+
+    assert (planned["stage"], planned["files"]) == ("plan", [])
+
+    models.parts["ada"] = by_run(say("TASK_BLOCKED: Which name?"), write("late.txt", "built") + done("added"))
+    crew.team("tasks approve", planned["id"])
+
+    assert crew.settled(planned["id"])["reason"] == "question"
+    assert "I will add one file." in models.conversations[-1].prompt
+
+    crew.team("tasks reply", planned["id"], "Call it late.txt.")
+
+    assert crew.settled(planned["id"])["files"] == ["late.txt"]
+    assert answers_in(models.conversations[-1]) == ["TASK_BLOCKED: Which name?"]
+    assert "Call it late.txt." in models.conversations[-1].prompt
+
+
+@pytest.mark.parametrize("runtime", ["codex", "opencode"])  # left alone, opencode's commands outlive it
+def test_stop_ends_the_clis_own_commands_and_keeps_its_work(panel_with, models, repo, runtime):
+    crew = Crew(panel_with(runtime), repo)
+    crew.team("spawn", "ada", *on(runtime))
+    models.parts["ada"] = write("first.txt", "kept") + shell("sleep 600")
+    task_id = crew.team("tasks create", "A long job")["id"]
+    [sleeper] = wait_for(lambda: [each for each in crew.panel.offspring() if each.name() == "sleep"], 60)
+
+    crew.panel.jaw("run", "stop", crew.runs()[0]["id"])
+
+    assert wait_for(lambda: crew.task(task_id)["files"]) == ["first.txt"]
+    assert not is_alive(sleeper)
+
+    models.parts["ada"] = shell("cp first.txt second.txt") * 3 + done("finished")
+    crew.team("tasks retry", task_id)
+
+    assert crew.settled(task_id)["files"] == ["first.txt", "second.txt"]
+    assert usage_of(crew.runs()) <= models.usage()  # a CLI that is stopped may not have told its last request
+
+
+@pytest.mark.parametrize("runtime", ["claude", "codex"])
+def test_a_run_outlives_its_panel_and_calls_the_next_ones_tools(panel_with, models, repo, runtime):
+    panel, asked, restarted = panel_with(runtime), threading.Event(), threading.Event()
+
+    def backend(conversation):
+        if conversation.results:
+            asked.set()
+            restarted.wait(100)
+        return tool("list_members") + tool("send_message", to="user", body="Still here.") + done("survived")
+
+    models.parts["Backend"] = backend
+    panel.jaw("employee", "edit", "Backend", *on(runtime))
+    waiting = panel.popen("dispatch", "--agent", "Backend", "--task", "Hold on.", "--json", cwd=repo)
+    assert asked.wait(60)
+
+    panel.restart()
+    restarted.set()
+
+    task = json.loads(waiting.communicate(timeout=100)[0])
+    assert (task["result"], len(task["runs"])) == ("survived", 1)
+    assert [each["body"] for each in panel.json("team", "inbox", "peek", task["team"])] == ["Still here."]
