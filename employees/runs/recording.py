@@ -66,4 +66,7 @@ def _store_events(run: Run, reading: Reading) -> None:
 
 def _activity(reading: Reading) -> str:
     calls = [event for event in reading.events if event.kind == Kind.TOOL_CALL]
-    return " ".join(f"{calls[-1].tool} {calls[-1].text[:400]}".split())[:200] if calls else ""
+    if not calls:
+        return ""
+    tool, about = calls[-1].tool, calls[-1].text[:400]
+    return " ".join((tool if about == tool else f"{tool} {about}").split())[:200]
