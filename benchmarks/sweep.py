@@ -1,0 +1,138 @@
+"""Every other page, command and tool, on small and large data. The slowest comes first."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from benchmarks import talker
+from benchmarks.figures import Figure, Stopwatch
+from benchmarks.rig import CLOCK, Rig, mixed_board, running_panel
+
+TEAM = "sweep"
+ROUNDS = 3
+PANEL_PAGES = """/ /sidebar/ /welcome/ /new-team/ /needs-you/ /usage/ /runtimes/ /runtimes/examination/ /workers/
+    /staff/Clock/ /roster/new/ /roster/edit/Clock/ /roster/prompt/Clock/ /runs/{run}/ /runs/{run}/pages/
+    /runs/{run}/prompt/ /runs/{run}/log/ /admin/ /admin/tasks_app/task/ /admin/tasks_app/task/{task}/change/
+    /admin/tasks_app/team/ /admin/tasks_app/message/ /admin/employees/run/ /api/openapi.json"""
+TEAM_PAGES = """columns/ columns/?q=retry+9 columns/?done=4000 status/ settings/ settings/audit/ inbox/
+    inbox/?with=outsider graph/ monitor/ tasks/new/ tasks/{task}/ tasks/{task}/pane/ tasks/{task}/edit/
+    tasks/{task}/changes/ tasks/{task}/changes/diff/?path=made/1 tasks/{task}/receipt/ tasks/{task}/files/"""
+READING_COMMANDS = """--help, employee list, employee show Clock, employee prompt Clock, runtime list, template list,
+    template show three-tier, team list, team status {team}, team audit {team}, team board show {team},
+    team board overview, team tasks get {team} {task}, team tasks diff {team} {task}, team tasks receipt {team} {task},
+    team tasks list {team} --status blocked, team tasks list {team} --json, team tasks export {team},
+    team tasks wait {team} {task}, team inbox peek {team} --agent outsider, run list, run show {run}, run logs {run},
+    run logs {run} --raw, open --json, mcp, skill show"""
+
+
+@dataclass(frozen=True)
+class Size:
+    tasks: int
+    members: int
+    messages: int
+    runs: int
+    events: int  # in one run
+    files: int  # in the repository, and changed by one task
+
+
+SMALL, LARGE = Size(100, 3, 10, 3, 30, 10), Size(10_000, 100, 2000, 100, 10_000, 1000)
+
+
+def measure() -> Iterator[Figure]:
+    small = {figure.name: figure.value for figure in _measure(SMALL)}
+    for figure in sorted(_measure(LARGE), key=lambda figure: -figure.value):
+        yield replace(figure, on_small_data=small[figure.name])
+
+
+def _measure(size: Size) -> list[Figure]:
+    with running_panel() as rig:
+        sweep = Sweep(rig, size)
+        for number in range(ROUNDS):
+            sweep.pages()
+            sweep.commands(number)
+            sweep.tools(number)
+        return sweep.watch.medians()
+
+
+class Sweep:
+    def __init__(self, rig: Rig, size: Size) -> None:
+        self.rig, self.watch = rig, Stopwatch()
+        talker.install(rig, events=size.events)
+        rig.make_team(TEAM, "--max-members", 200, files=size.files)
+        rig.import_tasks(TEAM, mixed_board(size.tasks))
+        rig.hire_clock()
+        rig.hire("Writer", f'mkdir -p made; for n in $(seq {size.files}); do echo "$JAW_TASK_ID" > made/$n; done')
+        rig.hire("Scribe", 'date > "note-$JAW_TASK_ID"')
+        for name in ("outsider", *(f"member-{number}" for number in range(size.members))):
+            rig.post(f"/teams/{TEAM}/members", name=name, backend="external")
+        for number in range(size.messages):
+            rig.post(f"/teams/{TEAM}/inbox/send", to="outsider", body=f"Please look at part {number}.")
+        for _ in range(size.runs):
+            self._done_by(CLOCK)
+        run = self._done_by(talker.NAME)["runs"][0]["id"]
+        self.names = {"team": TEAM, "run": run, "task": self._done_by("Writer")["id"]}
+
+    def pages(self) -> None:
+        for path in (*PANEL_PAGES.split(), *(f"/teams/{{team}}/{path}" for path in TEAM_PAGES.split())):
+            with self.watch.timing(f"Page `{path}`"):
+                self.rig.page(path.format(**self.names))
+
+    def commands(self, number: int) -> None:
+        for line in READING_COMMANDS.split(","):
+            self._jaw(line.strip())
+        name, task = f"new-{number}", self.rig.create(TEAM)
+        for line in (
+            "employee add {name} --command true",
+            "employee edit {name} --role Tester",
+            "team spawn {team} {name} --backend external",
+            "team workspace setup {team} {name}",
+            "team workspace checkpoint {team} --agent {name}",
+            "team remove {team} {name}",
+            "employee remove {name}",
+            "employee reset",
+            "team edit {team} --desc {name}",
+            "team pause {team}",
+            "team lifecycle shutdown {team}",
+            "team resume {team}",
+            "team tasks update {team} {new} --priority 5",
+            "team tasks reply {team} {new} Thanks",
+            "team tasks cancel {team} {new}",
+            "team tasks retry {team} {new}",
+            "team inbox broadcast {team} Hello",
+            "team inbox receive {team} --agent member-0",
+            "team init {name} --no-repo",
+            "team lifecycle destroy {name}",
+        ):
+            self._jaw(line, name=name, new=task)
+        done = self._done_by("Scribe")["id"]
+        self._jaw("team deliver {team} {done}", done=done)
+        revert = json.loads(self._jaw("team tasks revert {team} {done} --json", done=done))
+        self.rig.finished(TEAM, revert["id"])
+        self._jaw("team merge {team}")
+
+    def tools(self, number: int) -> None:
+        task = self.rig.create(TEAM)
+        self._tool("list_teams")
+        self._tool("list_employees")
+        self._tool("create_team", name=f"made-{number}")
+        self._tool("list_members", team=TEAM)
+        self._tool("get_task", team=TEAM, id=self.names["task"])
+        self._tool("read_inbox", team=TEAM, agent="member-1")
+        self._tool("dispatch", team=TEAM, agent=CLOCK, task="Tell the time")
+        self._tool("wait", team=TEAM, timeout=0)
+        self._tool("spawn", team=TEAM, name=f"judge-{number}", employee=CLOCK, role="leader")
+        self._tool("reply", team=TEAM, id=task, text="Thanks")
+        self._tool("cancel", team=TEAM, id=task)
+        self._tool("retry", team=TEAM, id=task)
+
+    def _jaw(self, line: str, **names: object) -> str:
+        with self.watch.timing(f"`jaw {line}`"):
+            return self.rig.jaw(*line.format(**self.names, **names).split())
+
+    def _tool(self, tool: str, /, **arguments: object) -> None:
+        with self.watch.timing(f"Tool `{tool}`"):
+            self.rig.tool(tool, **arguments)
+
+    def _done_by(self, agent: str) -> Any:
+        return self.rig.finished(TEAM, self.rig.post("/dispatch", team=TEAM, agent=agent, task="Work")["task"]["id"])
