@@ -1,6 +1,6 @@
 """The pages around the board, and the task pane's tabs."""
 
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from tasks_app.gates import views as gates
 from tasks_app.inbox import views as inbox
@@ -19,7 +19,7 @@ task_patterns = [
     path("files/download/", workspaces.download, name="task-download"),
 ]
 
-team_patterns = [
+team_patterns: list[URLPattern | URLResolver] = [
     path("settings/", teams.team_page, name="team-settings"),
     path("settings/save/", teams.save_settings, name="team-save"),
     path("settings/budget/", teams.raise_budget, name="team-budget"),
