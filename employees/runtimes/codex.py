@@ -85,7 +85,8 @@ def sandbox_mode(request: Request) -> str:
 
 
 def config_flags(request: Request) -> list[str]:
-    settings: dict[str, object] = {"approval_policy": "never"}
+    # A login shell reads /etc/profile, which on Debian replaces the run's PATH, and so loses `jaw`.
+    settings: dict[str, object] = {"approval_policy": "never", "allow_login_shell": False}
     if request.effort:
         settings["model_reasoning_effort"] = request.effort
     if sandbox_mode(request) == "workspace-write":

@@ -12,6 +12,7 @@ CHORES = {
         git switch -c side; echo side > side.txt; git add side.txt; git commit -m "Add a side file"
         git switch -; git merge side; git branch -d side; git tag mine
     """,
+    "jaw": 'jaw team tasks get "$JIKIME_TEAM_NAME" "$JAW_TASK_ID"',
     "pip": """
         python3 -m venv .venv
         .venv/bin/pip install --no-index --disable-pip-version-check packages/greeter-1.0-py3-none-any.whl

@@ -89,7 +89,7 @@ def test_the_protocol_runtimes_work_and_resume(panel_with, models, repo, profile
     panel.jaw("employee", "edit", "Backend", *profile, "--env", "OPENAI_API_KEY")
     models.parts["Backend"] = by_run(
         write("a.txt", "first") + tool("send_message", to="user", body="Hello.") + done("written"),
-        shell("cp a.txt b.txt") + done("copied"),
+        shell("jaw team list && cp a.txt b.txt") + done("copied"),
     )
 
     task = dispatch(panel, "Write a file.", cwd=repo)
