@@ -12,6 +12,7 @@ from jaw_web.errors import Invalid, NotFound, TooLarge
 
 def name_key(name: str) -> str:
     """What names are compared by: the whole name, whatever its case and Unicode form."""
+    name = name.replace("\0", "\ufffd")  # PostgreSQL refuses even to look for a NUL
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).strip()
 
 

@@ -39,8 +39,12 @@ class GitOrigin:
 
     def pull(self) -> None:
         mirror = self.mirror()
-        with self._reaching():
-            mirror.fetch(self.team.remote, ["*"], prune=True)
+        try:
+            with self._reaching():
+                mirror.fetch(self.team.remote, ["*"], prune=True)
+        except GitError:
+            mirror.clear_stale_locks()  # one that a power cut left would fail every later try too
+            raise
 
     def push(self, branch: str, new: str | None, old: str | None) -> None:
         """Raises `Moved` unless the branch is at `old`. None stands for no branch."""

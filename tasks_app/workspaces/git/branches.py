@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from .errors import InTheWay, Moved
 from .files import locked
@@ -13,6 +14,12 @@ from .store import WorkingTree
 
 STALE_LOCK_SECONDS = 60
 FILES_NAMED = 10
+
+
+def _remove_if_stale(lock: Path) -> None:
+    with suppress(OSError):
+        if time.time() - lock.stat().st_mtime > STALE_LOCK_SECONDS:
+            lock.unlink()
 
 
 class Branches(History):
@@ -57,6 +64,11 @@ class Branches(History):
             lines.append(f"update {ref} {object_id(tip)}\n" if tip else f"delete {ref}\n")
         self.git.using(env=panel_identity())("update-ref", "--stdin", stdin=os.fsencode("".join(lines)))
 
+    def clear_stale_locks(self) -> None:
+        """In a mirror, where every ref is the panel's."""
+        for lock in (self.common_dir / "packed-refs.lock", *self.common_dir.glob("refs/**/*.lock")):
+            _remove_if_stale(lock)
+
     def update_ref(self, *args: str) -> None:
         self.git.using(env=panel_identity())("update-ref", "-m", "jaw", *args)
 
@@ -71,10 +83,7 @@ class Branches(History):
     def _clear_stale_lock(self, branch: str) -> None:
         """git holds a ref's lock for milliseconds. One that a crash left on the panel's branch would stay for ever."""
         if branch.startswith(PANEL_BRANCHES):
-            lock = self.common_dir / f"{branch_ref(branch)}.lock"
-            with suppress(OSError):
-                if time.time() - lock.stat().st_mtime > STALE_LOCK_SECONDS:
-                    lock.unlink()
+            _remove_if_stale(self.common_dir / f"{branch_ref(branch)}.lock")
 
     def _fast_forward(self, holder: WorkingTree, branch: str, new: str, old: str | None) -> None:
         where = f"{branch} is checked out in {holder.root}"

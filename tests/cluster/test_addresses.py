@@ -1,0 +1,18 @@
+import pytest
+
+from tasks_app.workspaces.addresses import is_among
+
+
+@pytest.mark.parametrize(
+    ("url", "same"),
+    [
+        ("git@example.com:Org/app.git", True),
+        ("ssh://git@example.com:2222/org/app", True),
+        ("https://name:secret@EXAMPLE.com/org/app.git/", True),
+        ("https://example.com/org/app-2", False),
+        ("https://example.org/org/app", False),
+        ("/example.com/org/app", False),
+    ],
+)
+def test_a_remote_is_known_however_it_is_written(url, same):
+    assert is_among("https://example.com/org/app", [url]) is same
