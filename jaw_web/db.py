@@ -42,9 +42,7 @@ def _only_writer() -> Iterator[None]:
     if connection.vendor == "postgresql":
         with transaction.atomic():
             with connection.cursor() as cursor:
-                # A process that freezes or is unplugged in here must not hold up all the others for ever.
-                patience = "set_config('idle_in_transaction_session_timeout', '30s', true)"
-                cursor.execute(f"SELECT pg_advisory_xact_lock(%s), {patience}", [WRITE_LOCK_ID])
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [WRITE_LOCK_ID])
             yield
     elif connection.in_atomic_block:
         # A transaction begun elsewhere (the admin site) holds SQLite's lock already: queueing now would deadlock.

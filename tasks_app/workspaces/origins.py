@@ -93,8 +93,8 @@ class DatabaseOrigin:
         if not news:
             return
         packs = self.team.pushes.filter(pk__gt=last, pk__lte=news[-1][0], pack__isnull=False).order_by("id")
-        for pack in packs.values_list("pack", flat=True).iterator(chunk_size=1):
-            mirror.unpack(bytes(pack or b""))
+        for push_id in list(packs.values_list("id", flat=True)):  # one in memory at a time
+            mirror.unpack(bytes(Push.objects.get(pk=push_id).pack or b""))
         mirror.set_branches({branch: commit or None for _id, branch, commit in news})
         note.write_text(str(news[-1][0]))
 
