@@ -2,12 +2,13 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 from employees.runtimes import events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import ARGUMENT_BYTES, made, option, user_path
+from employees.runtimes.files import ARGUMENT_BYTES, list_item, made, option, user_path
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.trouble import fail, recover, sentence
 
@@ -41,7 +42,7 @@ class Codex(JsonRuntime):
             *config_flags(request),
             *([instructions] if fits else []),
             *(("resume", request.session_id) if request.session_id else ()),  # the flags above must precede it
-            *(f"--image={image}" for image in request.images),  # `-i PATH` would swallow the dash
+            *_image_flags(request),
             "-",
         ]
         return Launch(argv, stdin=request.task if fits else request.whole_prompt, writable=state_folders(request))
@@ -76,6 +77,16 @@ class Codex(JsonRuntime):
 def setting(key: str, value: object) -> str:
     """A -c override. JSON's strings, booleans and arrays are TOML's too, but for DEL."""
     return f"--config={key}=" + json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _image_flags(request: Request) -> list[str]:
+    """`-i PATH` would swallow the next argument, and a comma in a name would make two paths of it."""
+    flags = []
+    for number, image in enumerate(request.images):
+        if "," in str(image):
+            image = shutil.copyfile(image, request.run_dir / f"{number}-{image.name.replace(',', '')}")
+        flags.append(f"--image={list_item(image)}")
+    return flags
 
 
 def sandbox_mode(request: Request) -> str:

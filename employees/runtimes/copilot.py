@@ -6,7 +6,7 @@ from pathlib import Path
 from employees.runtimes import events
 from employees.runtimes.base import Event, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import made, option, read, real_folder, user_path, write
+from employees.runtimes.files import list_item, made, option, read, real_folder, user_path, write
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.sessions import choose_session
 from employees.runtimes.trouble import fail
@@ -46,7 +46,7 @@ class Copilot(JsonRuntime):
         if request.mcp_url:
             server = {"type": "http", "url": request.mcp_url, "headers": {"Authorization": "Bearer ${JAW_TOKEN}"}}
             argv.append("--additional-mcp-config=" + json.dumps({"mcpServers": {"jaw": server | {"tools": ["*"]}}}))
-        folders = filter(None, (str(folder), request.env.get("COPILOT_CUSTOM_INSTRUCTIONS_DIRS")))
+        folders = filter(None, (list_item(folder), request.env.get("COPILOT_CUSTOM_INSTRUCTIONS_DIRS")))
         return Launch(
             argv,
             stdin=request.task,

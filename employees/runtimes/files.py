@@ -19,6 +19,13 @@ def option(flag: str, value: str) -> list[str]:
     return [f"{flag}={value}"] if value else []
 
 
+def list_item(path: Path) -> str:
+    """A path for a setting that the CLI cuts at commas, with no way to quote one."""
+    if "," in str(path):
+        raise Invalid(f"This CLI cannot be given {path}, which holds a comma. Use a folder whose path has none.")
+    return str(path)
+
+
 def split_command(command: str) -> list[str]:
     try:
         argv = shlex.split(command)

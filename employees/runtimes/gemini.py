@@ -11,6 +11,7 @@ from employees.runtimes import events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import (
+    list_item,
     option,
     read,
     read_settings,
@@ -52,7 +53,7 @@ class Gemini(JsonRuntime):
             *_resume_flags(request, home),
             f"--approval-mode={'default' if request.read_only else 'auto_edit'}",
             f"--policy={write(request.run_dir / 'policy.toml', _policy(request))}",
-            *(f"--include-directories={folder}" for folder in folders if folder.is_dir()),
+            *(f"--include-directories={list_item(folder)}" for folder in folders if folder.is_dir()),
         ]
         return Launch(
             argv,

@@ -45,7 +45,7 @@ def test_a_goal_is_reworked_verified_twice_and_merged(panel_with, models, repo, 
         "claude-squad-leader": delegating({"member-1": "Write total.txt"}),
         "codex-squad-leader": delegating({"member-3": "Write page.txt"}),
         "member-1": by_run(write("total.txt", "TODO") + done("all good"), shell("echo 42 > total.txt") + done("fixed")),
-        "member-3": write("page.txt", "Total:") + shell("sh screenshot.sh > page.png") + done("drawn"),
+        "member-3": write("page.txt", "Total:") + shell("sh screenshot.sh > 'page, wide.png'") + done("drawn"),
         "verifier-v1": look_for_todos,
         "verifier-v2": shell("cat page.txt total.txt") + say("{{result}}\nVERDICT: PASS"),
     }

@@ -39,6 +39,13 @@ def test_an_unknown_runtime_lists_the_known():
         get_runtime("clod")
 
 
+@pytest.mark.parametrize("name", ["gemini", "copilot"])
+def test_a_folder_that_the_cli_would_cut_at_its_comma_is_refused(tmp_path, name):
+    (tmp_path / "a,b").mkdir()
+    with pytest.raises(Invalid, match="holds a comma"):
+        argv(tmp_path / "a,b", name)
+
+
 def test_the_default_is_the_first_that_is_installed(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     assert default_runtime().name == "claude"
