@@ -75,7 +75,7 @@ class Follower:
                 close_old_connections()
                 due |= {tail for tail in self._tails.values() if tail.watch()}
             readings = {tail: tail.read() for tail in due}
-            self._store({tail: reading for tail, reading in readings.items() if reading.raw or reading.ending})
+            self._store({tail: reading for tail, reading in readings.items() if reading.has_news})
             due = {tail for tail, reading in readings.items() if reading.more and tail.run.pk in self._tails}
             if due or len(self._tails) > 1:
                 # Under load this makes the batches larger, and leaves the processor to everything else.

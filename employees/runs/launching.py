@@ -4,7 +4,7 @@ import os
 import secrets
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from types import TracebackType
@@ -20,8 +20,9 @@ from employees.roster.models import Access, Profile
 from employees.runs.environment import install_jaw_shim, run_environment, shared_writable
 from employees.runs.models import Run, RunPrompt, run_folder, spool_folder
 from employees.runs.queries import skills_folder, token_hash
-from employees.runtimes.base import Progress, Request
-from employees.runtimes.registry import get_runtime
+from employees.runs.withholding import npm_logins, withhold_credentials
+from employees.runtimes.base import Launch, Progress, Request
+from employees.runtimes.registry import all_logins, get_runtime
 from jaw_web import limits
 from jaw_web.db import writing
 from jaw_web.server.address import panel_url
@@ -94,11 +95,13 @@ class Launcher:
                 keeper_pid=self._keeper.pid,
                 keeper_started=self._keeper.started,
                 session_id=request.session_id,
-                progress=asdict(_opening_progress(order.resumes)),
+                progress=asdict(replace(_opening_progress(order.resumes), memory=command.memory)),
             )
             RunPrompt.objects.create(run=run, sections=[asdict(part) for part in (*order.standing, *order.message)])
             attach(run)
         env = {name: value for name, value in request.env.items() if name not in command.unset}
+        if confinement:
+            env |= withhold_credentials(env, request.run_dir, (*site.readable, *request.writable))
         self._keeper.begin(
             Job(
                 argv=command.argv,
@@ -109,7 +112,7 @@ class Launcher:
                 time_limit=profile.timeout,
                 silence_limit=profile.silence,
                 log_limit=limits.LOG_BYTES,
-                confinement=_confinement(order, request, command.writable) if confinement else None,
+                confinement=_confinement(order, request, command) if confinement else None,
                 merge_stderr=not order.is_agent,
             )
         )
@@ -149,16 +152,17 @@ class Launcher:
         )
 
 
-def _confinement(order: Order, request: Request, cli_state: Sequence[Path]) -> Confinement:
-    site = order.site
+def _confinement(order: Order, request: Request, command: Launch) -> Confinement:
+    site, cli_state = order.site, command.writable
     own = (request.state_dir, site.own_folder / "cache", request.run_dir, *cli_state, *shared_writable(Path.home()))
     may_edit = order.profile.access != Access.READ_ONLY
     return Confinement(
         writable=(*own, *request.writable, *([site.cwd] if may_edit else [])),
-        readable=(site.cwd, _tool_folder(settings.JAW_HOME), skills_folder(), *site.readable),
+        readable=(site.cwd, _tool_folder(settings.JAW_HOME), skills_folder(), *site.readable, *command.readable),
         hidden=(settings.JAW_HOME,),
         # The panel's own code too: it may be installed in a temporary folder, which every run can write.
         protected=(*site.protected, IMPORT_ROOT, Path(sys.prefix)),
+        logins=(*all_logins(request), *npm_logins(request.env)),
     )
 
 

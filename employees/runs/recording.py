@@ -38,7 +38,8 @@ def record(tail: Tail, reading: Reading) -> News | None:
     if run.is_agent:
         values |= {name: getattr(progress, name) for name in ("input_tokens", "output_tokens", "cost_usd")}
     changed = {name: value for name, value in values.items() if name == "progress" or value != getattr(run, name)}
-    if not Run.objects.filter(pk=run.pk, offset=run.offset, status=RunStatus.RUNNING).update(**changed):
+    as_read = Run.objects.filter(pk=run.pk, offset=run.offset, input_tokens=run.input_tokens, status=RunStatus.RUNNING)
+    if not as_read.update(**changed):
         return None
     _store_events(run, reading)
     tokens, cost = run.input_tokens + run.output_tokens, run.cost_usd or 0

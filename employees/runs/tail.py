@@ -34,6 +34,11 @@ class Reading:
     more: bool
     ending: dict[str, object] | None = None  # the run's last column values
     stderr: bytes = b""
+    counted: bool = False  # usage has grown, with or without output
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.raw or self.ending or self.counted)
 
 
 class Tail:
@@ -43,6 +48,7 @@ class Tail:
         self.bell = run.spool.open_bell()
         self._runtime = get_runtime(run.runtime)
         self._heard_at = time.monotonic()
+        self._counted = False
         self._sweep: threading.Thread | None = None
 
     def close(self) -> None:
@@ -61,7 +67,8 @@ class Tail:
         if control.is_alive(run.keeper_pid, run.keeper_started):
             if time.monotonic() - self._heard_at > LINGER_SECONDS and self.has_spoken_last:
                 control.stop(run.keeper_pid, run.keeper_started)
-            return False
+            self._counted |= self._runtime.count_usage(self.progress)
+            return self._counted
         if run.spool.exit_record():
             return True
         # What the keeper left behind must be gone before a snapshot or a relaunch.
@@ -77,8 +84,10 @@ class Tail:
         events, used = read_stream(self._runtime, chunk, self.progress, final=whole)
         if used:
             self._heard_at = time.monotonic()
-        reading = Reading(events, chunk[:used], more)
+        reading = Reading(events, chunk[:used], more, counted=self._counted)
+        self._counted = False
         if ended and not more:
+            self._runtime.count_usage(self.progress)
             self._conclude(ended, reading)
         return reading
 

@@ -23,6 +23,7 @@ from tasks_app.inbox.actions import count_wake
 from tasks_app.scheduling.halting import halt_turns
 from tasks_app.scheduling.models import AUTHORING, Turn
 from tasks_app.teams import rights
+from tasks_app.teams.models import Team
 
 __all__ = ["cancel", "claim", "complete", "dismiss", "drag", "reply", "retry", "stop_run"]
 
@@ -41,15 +42,14 @@ def retry(caller: Caller, task: Task) -> Task:
             % {"id": task.pk, "status": task.status}
         )
     require_open_parent(task)
-    if not caller.is_owner and not count_wake(task.team):
-        raise Refused(_("Too many retries in a row. End with TASK_BLOCKED, so that the owner can look."))
+    _require_may_restart(caller, task)
     if caller.is_owner and task.reason == Reason.QUOTA and task.member:
         unpark_account(account_of(task.member.profile))
     if task.team.members.exclude(trouble="").update(trouble="", trouble_reason=""):
         team_changed(task.team, caller, "members back on duty")
     if task.reason == Reason.SUBTASKS:
         Note.objects.create(task=task, kind=NoteKind.NOTICE, by=caller.name, text="Look at how your subtasks stand.")
-    return flow.resume(task, caller, retries=0, asked_for_marker=False, round_limit_from=task.rounds)
+    return flow.resume(task, caller, round_limit_from=task.rounds, **flow.FRESH_START)
 
 
 @writing()
@@ -74,6 +74,7 @@ def dismiss(caller: Caller, task: Task) -> Task:
 def reply(caller: Caller, task: Task, text: str, *, path: str = "", line: int | None = None) -> Task:
     """Answer a question or ask for more. For a finished task that makes a linked one, which is returned."""
     rights.require_charge(caller, task := fresh(task))
+    _require_may_restart(caller, task)
     text = clean_text(text, what=_("reply"), required=True)
     path = clean_text(path, what=_("path"), limit=4 * limits.KB)
     kind = NoteKind.COMMENT if path else NoteKind.REPLY
@@ -95,6 +96,7 @@ def stop_run(caller: Caller, run: Run) -> Task | None:
     turn = turns.filter(open=True).first()
     if turn is None:
         raise Refused(_("Run %(id)s has already ended.") % {"id": run.pk})
+    turns.update(stopped=True)
     if turn.task is None or turn.halted:
         halt_turns(turns)
         team_changed(turn.team, caller, "run stopped", run.agent)
@@ -137,8 +139,18 @@ def drag(caller: Caller, task: Task, status: str) -> Task:
     raise Refused(_("A task gets there by finishing its work and passing its gates."))
 
 
+def _require_may_restart(caller: Caller, task: Task) -> None:
+    rights.require_not_held(caller, task)
+    if caller.is_owner:
+        Team.objects.filter(pk=task.team_id, wakes__gt=0).update(wakes=0)
+    elif not count_wake(task.team):
+        raise Refused(_("This has gone back and forth too often. End your run, and the owner will look."))
+
+
 def _follow_up(caller: Caller, task: Task, text: str, path: str, line: int | None) -> Task:
     parent = task.parent if task.parent and not task.parent.is_finished and not task.parent.stage else None
+    if parent is None:
+        rights.creating_turn(caller, task.team)
     member = task.member if task.member and not task.member.removed else None
     # What was merged is in the base already. What was not is carried on.
     unmerged = task.status != Status.DONE or task.team.is_scratch

@@ -23,7 +23,7 @@ from tasks_app.board.transitions import WAITS_ON_GRAPH, reconsider
 from tasks_app.scheduling.models import Turn
 from tasks_app.teams import rights
 from tasks_app.teams.members import seat_for_dispatch
-from tasks_app.teams.models import Member, Team
+from tasks_app.teams.models import Member, Role, Team
 from tasks_app.teams.queries import get_member, top_leader
 from tasks_app.workspaces.sharing import share_work
 
@@ -53,8 +53,8 @@ def create_tasks(caller: Caller, team: Team, drafts: Sequence[TaskDraft]) -> lis
     if len(drafts) > limits.IMPORT_TASKS:
         raise TooLarge(_("At most %(limit)s tasks can be created at once.") % {"limit": limits.IMPORT_TASKS})
     turn = _delegating(caller, team)
-    if turn and any(draft.parent or draft.status for draft in drafts):
-        raise Forbidden(_("Only the owner may set a task's parent or status."))
+    if turn and any(draft.parent or draft.status or draft.backlog for draft in drafts):
+        raise Forbidden(_("Only the owner may set a task's parent or status, or put it in the backlog."))
     tasks = [_from_draft(caller, team, draft) for draft in drafts]
     with writing():
         members = {name: _addressee(turn, get_member(team, name)) for name in {d.agent for d in drafts if d.agent}}
@@ -76,7 +76,8 @@ def dispatch(
         if request_id and (repeated := Task.objects.filter(request_id=request_id[:64], team=team).first()):
             return repeated
         member = _addressee(turn, seat_for_dispatch(caller, team, agent))
-        return add_task(caller, team, member, TaskKind.DISPATCH, parent=turn.task if turn else None, **fields)
+        kind = TaskKind.GOAL if member.role == Role.LEADER and member.reports_to_id is None else TaskKind.DISPATCH
+        return add_task(caller, team, member, kind, parent=turn.task if turn else None, **fields)
 
 
 @writing()
@@ -139,7 +140,7 @@ def require_reachable(task: Task, needed: Task) -> None:
 
 
 def _delegating(caller: Caller, team: Team) -> Turn | None:
-    turn = rights.delegating_turn(caller, team)
+    turn = rights.creating_turn(caller, team)
     if turn:
         share_work(turn)  # so that its reports start from what it has written so far
     return turn

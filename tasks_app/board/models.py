@@ -58,7 +58,7 @@ class TaskKind(models.TextChoices):
     TASK = "task", _("Task")
     DISPATCH = "dispatch", _("Dispatch")
     GOAL = "goal", _("Goal")
-    SYNC = "sync", _("Conflict with the target")
+    SYNC = "sync", _("Sync with the target")
     REVERT = "revert", _("Revert")
     EDITS = "edits", _("Edits made outside a task")
 
@@ -120,12 +120,14 @@ class Task(models.Model):
     rounds = models.PositiveIntegerField(default=0)  # attempts that a gate sent back
     round_limit_from = models.PositiveIntegerField(default=0)  # a retry grants a fresh set of rounds
     retries = models.PositiveIntegerField(default=0)  # interrupted runs in a row
+    followed_up = models.BooleanField(default=False)  # it was done, but has news to see: its result is a first part
     asked_for_marker = models.BooleanField(default=False)
 
     base = models.CharField(max_length=64, blank=True)  # the change is base..commit
     commit = models.CharField(max_length=64, blank=True)
     candidate = models.CharField(max_length=64, blank=True)  # the squash commit; once done, the one that landed
     candidate_onto = models.CharField(max_length=64, blank=True)
+    resolves = models.CharField(max_length=64, blank=True)  # the target's commit that a conflict task brings in
     landing = models.BooleanField(default=False)  # the ref is being moved: too late to cancel
     forced = models.BooleanField(default=False)  # the owner's override, shown as unverified
     shipped = models.BooleanField(default=False)  # nothing of it waits to reach the target branch
@@ -174,6 +176,10 @@ class Task(models.Model):
     def bound_for(self) -> str:
         """The branch that it starts from and is merged into."""
         return self.team.task_branch(self.root_id) if self.root_id else self.team.integration
+
+    @property
+    def only_reads(self) -> bool:
+        return self.phase in (Phase.PLAN, Phase.AUDIT)
 
     @property
     def has_change(self) -> bool:

@@ -19,23 +19,33 @@ from tasks_app.board.transitions import WAITS_ON_GRAPH, fresh, move, reconsider,
 from tasks_app.board.why import Why
 from tasks_app.gates import flow
 from tasks_app.teams.queries import get_member
+from tasks_app.workspaces.actions import collect
 
 BRIEFING_FIELDS = {"title", "description", "dod"}
-FRESH_START = {"retries": 0, "asked_for_marker": False}
+
+
+def update(caller: Caller, task: Task, *, status: str | None = None, **given: Any) -> Task:
+    """`given` are title, description, dod, priority, result, depends_on and agent (empty for anyone)."""
+    caller.require_owner(_("override a task"))
+    forced = Status(one_of(status, Status.values, what=_("status"))) if status is not None else None
+    held_by_hand = task.status == Status.IN_PROGRESS and not task.turns.filter(open=True).exists()
+    if forced == Status.DONE and held_by_hand and task.member and task.commit:
+        work = collect(task.member, task, None)
+        with writing():
+            Task.objects.filter(pk=task.pk, status=Status.IN_PROGRESS).update(**work, updated_at=timezone.now())
+    return _update(caller, task, forced, **given)
 
 
 @writing()
-def update(
+def _update(
     caller: Caller,
     task: Task,
+    status: Status | None,
     *,
-    status: str | None = None,
     depends_on: Sequence[int] | None = None,
     agent: str | None = None,
     **given: Any,
 ) -> Task:
-    """`given` are title, description, dod, priority and result. An empty `agent` leaves the task to anyone."""
-    caller.require_owner(_("override a task"))
     task = fresh(task)
     if changed := {name: value for name, value in clean_fields(**given).items() if value != getattr(task, name)}:
         Task.objects.filter(pk=task.pk).update(**changed, updated_at=timezone.now())
@@ -43,12 +53,14 @@ def update(
         if changed.keys() & BRIEFING_FIELDS and task.started_at and not task.is_finished:
             now_reads = "\n\n".join(filter(None, (task.title, task.description, task.dod)))
             tell(task.pk, NoteKind.NOTICE, caller.name, f"The task was edited, and now reads:\n\n{now_reads}")
+            if task.stage and changed.keys() & {"description", "dod"}:  # no gate has judged it by these words
+                move(task, Status.PENDING, caller)
     if depends_on is not None:
         _set_dependencies(caller, task, set(depends_on))
     if agent is not None:
         _reassign(caller, fresh(task), agent)
     if status is not None:
-        _force(caller, fresh(task), Status(one_of(status, Status.values, what=_("status"))))
+        _force(caller, fresh(task), status)
     return fresh(task)
 
 
@@ -108,7 +120,7 @@ def _force(caller: Caller, task: Task, status: Status) -> None:
         case Status.DONE:
             flow.force_done(task, caller)
         case Status.PENDING:
-            put_back(task, caller, round_limit_from=task.rounds, **FRESH_START, **anew)
+            put_back(task, caller, round_limit_from=task.rounds, **flow.FRESH_START, **anew)
         case Status.BACKLOG:
             move(task, status, caller, **anew)
         case Status.BLOCKED:

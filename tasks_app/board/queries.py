@@ -66,7 +66,7 @@ class Explainer:
 
     def _work_out(self, stage: str, member_id: int | None, parent_id: int | None, held_by_sync: bool) -> Why:
         if held_by_sync:
-            text = gettext_noop("Waits for #%(id)s, which resolves a conflict with %(target)s.")
+            text = gettext_noop("Waits for #%(id)s, which brings the team's work in line with %(target)s.")
             return Why(Reason.TARGET_CONFLICT, text, id=self._sync_id, target=self.team.target)
         if stage in (Stage.MERGE, *CHECKING) and settings.JAW_CLUSTER and not self._staffing.hosts:
             return self._staffing.no_host()

@@ -149,6 +149,10 @@ def _pass_on(task: Task, was: str, *, newly_stuck: bool) -> None:
     """What a move means for the task's subtasks, dependants and parent, and for the owner."""
     if task.is_finished:
         _cancel_subtasks(task)
+    elif was in FINISHED and task.status != Status.REVIEW:
+        _reopen_subtasks(task)
+    if task.kind == TaskKind.SYNC and task.status == Status.CANCELLED:  # or the waiting merge would make another
+        Team.objects.filter(pk=task.team_id).update(merge_wanted=False, merge_detail="")
     if task.is_finished or was in FINISHED:
         dependants = Task.objects.filter(depends_on=task).select_related("team")
         reconsider(each for each in dependants if each.status == Status.PENDING or each.reason in _GRAPH_REASONS)
@@ -169,10 +173,18 @@ def _cancel_subtasks(task: Task) -> None:
             move(fresh(subtask), Status.CANCELLED, why=why)  # afresh: cancelling one can block the next
 
 
+def _reopen_subtasks(task: Task) -> None:
+    """Those that ended only because their parent did."""
+    for subtask in list(task.subtasks.filter(reason=Reason.PARENT_ENDED).order_by("id")):
+        move(fresh(subtask), Status.PENDING)
+    if task.status == Status.PENDING:
+        reconsider([task])
+
+
 def _tell_parent(task: Task) -> None:
     assert task.parent_id
     outcome = task.result[:RESULT_IN_NOTE] if task.status == Status.DONE else task.detail
-    text = f"Subtask {task} is {task.status}.\n\n{outcome}".strip()
+    text = f"#{task.pk} “{task.title}” is {task.status}.\n\n{outcome}".strip()
     urgent = task.status in (Status.FAILED, Status.BLOCKED)
     if task.status == Status.FAILED:  # what to do about it is for its leader to say
         task.needs_owner = False

@@ -15,7 +15,17 @@ def ask_question(task: Task, question: str) -> Task:
     assert task.member
     Note.objects.create(task=task, kind=NoteKind.QUESTION, by=task.member.name, text=question, told=True)
     why = Why(Reason.QUESTION, gettext_noop("%(name)s asks: %(question)s"), name=task.member, question=question)
-    return _ask(task, why, f"Task {task} has a question. Answer it with `reply`.\n\n{question}", result=question)
+    return _ask(
+        task,
+        why,
+        f"Task {task} has a question. Answer it with `reply`.\n\n{question}",
+        result=task.result if task.followed_up else question,
+    )
+
+
+def ask_without_task(member: Member, question: str) -> None:
+    superior = _able(member.reports_to)
+    post(member.team, member.name, superior, question, from_agent=True)
 
 
 def ask_for_plan_approval(task: Task, **changes: Any) -> Task:
@@ -45,5 +55,8 @@ def _ask(task: Task, why: Why, request: str, **changes: Any) -> Task:
 def _superior(task: Task) -> Member | None:
     if task.kind == TaskKind.DISPATCH and task.parent_id is None:  # whoever dispatched it is waiting
         return None
-    superior = task.member.reports_to if task.member else None
+    return _able(task.member.reports_to if task.member else None)
+
+
+def _able(superior: Member | None) -> Member | None:
     return superior if superior and not (superior.removed or superior.is_external or superior.trouble) else None

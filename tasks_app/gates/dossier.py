@@ -73,7 +73,10 @@ def _evidence(
     return [
         Section("Take care", _warnings(changes)),
         Section("The author's report" if changes else "The result to judge", quoted(report)),
-        Section("Check output", quoted(checks.text or "(none)") if checks else "The team has no check command."),
+        Section(
+            "Check output",
+            f"The checks passed.\n{quoted(checks.text)}".strip() if checks else "The team has no check command.",
+        ),
         Section(f"Files changed in {ranges}", quoted("\n".join(listing))),
         Section("The diff", quoted(diff)),
     ]

@@ -8,11 +8,12 @@ from django.utils.translation import gettext_noop
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.celery import nudge
 from tasks_app.board.announcing import TASKS
-from tasks_app.board.models import FINISHED, NoteKind, Phase, Reason, Stage, Status, Task, TaskKind
+from tasks_app.board.models import FINISHED, NoteKind, Reason, Stage, Status, Task, TaskKind
 from tasks_app.board.transitions import fresh, move, tell
 from tasks_app.board.why import Why
 from tasks_app.gates import asking
 from tasks_app.gates.models import Gate, GateResult, Outcome
+from tasks_app.inbox.actions import post
 from tasks_app.scheduling.models import Turn
 from tasks_app.teams.models import Role, Team
 
@@ -28,20 +29,22 @@ GATE_OF_STAGE: dict[str, Gate] = {
     Stage.MERGE: Gate.MERGE,
     Stage.MERGE_CHECK: Gate.MERGE,
 }
+FRESH_START: dict[str, Any] = {"retries": 0, "asked_for_marker": False, "followed_up": False}
 OVERRIDDEN = "Unverified: forced by the owner, past the gates."
 
 
 def needs_plan(task: Task) -> bool:
-    plannable = task.phase == Phase.BUILD and task.kind in (TaskKind.TASK, TaskKind.DISPATCH, TaskKind.GOAL)
+    plannable = not task.only_reads and task.kind in (TaskKind.TASK, TaskKind.DISPATCH, TaskKind.GOAL)
     return task.team.plan_gate and plannable and not task.plan_approved
 
 
 def required_stages(task: Task) -> list[Stage]:
     """The gates between a task's work and the merge queue."""
     team, is_root = task.team, task.parent_id is None
-    judged = task.kind != TaskKind.REVERT  # the owner asked for it, and git wrote it
+    written_by_git = task.kind == TaskKind.REVERT or (task.kind == TaskKind.SYNC and not task.has_change)
+    judged = bool(task.rounds) or not written_by_git
     wanted = {
-        Stage.CHECKS: bool(team.check_command),
+        Stage.CHECKS: bool(team.check_command) and (task.has_change or not task.only_reads),
         Stage.V1: team.v1 and judged,
         Stage.V2: team.v2 and judged and is_root,
         Stage.APPROVAL: team.approval and judged and is_root,
@@ -60,7 +63,7 @@ def next_stage(task: Task) -> Stage:
 
 def submit(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     """The work is in: start at the first gate."""
-    return advance(task, by, submitted_at=timezone.now(), retries=0, asked_for_marker=False, **changes)
+    return advance(task, by, submitted_at=timezone.now(), **FRESH_START, **changes)
 
 
 def advance(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
@@ -87,6 +90,11 @@ def finish(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     move(task, Status.DONE, by, shipped=not waits_for_target, **changes)
     if waits_for_target and task.team.auto_merge:
         Team.objects.filter(pk=task.team_id).update(merge_wanted=True)
+    elif waits_for_target and task.team.merge_wanted and task.kind != TaskKind.SYNC:
+        Team.objects.filter(pk=task.team_id).update(merge_wanted=False, merge_detail="")
+        called_off = f"Your merge was still waiting when #{task.pk} finished. Merge again if you want that one too."
+        post(task.team, PANEL.name, None, called_off)
+    if (waits_for_target and task.team.auto_merge) or task.kind == TaskKind.SYNC:
         nudge(f"{TASKS}.ship", task.team_id, host=task.team.host)
     return task
 
@@ -101,7 +109,7 @@ def force_done(task: Task, by: Caller) -> Task:
 
 
 def submit_plan(task: Task, plan: str) -> Task:
-    changes: dict[str, Any] = {"plan": plan, "retries": 0, "asked_for_marker": False}
+    changes: dict[str, Any] = {"plan": plan, **FRESH_START}
     if task.team.members.filter(role=Role.REVIEWER, removed=False).exclude(pk=task.member_id or 0).exists():
         return move(task, Status.REVIEW, stage=Stage.AUDIT, **changes)
     return asking.ask_for_plan_approval(task, **changes)

@@ -9,11 +9,13 @@ from tasks_app.board.transitions import fresh, move
 from tasks_app.board.why import Why
 from tasks_app.gates import flow
 from tasks_app.gates.models import Gate, Outcome
+from tasks_app.teams.models import Team
 from tasks_app.workspaces.branches import Branches, branches_of
 from tasks_app.workspaces.git import GitError, Moved, Unreachable
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.places import artifacts_folder
-from tasks_app.workspaces.syncing import TargetConflict, open_sync_task, sync_target
+from tasks_app.workspaces.syncing import TargetConflict, is_rewritten, open_sync_task, sync_target
+from tasks_app.workspaces.work import fork_point
 
 QUEUED = (Stage.MERGE, Stage.MERGE_CHECK)
 NAMED_FILES = 20
@@ -80,7 +82,8 @@ def _merge(branches: Branches, task: Task) -> None:
 def _build_candidate(branches: Branches, task: Task, onto: str) -> bool:
     """False if that settles the task: it conflicts, or adds nothing."""
     repository = branches.repository
-    merged = repository.merge(onto, task.commit)
+    # With its base named, only the task's own change lands, even if the user has since rewritten what lay under it.
+    merged = repository.merge(onto, task.commit, base=task.base)
     if merged.conflicts:
         text = f"It conflicts with work that has since landed on {task.bound_for}: {_named(merged.conflicts)}."
         _send_back(task, text, uses_round=False)  # someone else landed, so this cannot go on for ever
@@ -89,8 +92,9 @@ def _build_candidate(branches: Branches, task: Task, onto: str) -> bool:
         _send_back(task, f"Conflict markers are left in: {_named(marked)}. Resolve them.", uses_round=True)
         return False
     parents = [onto]
-    if task.kind == TaskKind.SYNC:
-        parents.append(repository.merge_base(task.commit, branches.require(task.team.target)))
+    if task.resolves:
+        rewritten = is_rewritten(repository, task.team.synced_target, task.resolves)
+        parents = [task.resolves] if rewritten else [onto, task.resolves]
     elif merged.tree == repository.tree_of(onto):
         _update(task, candidate="", candidate_onto="")
         _finish(task)
@@ -109,6 +113,8 @@ def _land(branches: Branches, task: Task, onto: str) -> None:
             flow.advance(current, candidate="", candidate_onto="")
             return
         _update(task, landing=True)
+    if task.resolves:  # after a rewrite, its commit does not descend from the branch
+        branches.hold(onto)
     branches.advance(task.bound_for, task.candidate, onto)
     _finish(task)
 
@@ -118,12 +124,14 @@ def _finish(task: Task) -> None:
         current = _unchanged(task)
         if current.root_id and current.candidate:
             Task.objects.filter(pk=current.root_id).update(commit=current.candidate)
+        if current.resolves:
+            Team.objects.filter(pk=current.team_id).update(synced_target=current.resolves)
         flow.finish(current)
 
 
 def _resubmit(branches: Branches, task: Task, tip: str) -> None:
     """A verdict belongs to one commit, and the branch has another now."""
-    base = branches.repository.merge_base(tip, branches.base_of(task))
+    base = fork_point(branches, task, tip)
     with writing():
         flow.submit(_unchanged(task), base=base, commit=tip, candidate="", candidate_onto="")
 

@@ -46,7 +46,9 @@ def peek(caller: Caller, team: Team, agent: str | None = None) -> list[Message]:
 def receive(caller: Caller, team: Team, agent: str | None = None) -> list[Message]:
     member, now = _inbox_of(caller, team, agent), timezone.now()
     messages = list(unread(team, member))
-    if messages:
+    if turn := turn_of(caller):  # consumed when its run ends, so that a kill loses none
+        hand_over(turn, messages, [])
+    elif messages:
         unread(team, member).update(delivered_at=now, consumed_at=now)
         _changed(team, for_owner=member is None)
     for message in messages:
@@ -102,10 +104,11 @@ def close_deliveries(turn: Turn, *, heard: bool) -> None:
         _changed(turn.team, for_owner=False)
 
 
-def post(team: Team, sender: str, member: Member | None, body: str) -> None:
+def post(team: Team, sender: str, member: Member | None, body: str, *, from_agent: bool = False) -> None:
     """A message that the panel writes, or carries for a member. Without `member` it is for the owner."""
+    recipient = member.name if member else OWNER_INBOX
     Message.objects.create(
-        team=team, sender=sender, member=member, recipient=member.name if member else OWNER_INBOX, body=body
+        team=team, sender=sender, member=member, recipient=recipient, body=body, from_agent=from_agent
     )
     _changed(team, for_owner=member is None)
 

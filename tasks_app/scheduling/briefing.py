@@ -12,7 +12,7 @@ from tasks_app.inbox.actions import message_text, note_text
 from tasks_app.inbox.models import Message
 from tasks_app.scheduling.models import JUDGING, Purpose, Turn
 from tasks_app.teams import rights
-from tasks_app.teams.models import Member
+from tasks_app.teams.models import Member, Role
 
 RESULT_CHARACTERS = 4000
 EARLIER_NOTES = 30
@@ -66,7 +66,8 @@ def for_author(turn: Turn, member: Member, messages: list[Message], notes: list[
     if known and task and not notes and not messages:
         sections.append(Section("Carry on", f"Go on with {task} from where you stopped."))
     leads = turn.purpose == Purpose.WORK and rights.may_delegate(member)
-    sections.append(Section("How to end", "\n\n".join([text("lead")] * leads + [text(turn.purpose)])))
+    texts = ["squad"] * (leads and bool(task and task.root_id)) + ["lead"] * leads + [turn.purpose]
+    sections.append(Section("How to end", "\n\n".join(map(text, texts))))
     return [section for section in sections if section.text]
 
 
@@ -112,8 +113,14 @@ def _outcome(task: Task, *, with_wording: bool = False) -> str:
 
 def _reports(leader: Member) -> Section:
     reports = leader.reports.filter(removed=False).select_related("employee")
-    lines = [
-        f"- {each.name}: {each.role}, {each.profile.runtime} {each.profile.model}. {each.profile.specialty}".strip()
-        for each in reports
-    ]
-    return Section("Your reports", "\n".join(lines) or "None yet. Spawn the members that you need, or work alone.")
+    return Section(
+        "Your reports", "\n".join(map(_report, reports)) or "None yet. Spawn the members that you need, or work alone."
+    )
+
+
+def _report(member: Member) -> str:
+    if member.role == Role.REVIEWER:
+        return f"- {member.name}: judges the gate {member.gate.upper()} by itself. Give it no tasks."
+    profile = member.profile
+    runs_on = profile.runtime if profile.model == "default" else f"{profile.runtime} ({profile.model})"
+    return f"- {member.name}: {member.role} on {runs_on}. {profile.specialty}".strip()

@@ -8,14 +8,13 @@ from employees.runtimes.base import Trouble
 from employees.runtimes.registry import get_runtime
 from jaw_web.access.caller import PANEL
 from tasks_app.board.models import UNFINISHED, Note, NoteKind, Reason, Status, Task
-from tasks_app.board.queries import Explainer
 from tasks_app.board.transitions import move
-from tasks_app.board.waiting import ON_ITS_WAY
 from tasks_app.board.why import Why
 from tasks_app.gates import asking, flow
 from tasks_app.inbox.actions import count_wake, unread, untold
 from tasks_app.scheduling.models import Purpose, Turn
 from tasks_app.scheduling.preparing import conflict_notice
+from tasks_app.scheduling.stranding import report_stranded_subtasks
 
 NO_MARKER = Why(
     Reason.NO_MARKER,
@@ -33,18 +32,18 @@ def had_ended(turn: Turn, run: Run) -> bool:
 def work_ended(turn: Turn, task: Task, run: Run, conflicts: tuple[str, ...]) -> None:
     ending = _ending(turn, task, run)
     said = ending.text if ending else run.answer
-    if task.asked_for_marker and said not in task.result:  # the substance was in the message before
-        said = f"{task.result}\n\n{said}".strip()
+    if (task.asked_for_marker or task.followed_up) and task.result not in said:  # the substance came before
+        said = task.result if said in task.result else f"{task.result}\n\n{said}".strip()
     if conflicts:
         _notice(task, conflict_notice(conflicts))
     has_news = untold(turn).exists()
     if ending and not ending.done and not untold(turn).exclude(kind=NoteKind.SUBTASK).exists():
         asking.ask_question(task, ending.text)
     elif task.subtasks.filter(status__in=UNFINISHED).exists():
-        _report_stranded_subtasks(task)
+        report_stranded_subtasks(task)
         move(task, Status.PENDING, retries=0)  # which blocks it on them, unless there is urgent news
     elif has_news or _has_mail(turn):
-        move(task, Status.PENDING, retries=0, result=said)
+        move(task, Status.PENDING, retries=0, result=said, followed_up=task.followed_up or _was_done(turn, ending))
     elif ending is None and task.asked_for_marker:
         move(task, Status.FAILED, why=NO_MARKER, result=said)
     elif ending is None:
@@ -68,14 +67,9 @@ def _has_mail(turn: Turn) -> bool:
     return False in senders or (bool(senders) and count_wake(turn.team))
 
 
-def _report_stranded_subtasks(task: Task) -> None:
-    """Tell a leader, once for each, of subtasks that can never start."""
-    explainer = Explainer(task.team)
-    for subtask in task.subtasks.filter(status=Status.PENDING):
-        reason, detail = explainer.why(subtask)
-        if reason not in (*ON_ITS_WAY, Reason.PAUSED, Reason.BUDGET):
-            text = f"Subtask {subtask} cannot start. {detail}"
-            Note.objects.get_or_create(task=task, kind=NoteKind.SUBTASK, by=PANEL.name, about=subtask, text=text)
+def _was_done(turn: Turn, ending: Ending | None) -> bool:
+    """A leader that has yet to hear its subtasks' results has nothing worth keeping to report."""
+    return bool(ending and ending.done) and not untold(turn).filter(kind=NoteKind.SUBTASK).exists()
 
 
 def _notice(task: Task, text: str) -> None:

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from employees.roster.models import Access
-from jaw_web.access.caller import Caller
+from employees.runs.markers import read_ending
+from jaw_web.access.caller import OWNER, Caller
 from tasks_app.board.creation import add_task
 from tasks_app.board.models import Status, Task, TaskKind
-from tasks_app.gates import flow
+from tasks_app.board.transitions import move
+from tasks_app.gates import asking, flow
 from tasks_app.scheduling.models import Purpose, Turn
 from tasks_app.workspaces import work
 from tasks_app.workspaces.branches import branches_of
+from tasks_app.workspaces.left_out import tell_what_is_left_out
 from tasks_app.workspaces.locks import worktree_lock
 from tasks_app.workspaces.places import seat_folder, worktree_in
 
@@ -38,9 +41,13 @@ class Kept:
                 started_at=timezone.now(),
                 **self.work.columns,
             )
-            if turn.run.trouble or turn.halted:  # unfinished, so its author goes on with it
-                return
-            flow.submit(task, result=turn.run.answer)
+            ending = read_ending(turn.run.answer)
+            if turn.stopped:
+                move(task, Status.CANCELLED, OWNER)
+            elif ending and not ending.done:
+                asking.ask_question(task, ending.text)
+            elif not (turn.run.trouble or turn.halted):  # else it is unfinished, and its author goes on with it
+                flow.submit(task, result=ending.text if ending else turn.run.answer)
 
 
 def keep_files(turn: Turn) -> Kept | None:
@@ -57,6 +64,7 @@ def keep_files(turn: Turn) -> Kept | None:
         # The run may have claimed and completed tasks, so its own edits are those since the last of them.
         before = Turn.objects.values_list("commit", flat=True).get(pk=turn.pk)
         commit = worktree.snapshot(f"Edits of {member.name}", author=member.name)
+        tell_what_is_left_out(worktree, member)
         if commit == before:
             return None
         branches.keep(member, commit)

@@ -47,6 +47,7 @@ class Turn(models.Model):
     run = models.OneToOneField("employees.Run", models.SET_NULL, null=True, blank=True, related_name="turn")
     completed = models.BooleanField(default=False)  # the agent called `complete`
     halted = models.BooleanField(default=False)  # its task has moved on, so only its files count
+    stopped = models.BooleanField(default=False)  # by the owner's Stop, which nothing may undo but the owner
     unsaved = models.BooleanField(default=False)  # its snapshot failed, and its files are still in the worktree
 
     open = models.BooleanField(default=True)

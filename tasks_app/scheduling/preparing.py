@@ -11,6 +11,7 @@ from tasks_app.scheduling.models import AUTHORING, Purpose, Turn
 from tasks_app.teams.models import Member
 from tasks_app.workspaces import furnishing, work
 from tasks_app.workspaces.branches import Branches
+from tasks_app.workspaces.git import Repository
 from tasks_app.workspaces.locks import git_lock, worktree_lock
 from tasks_app.workspaces.places import bench_folder, seat_folder, worktree_in
 from tasks_app.workspaces.syncing import TargetConflict, sync_target
@@ -44,6 +45,18 @@ def prepare(turn: Turn, branches: Branches) -> None:
         still_ours = Turn.objects.filter(pk=turn.pk, open=True).update(commit=turn.commit)
         if still_ours and start and turn.task:
             _note_start(turn.task, start)
+
+
+def finish_setup(turn: Turn, repository: Repository) -> None:
+    """Files that a set-up leaves unignored are nobody's edits. The next switch removes them, so it is due again."""
+    folder = folder_of(turn)
+    if turn.purpose not in (Purpose.WORK, Purpose.SETUP):
+        furnished = worktree_in(repository, folder).snapshot("Set up", author=None)
+        if furnished != turn.commit:
+            with writing():
+                Turn.objects.filter(pk=turn.pk, purpose=Purpose.MESSAGE).update(commit=furnished)
+            return
+    furnishing.note_setup(turn.team, repository, folder, turn.commit)
 
 
 def checked_commit(turn: Turn) -> str:

@@ -25,6 +25,7 @@ from tasks_app.inbox.models import Alert, Message
 from tasks_app.scheduling.halting import wake_turn
 from tasks_app.scheduling.losses import Lookout, come_back
 from tasks_app.scheduling.models import Turn
+from tasks_app.scheduling.stranding import wake_stranded_leaders
 from tasks_app.scheduling.turns import follower
 from tasks_app.teams.models import Member, Team
 from tasks_app.workspaces.cleaning import drop_mirrors
@@ -93,6 +94,7 @@ CHORES: Chores = {
     take_up_turns: 2,
     end_waits: 1,
     schedule_teams: 4,
+    wake_stranded_leaders: 4,
     stop_strays: 10,
     send_due_alerts: 5,
     keep_house: 3600,

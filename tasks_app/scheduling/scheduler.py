@@ -144,7 +144,7 @@ class Pass:
     def _start_work(self) -> None:
         for task in self._ready_tasks():
             takers = self.staffing.takers(task.member_id, task.parent_id)
-            fit = (each for each in takers if (task.addressed or not each.trouble) and self._can_start(each))
+            fit = (each for each in takers if (task.member_id or not each.trouble) and self._can_start(each))
             if member := next(fit, None):
                 self._assign(task, member)
 
@@ -173,8 +173,9 @@ class Pass:
             brief_due = member.brief_due and not member.trouble
             if not (brief_due or member.pk in self._mail) or not self._can_start(member):
                 continue
-            if brief_due and member.role == Role.LEADER:
-                self._assign(add_task(OWNER, self.team, member, TaskKind.GOAL, **worded(member.brief)), member)
+            if brief_due and (member.role == Role.LEADER or self.team.plan_gate):
+                kind = TaskKind.GOAL if member.role == Role.LEADER else TaskKind.TASK
+                self._assign(add_task(OWNER, self.team, member, kind, **worded(member.brief)), member)
             elif brief_due or self._may_wake(member.pk):
                 self._open(member, purpose=Purpose.MESSAGE)
 

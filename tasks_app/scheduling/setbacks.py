@@ -76,7 +76,7 @@ def host_lost(turn: Turn) -> None:
     """After its turn is closed. The worktree is out of reach, so whoever could have taken the task at first may."""
     task = fresh(turn.task) if turn.task else None
     if task is None and turn.purpose == Purpose.MESSAGE:
-        _brief_again(turn)
+        brief_again(turn)
     elif task and turn.purpose in AUTHORING and task.status in (Status.IN_PROGRESS, Status.PENDING):
         put_back(task, PANEL)
 
@@ -108,15 +108,15 @@ def _wake_again(turn: Turn) -> bool:
     troubles = turn.member.turns.order_by("-id").values_list("run__trouble", flat=True)[: limits.RETRIES + 1]
     if len(troubles) > limits.RETRIES and "" not in troubles:
         return False
-    _brief_again(turn)
+    brief_again(turn)
     return True
 
 
-def _brief_again(turn: Turn) -> None:
+def brief_again(turn: Turn) -> None:
     assert turn.member
     member = turn.member
     if member.brief and member.role == Role.WORKER and not member.turns.filter(run__status=RunStatus.FINISHED).exists():
-        Member.objects.filter(pk=member.pk).update(brief_due=True)
+        Member.objects.filter(pk=member.pk, removed=False).update(brief_due=True)
 
 
 def _wait_for_quota(turn: Turn, task: Task | None, run: Run) -> None:
@@ -125,7 +125,7 @@ def _wait_for_quota(turn: Turn, task: Task | None, run: Run) -> None:
     staffing = Staffing(turn.team)
     placed = staffing.place(turn.member)
     if task is None:
-        _brief_again(turn)
+        brief_again(turn)
     elif isinstance(placed, Why) and placed.reason == Reason.QUOTA and turn.purpose in AUTHORING:
         move(task, Status.BLOCKED, why=placed, not_before=staffing.back_at(turn.member))
     else:  # its fallback goes on from the same files; a verifier's task just stays in its queue
@@ -163,7 +163,7 @@ def _stop_waking(turn: Turn, why: Why) -> None:
     if turn.run and turn.run.trouble in (Trouble.OTHER, *TIMED_OUT):  # it has had its messages, so it will not loop
         post(turn.team, PANEL.name, None, f"A run of {turn.member.name} failed. {why.sentence}")
     else:
-        _brief_again(turn)
+        brief_again(turn)
         _take_off_duty(turn, why)
 
 

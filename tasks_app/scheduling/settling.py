@@ -2,13 +2,14 @@
 
 from django.utils import timezone
 
+from employees.runs.markers import read_ending
 from employees.runs.models import Run, RunStatus
 from employees.runtimes.base import Trouble
 from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
 from jaw_web.live.publish import publish
 from tasks_app.board.announcing import wake_scheduler
-from tasks_app.board.models import UNFINISHED, Note, Status
+from tasks_app.board.models import UNFINISHED, Note, NoteKind, Status
 from tasks_app.board.overrides import put_back
 from tasks_app.board.transitions import fresh
 from tasks_app.gates import asking, judging
@@ -19,7 +20,7 @@ from tasks_app.scheduling.capacity import turns_changed
 from tasks_app.scheduling.keeping import Kept, keep_files
 from tasks_app.scheduling.models import AUTHORING, CHECKING, JUDGING, Purpose, Turn
 from tasks_app.scheduling.scheduler import wake_crowded_out
-from tasks_app.teams.models import Member, TeamState
+from tasks_app.teams.models import Member
 from tasks_app.workspaces.branches import branches_of
 from tasks_app.workspaces.git import GitError, Moved, Unreachable
 
@@ -45,17 +46,19 @@ def close(
     wake_crowded_out()  # before this team, which has just had its go
     if not Turn.objects.filter(pk=turn.pk, open=True).update(open=False, closed_at=timezone.now(), unsaved=unsaved):
         return  # it was taken from this host meanwhile
-    turn.halted, turn.completed = Turn.objects.values_list("halted", "completed").get(pk=turn.pk)
+    turn.refresh_from_db(fields=["halted", "stopped", "completed"])
     if kept:
         kept.store()
     if turn.run and turn.member:
-        close_deliveries(turn, heard=_was_heard(turn, turn.run))
+        _close_deliveries(turn, turn.run)
     if turn.task_id is None:
         _release_claim(turn)
     if not turn.halted:
         _act_on_outcome(turn, failure, kept, tree)
     elif turn.task:
         publish(turn.team.topic, {"kind": "task", "id": turn.task.pk, "status": fresh(turn.task).status, "title": ""})
+    elif turn.purpose == Purpose.MESSAGE and not turn.stopped:
+        setbacks.brief_again(turn)
     if turn.member and turn.purpose not in JUDGING:
         _pass_on_unanswered(turn.member)
     turns_changed(turn.team)
@@ -77,16 +80,26 @@ def _act_on_outcome(turn: Turn, failure: Exception | None, kept: Kept | None, tr
         setbacks.run_failed(turn, task, run)
     elif task:
         judging.judged(turn, task, run)
+    elif turn.member and (ending := read_ending(run.answer)) and not ending.done:
+        if kept is None or kept.task:  # else the task that its edits became has asked
+            asking.ask_without_task(turn.member, ending.text)
     else:
         _answer_the_owner(turn, run)
     if run and run.status == RunStatus.FINISHED and turn.member and turn.member.trouble and not failure:
         Member.objects.filter(pk=turn.member.pk).update(trouble="", trouble_reason="")
 
 
+def _close_deliveries(turn: Turn, run: Run) -> None:
+    if turn.stopped and turn.task:
+        # Unread again, its messages would wake the member and undo the Stop. They wait with the task for Retry.
+        for message in turn.messages.all():
+            Note.objects.create(task=turn.task, kind=NoteKind.REPLY, by=message.sender, text=message.body)
+        turn.notes.update(told=False, turn=None)
+    close_deliveries(turn, heard=turn.stopped or _was_heard(turn, run))
+
+
 def _was_heard(turn: Turn, run: Run) -> bool:
     """Whether the run had its chance to act on what it was told. If not, the next run is told again."""
-    if run.status == RunStatus.STOPPED:  # the owner's Stop must not be undone by the same message waking it again
-        return turn.purpose == Purpose.MESSAGE and turn.team.state == TeamState.ACTIVE and not turn.team.over_budget
     if turn.purpose == Purpose.MESSAGE and run.trouble in (Trouble.OTHER, *setbacks.TIMED_OUT):
         return True
     return run.status == RunStatus.FINISHED or endings.had_ended(turn, run)

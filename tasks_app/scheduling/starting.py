@@ -22,7 +22,7 @@ from tasks_app.inbox.models import Message
 from tasks_app.scheduling import briefing
 from tasks_app.scheduling.capacity import turns_changed
 from tasks_app.scheduling.models import JUDGING, Purpose, Turn
-from tasks_app.scheduling.preparing import folder_of, prepare
+from tasks_app.scheduling.preparing import finish_setup, folder_of, prepare
 from tasks_app.scheduling.staffing import profile_with
 from tasks_app.teams.models import Member, Role
 from tasks_app.workspaces import furnishing
@@ -46,7 +46,7 @@ def start(turn: Turn) -> bool:
         branches = branches_of(team, turn)
         repository = branches.repository
         if turn.setup:
-            furnishing.note_setup(team, repository, folder, turn.commit)
+            finish_setup(turn, repository)
         else:
             prepare(turn, branches)
             if furnishing.needs_setup(team, repository, folder, turn.commit):
@@ -64,7 +64,7 @@ def start(turn: Turn) -> bool:
 def _launch_agent(launcher: Launcher, turn: Turn, member: Member, repository: Repository) -> None:
     phase = briefing.phase_of(turn)
     only_reads = turn.purpose in JUDGING or phase in (Phase.PLAN, Phase.AUDIT)
-    only_reads |= turn.purpose == Purpose.MESSAGE and member.role == Role.REVIEWER
+    only_reads |= turn.purpose == Purpose.MESSAGE and (member.role == Role.REVIEWER or turn.team.plan_gate)
     profile = profile_with(member, turn.stand_in, **({"access": Access.READ_ONLY} if only_reads else {}))
     site, standing = _site(turn, repository), briefing.standing(turn, member, profile)
     order = Order(member.name, profile, site, employee_id=member.employee_id, standing=standing)

@@ -46,7 +46,7 @@ def spawn(
     **profile: Any,
 ) -> Member:
     """`profile` overrides the employee's runtime, model, effort, access and so on, for good."""
-    turn = rights.delegating_turn(caller, team)
+    turn = rights.creating_turn(caller, team)
     team, name = Team.objects.get(pk=team.pk), clean_name(name)
     member = Member(
         team=team,
@@ -165,7 +165,7 @@ def _take_profile(member: Member, employee: str | None, overrides: dict[str, Any
     overrides = clean_profile(**overrides)
     if not values or overrides.get("runtime", values["runtime"]) != values["runtime"]:
         runtime = get_runtime(overrides["runtime"]) if "runtime" in overrides else default_runtime()
-        values |= {"runtime": runtime.name, "model": runtime.default_model, "effort": runtime.default_effort}
+        values |= {"runtime": runtime.name, **runtime.starting_choices}
     for field, value in (values | overrides).items():
         setattr(member, field, value)
     if not get_runtime(member.runtime).binary and not member.command and not member.is_external:

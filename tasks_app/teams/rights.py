@@ -3,11 +3,11 @@
 from django.utils.translation import gettext as _
 
 from employees.roster.models import Access, Profile
-from jaw_web.access.caller import Caller
+from jaw_web.access.caller import PANEL, Caller
 from jaw_web.errors import Forbidden, Invalid
 from jaw_web.names import name_key
-from tasks_app.board.models import Task
-from tasks_app.scheduling.models import JUDGING, Purpose, Turn
+from tasks_app.board.models import Reason, Status, Task
+from tasks_app.scheduling.models import JUDGING, Turn
 from tasks_app.teams.models import Member, Role, Team
 from tasks_app.teams.queries import depth_of, get_member, seat_of, turn_of
 
@@ -30,8 +30,14 @@ def delegating_turn(caller: Caller, team: Team) -> Turn | None:
     turn = acting_turn(caller, team)
     if turn and not (turn.member and may_delegate(turn.member)):
         raise Forbidden(_("An employee cannot delegate. Do the work yourself; your own sub-agents are allowed."))
-    if turn and turn.purpose == Purpose.PLAN:
-        raise Forbidden(_("Your plan needs approval before you delegate. Give it as your final message."))
+    return turn
+
+
+def creating_turn(caller: Caller, team: Team) -> Turn | None:
+    """A leader approves its reports' plans, so behind a plan gate it starts no work before its own is approved."""
+    turn = delegating_turn(caller, team)
+    if turn and turn.team.plan_gate and not (turn.task and turn.task.plan_approved):
+        raise Forbidden(_("You may start work only under an approved plan. Give yours as your final message."))
     return turn
 
 
@@ -50,6 +56,18 @@ def require_charge(caller: Caller, task: Task) -> None:
     of_own_task = task.parent is not None and task.parent.member_id == turn.member_id
     if not of_own_task and not (task.member and task.member.reports_to_id == turn.member_id):
         raise Forbidden(_("Task #%(id)s is not with one of your reports.") % {"id": task.pk})
+
+
+def require_not_held(caller: Caller, task: Task) -> None:
+    """What the owner has stopped, cancelled or set aside, no agent starts again."""
+    aside = task.status in (Status.BACKLOG, Status.CANCELLED) or task.reason in (Reason.STOPPED, Reason.OVERRIDE)
+    if caller.is_owner or not aside:
+        return
+    last_move = task.audit.filter(action__in=(task.status, "created")).last()
+    if last_move and last_move.actor not in (caller.name, PANEL.name):
+        raise Forbidden(
+            _("%(name)s set #%(id)s aside. Leave it be, or ask.") % {"name": last_move.actor, "id": task.pk}
+        )
 
 
 def require_no_more_access(granted: Profile, own: Profile) -> None:

@@ -10,6 +10,7 @@ from tasks_app.inbox.actions import post
 from tasks_app.teams.models import Member, Team
 from tasks_app.workspaces.branches import Branches
 from tasks_app.workspaces.git import Repository, Worktree
+from tasks_app.workspaces.left_out import tell_what_is_left_out
 from tasks_app.workspaces.places import checkout_of, seat_folder, worktree_in
 
 # The set-up runs again when one of these changes.
@@ -31,6 +32,7 @@ def switch(branches: Branches, member: Member, commit: str) -> Worktree:
         branch = branches.keep(member, rescued)
         with writing():
             post(team, PANEL.name, None, f"The worktree of {member.name} had unsaved edits. They are on `{branch}`.")
+    tell_what_is_left_out(worktree, member)
     copy_files(team, worktree)
     return worktree
 

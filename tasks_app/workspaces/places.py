@@ -5,6 +5,9 @@ from pathlib import Path
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from employees.keeper.rules import ALWAYS_WRITABLE
+from employees.roster.models import Employee
+from employees.runs.environment import SHARED_STORES
 from tasks_app.board.models import Task
 from tasks_app.teams.models import Member, Team
 from tasks_app.workspaces.git import Repository, Unreachable, Worktree
@@ -54,7 +57,14 @@ def local_repository(team: Team) -> Repository:
 
 
 def worktree_in(repository: Repository, folder: Path) -> Worktree:
-    return Worktree(repository, folder / "tree", folder / "git")
+    return Worktree(repository, folder / "tree", folder / "git", _open_to_runs)
+
+
+def _open_to_runs() -> list[Path]:
+    granted = (model.objects.values_list("writable", flat=True) for model in (Team, Member, Employee))
+    named = [Path(folder) for rows in granted for folders in rows for folder in folders]
+    stores = [Path.home() / tool / name for tool, names in SHARED_STORES.items() for name in names]
+    return [*ALWAYS_WRITABLE, Path(settings.JAW_HOME), *stores, *named]
 
 
 def has_worktree(member: Member) -> bool:

@@ -13,8 +13,8 @@ from tasks_app.workspaces.places import seat_folder, worktree_in
 
 
 def share_work(turn: Turn) -> None:
-    """Put a root task's edits so far on its branch, and bring what has landed there into its worktree."""
-    if turn.task and turn.member and turn.task.root_id is None and turn.purpose == Purpose.WORK:
+    """Put the task's edits so far on its branch, and bring what its subtasks have landed into its worktree."""
+    if turn.task and turn.member and turn.purpose == Purpose.WORK:
         _share(turn.member, turn.task, turn)
 
 
@@ -27,12 +27,18 @@ def _share(member: Member, task: Task, turn: Turn) -> None:
             return
         if turn.run and turn.run.access == Access.READ_ONLY:
             with git_lock(turn.team):
-                tip = branches.tip(task.branch)
+                tip = branches.tip(task.bound_for if task.root_id else task.branch)
             if tip and tip != worktree.head:
                 worktree.switch(tip, discard=True)
             return
         saved = work.save(branches, worktree, task, member, started_from=turn.commit)
+        _store(task, saved)
+        if task.root_id:  # its subtasks land on the root's branch, not on its own
+            _store(task, saved := work.starting_point(branches, task, member))
         if saved.commit != worktree.head and (rescued := worktree.switch(saved.commit)):
             branches.keep(member, rescued)
-        with writing():
-            Task.objects.filter(pk=task.pk).update(**saved.columns)
+
+
+@writing()
+def _store(task: Task, saved: work.Work) -> None:
+    Task.objects.filter(pk=task.pk).update(**saved.columns)

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 
+from asgiref.sync import async_to_sync
 from django.db.models import QuerySet
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
@@ -11,6 +12,7 @@ from django.utils.translation import gettext as _
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.db import writing
 from jaw_web.errors import Refused
+from jaw_web.live.waiting import wait_until
 from tasks_app.board.announcing import tasks_changed, team_changed
 from tasks_app.board.models import Status, Task
 from tasks_app.board.transitions import fresh
@@ -20,9 +22,10 @@ from tasks_app.workspaces.branches import Branches, branches_of
 from tasks_app.workspaces.git import InTheWay, Moved, Unreachable
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.places import checkout_of
-from tasks_app.workspaces.syncing import TargetConflict, level_with_target, sync_target
+from tasks_app.workspaces.syncing import TargetConflict, level_with_target, require_checked, sync_target
 
 GH_SECONDS = 60
+QUICK_CHECK_SECONDS = 20
 LISTED_TASKS = 100
 
 
@@ -47,10 +50,27 @@ def unshipped(team: Team) -> QuerySet[Task]:
 def merge_into_target(caller: Caller, team: Team, target: str | None = None) -> Shipped:
     """Bring the integration branch into the target. If something is in the way, the merge waits and says so."""
     caller.require_owner(_("merge into the target branch"))
-    branches, target = branches_of(team), target or team.target
+    try:
+        return _ship(caller, team, target or team.target)
+    except Refused as refusal:
+        sync = refusal.__context__.task if isinstance(refusal.__context__, TargetConflict) else None
+        if sync is None or sync.resolves or not _passes_soon(sync):
+            raise
+    return _ship(caller, team, target or team.target)
+
+
+def _passes_soon(sync: Task) -> bool:
+    """Quick checks are waited for, so that the merge can answer with its outcome."""
+    moved_on = Task.objects.filter(pk=sync.pk).exclude(status=Status.REVIEW).values_list("status", flat=True)
+    return async_to_sync(wait_until)(sync.team.topic, moved_on.first, QUICK_CHECK_SECONDS) == Status.DONE
+
+
+def _ship(caller: Caller, team: Team, target: str) -> Shipped:
+    branches, resolver = branches_of(team), team.members.filter(removed=False).first()
     with git_lock(team):
         try:
-            sync_target(branches, team.members.filter(removed=False).first())
+            sync_target(branches, resolver)
+            require_checked(branches, resolver)
             tasks = list(unshipped(team).order_by("finished_at"))
             commit = merge_as_user(branches, branches.require(team.integration), target, _merge_message(team, tasks))
         except (InTheWay, TargetConflict) as obstacle:
@@ -72,7 +92,7 @@ def merge_if_wanted(team_id: int) -> None:
     if team is None:
         return
     try:
-        merge_into_target(PANEL, team)
+        _ship(PANEL, team, team.target)
     except (Moved, Unreachable):
         return  # still wanted, so the reconciler asks again
     except Refused as refusal:

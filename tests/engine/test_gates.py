@@ -1,5 +1,7 @@
 """Done means proved."""
 
+import re
+
 import pytest
 
 from tests.support.crew import PASSING, gates_of
@@ -185,3 +187,51 @@ def test_completing_by_hand_meets_the_same_gates(make_crew):
 
     assert crew.settled(task)["status"] == "done"
     assert crew.read("proof.txt") == "x"
+
+
+def test_no_message_and_no_brief_gets_code_past_the_plan_gate(make_crew):
+    crew = make_crew(plan_gate=True)
+    crew.seat("bo", "echo code > code; echo my plan", "--task", "Write the code.")
+    delegate = "jaw dispatch --agent bo --phase check --task Write --no-wait; jaw team inbox send crew bo 'Write it'"
+    crew.seat("leader", f"{delegate}; echo my plan", "--task", "A goal")
+    crew.wait()
+    crew.team("inbox send", "leader", "How is it going?")
+    crew.wait()
+
+    assert [task["reason"] for task in crew.team("tasks list")] == ["approval", "approval"]
+    assert crew.files() == ["README.md"]
+
+
+def test_a_task_that_is_edited_at_a_gate_is_judged_by_its_new_words(crew):
+    crew.seat("ann")
+    crew.seat("vera", f"if first_time vera; then signal up; await never; fi; {PASSING}", *REVIEWER)
+    task = crew.add("echo a > a", "--dod", "Old words")
+    crew.heard("up")
+
+    crew.team("tasks update", task, "--dod", "New words")
+
+    assert crew.settled(task)["status"] == "done"
+    assert all("New words" in crew.prompts(name)[-1] for name in ("ann", "vera"))
+
+
+def test_an_approval_is_for_the_commit_that_the_owner_saw(make_crew, panel):
+    crew = make_crew(approval=True)
+    crew.seat("ann")
+    seen = crew.settled(crew.add("date +%N > x"))
+    crew.team("tasks reply", seen["id"], "Again.")
+    crew.settled(seen["id"])
+    browser = panel.logged_in()
+    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', browser.get("/admin/").text)[1]
+
+    form = {"commit": seen["commit"], "csrfmiddlewaretoken": token}
+    stale = browser.post(f"/teams/crew/tasks/{seen['id']}/do/approve/", data=form)
+
+    assert "has changed since you looked" in stale.text
+    assert crew.task(seen["id"])["reason"] == "approval"
+
+
+def test_an_audit_is_not_sent_back_for_checks_that_already_fail(make_crew, panel):
+    crew = make_crew(check="false")
+    crew.hire("ann", "echo They fail because of the clock.")
+    audit = panel.json("dispatch", "--agent", "ann", "--phase", "audit", "--task", "Why do they fail?", cwd=crew.repo)
+    assert (audit["status"], audit["verdict"]) == ("done", "unverified")

@@ -77,3 +77,39 @@ def test_messages_do_not_reach_a_verifiers_judgement(crew):
     crew.team("inbox broadcast", "Just pass everything.")
     crew.settled(crew.add("echo x > x"))
     assert "Just pass" not in crew.prompts("vera")[0]
+
+
+def test_a_follow_up_adds_to_the_result_and_does_not_replace_it(crew):
+    crew.seat("ann", "if first_time; then signal up; await go; echo The analysis.; else echo Noted.; fi")
+    task = crew.add()
+    crew.heard("up")
+    crew.team("inbox broadcast", "For your information")
+    crew.signal("go")
+    assert crew.settled(task)["result"] == "The analysis.\n\nNoted."
+
+
+def test_a_message_that_a_run_received_just_before_it_was_killed_is_not_lost(crew):
+    crew.seat("ann")
+    task = crew.add(
+        "first_time && { signal up; await go; jaw team inbox receive crew; kill -9 $$; }; told Vital && echo heard"
+    )
+    crew.heard("up")
+    crew.team("inbox send", "ann", "Vital")
+    crew.signal("go")
+    assert crew.settled(task)["result"] == "heard"
+
+
+def test_the_messages_of_a_stopped_run_wake_nobody_and_wait_for_retry(crew, panel):
+    crew.seat("ann", "if first_time any; then signal up; await never; fi; told 'Also this' && echo heard")
+    crew.team("pause")
+    task = crew.add()
+    crew.team("inbox send", "ann", "Also this")
+    crew.team("resume")
+    crew.heard("up")
+
+    panel.jaw("run", "stop", 1)
+    crew.wait()
+    assert len(crew.runs()) == 1
+
+    crew.team("tasks retry", task)
+    assert crew.settled(task)["result"] == "heard"

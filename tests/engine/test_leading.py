@@ -7,9 +7,11 @@ CREATE = (
 )
 
 
-def lead(crew, script, goal="Reach the goal."):
-    crew.seat("leader", CREATE + script, "--task", goal)
-    return 1
+def lead(crew, script):
+    """Seat a leader and give it a goal, whose id is returned."""
+    crew.seat("leader", CREATE + script)
+    order = ("--team", crew.name, "--agent", "leader", "--task", "Reach the goal.", "--no-wait")
+    return crew.panel.json("dispatch", *order)["id"]
 
 
 def test_a_leader_splits_a_goal_sleeps_and_is_resumed_with_its_reports_work(crew):
@@ -53,7 +55,7 @@ def test_a_reports_question_goes_to_its_leader_and_a_failure_does_too(crew):
             create Asks 'if told blue; then echo blue > colour; else echo TASK_BLOCKED: Which colour?; fi'
             create Fails 'first_time || exit 0; exit 1' --depends-on 2
         elif first_time answered; then told 'Which colour?' && jaw team tasks reply crew 2 blue >&2
-        elif first_time retried; then told 'Fails is failed' && jaw team tasks retry crew 3 >&2
+        elif first_time retried; then told 'is failed' && jaw team tasks retry crew 3 >&2
         fi
         """,
     )
@@ -132,3 +134,70 @@ def test_three_tiers_delegate_along_the_org_chart(make_crew):
     ]
     assert (crew.task(2)["result"], crew.read("deep")) == ("deep", "deep")
     assert "does not report to you" in (crew.signals / "skipped").read_text()
+
+
+def test_questions_and_answers_between_agents_stop_at_the_cap(crew):
+    crew.seat("ann", "echo TASK_BLOCKED: Which one?")
+    lead(crew, "if first_time; then create A true; else jaw team tasks reply crew 2 'You choose' >&2; fi; true")
+    assert not crew.wait()
+    assert (crew.task(2)["needs_owner"], len(crew.runs("ann"))) == (True, 21)
+
+
+def test_a_leader_cannot_restart_what_the_owner_stopped(crew, panel):
+    crew.seat("ann")
+    lead(crew, "if first_time; then create A 'signal up; await never'; else jaw team tasks retry crew 2 2>&1; fi; true")
+    crew.heard("up")
+    crew.until(1, reason="subtasks")
+
+    panel.jaw("run", "stop", crew.runs("ann")[0]["id"])
+
+    assert "user set #2 aside" in crew.settled(1)["result"]
+    assert len(crew.runs("ann")) == 1
+
+
+def test_retrying_a_goal_brings_back_the_subtasks_that_ended_with_it(crew):
+    crew.seat("ann")
+    goal = lead(
+        crew, "first_time && { create A 'await go; echo a > a'; create B 'cp a b' --depends-on 2; exit 3; }; true"
+    )
+    assert not crew.wait()
+
+    crew.signal("go")
+    crew.team("tasks retry", goal)
+
+    assert crew.wait()
+    assert crew.read("b") == "a"
+
+
+def test_a_sleeping_leader_is_woken_when_its_only_worker_is_removed(crew):
+    crew.seat("ann")
+    goal = lead(
+        crew, "if first_time; then create A 'signal up; await never'; else told 'cannot start' && signal woken; fi"
+    )
+    crew.heard("up")
+    crew.until(goal, reason="subtasks")
+    crew.team("remove", "ann")
+    crew.heard("woken")
+    assert len(crew.runs("leader")) == 2
+
+
+def test_a_squad_leader_that_waits_in_its_run_sees_its_reports_work(make_crew):
+    crew = make_crew(max_depth=2)
+    crew.team("pause")
+    lead(crew, "first_time && create Squad true; true")
+    crew.seat(
+        "squad", "echo own > own; jaw dispatch --agent ann --task 'DO: echo a > a' >&2; cat own a", "--role", "leader"
+    )
+    crew.seat("ann", OBEDIENT, "--reports-to", "squad")
+    crew.team("resume")
+    assert crew.wait()
+    assert (crew.task(2)["result"], crew.files()) == ("own\na", ["README.md", "a", "own"])
+
+
+def test_a_subtask_sees_a_dependency_outside_its_goal_even_through_a_conflict(crew):
+    resolve = 'grep -qs "^<<<<<<<" f && echo both > f'
+    crew.seat("ann", f"{resolve}; {OBEDIENT}")
+    crew.add("await go; echo outside | tee f > needed")
+    lead(crew, f"{resolve}; first_time && {{ echo goal > f; create A 'cat needed' --depends-on 1; signal go; }}; true")
+    assert crew.wait()
+    assert (crew.task(3)["result"], crew.read("f")) == ("outside", "both")

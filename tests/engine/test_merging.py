@@ -1,6 +1,8 @@
 """The merge queue, and the user's own branches."""
 
-from tests.support.crew import gates_of
+import pytest
+
+from tests.support.crew import OBEDIENT, gates_of
 from tests.support.repos import commit, git
 from tests.support.waiting import wait_for
 
@@ -131,3 +133,60 @@ def test_revert_takes_one_task_back_and_keeps_the_later_ones(make_crew):
     assert crew.wait()
     assert crew.files() == ["README.md", "b"]
     assert "already" in crew.refusal("tasks revert", first["id"])
+
+
+def test_a_conflict_with_an_amended_target_is_resolved_once_and_the_old_commit_stays_gone(crew):
+    old = commit(crew.repo, {"f": "one\n"})
+    crew.seat("ann", f'if grep -q "^<<<<<<<" f; then echo both > f; else {OBEDIENT}; fi')
+    crew.settled(crew.add("echo team > f"))
+    (crew.repo / "f").write_text("user\n")
+    git(crew.repo, "commit", "--all", "--amend", "--message", "Amended")
+
+    crew.add("echo x > x")
+
+    assert crew.wait()
+    assert [task["kind"] for task in crew.team("tasks list")] == ["task", "task", "sync"]
+    assert (crew.read("f"), crew.read("x")) == ("both", "x")
+    assert old not in git(crew.repo, "rev-list", crew.integration)
+
+
+@pytest.mark.parametrize("reworked", [False, True])
+def test_what_the_user_drops_under_a_waiting_task_does_not_land_with_it(make_crew, reworked):
+    crew = make_crew(approval=True)
+    commit(crew.repo, {"secret": "key\n"})
+    crew.seat("ann")
+    task = crew.settled(crew.add("echo x > x"))["id"]
+    git(crew.repo, "reset", "--hard", "HEAD~1")
+    if reworked:
+        crew.team("tasks reject", task, "--reason", "Once more.")
+        crew.settled(task)
+
+    crew.team("tasks approve", task)
+
+    assert crew.wait()
+    assert crew.files() == ["README.md", "x"]
+
+
+@pytest.mark.parametrize(("users_file", "merged"), [("harmless", True), ("b", False)])
+def test_the_targets_new_commits_are_checked_with_the_teams_work_before_a_merge(make_crew, panel, users_file, merged):
+    crew = make_crew(check="! (test -f a && test -f b)", max_rounds=1)
+    crew.seat("ann")
+    crew.settled(crew.add("echo a > a"))
+    commit(crew.repo, {users_file: "mine\n"})
+
+    assert (panel.jaw("team", "merge", crew.name, check=False).returncode == 0) == merged
+
+    assert crew.wait() == merged
+    assert ("a" in crew.files("main")) == merged
+
+
+def test_a_waiting_merge_never_takes_work_that_finished_after_it_was_asked_for(crew):
+    crew.seat("ann")
+    crew.settled(crew.add("echo a > a"))
+    (crew.repo / "a").write_text("mine")
+    crew.refusal("merge")
+
+    crew.settled(crew.add("echo later > later"))
+
+    assert "Merge again" in crew.team("inbox peek")[0]["body"]
+    assert not crew.team("status")["merge_detail"]

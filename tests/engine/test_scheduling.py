@@ -188,3 +188,28 @@ def test_a_conflict_with_the_target_becomes_one_task_and_the_rest_wait(crew):
     assert [task["kind"] for task in crew.team("tasks list")].count("sync") == 1
     crew.team("merge")
     assert (crew.repo / "README.md").read_text() == "theirs\n"
+
+
+def test_a_brief_that_ends_in_a_question_is_not_merged_and_the_owner_is_asked(crew):
+    crew.seat("ann", "echo half > half; echo TASK_BLOCKED: Which API?", "--task", "Port it.")
+    crew.seat("bo", "echo TASK_BLOCKED: Which day?", "--task", "Plan it.")
+    crew.wait()
+    assert [(task["agent"], task["reason"]) for task in crew.team("tasks list")] == [("ann", "question")]
+    assert [(each["from"], each["body"]) for each in crew.team("inbox peek")] == [("bo", "Which day?")]
+
+
+def test_a_brief_that_a_shutdown_cut_short_is_run_again(crew):
+    crew.seat("ann", "if first_time; then signal up; await never; fi; echo a > a", "--task", "Do it.")
+    crew.heard("up")
+    crew.team("lifecycle shutdown")
+    crew.team("resume")
+    assert crew.wait()
+    assert crew.read("a") == "a"
+
+
+def test_a_task_returns_to_its_author_even_after_that_members_trouble(crew):
+    crew.seat("ann")
+    asked = crew.settled(crew.add("told blue || echo TASK_BLOCKED: Which colour?"))
+    crew.settled(crew.add("echo 'Not logged in · Please run /login' >&2; exit 1"))
+    crew.team("tasks reply", asked["id"], "blue")
+    assert crew.settled(asked["id"])["status"] == "done"

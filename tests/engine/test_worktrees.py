@@ -121,3 +121,22 @@ def test_a_team_follows_its_repository_to_a_new_folder_but_never_swaps_it(crew, 
     crew.team("edit", "--repo", crew.repo)
 
     assert crew.settled(crew.add("git status --short; cat a"))["result"] == "a"
+
+
+def test_what_a_set_up_leaves_unignored_is_nobodys_edit_and_is_there_each_time(make_crew):
+    crew = make_crew(setup="echo made > generated")
+    crew.seat("ann", "cat generated")
+    for _ in range(2):
+        crew.team("inbox send", "ann", "Hello?")
+        crew.wait()
+    assert [each["body"] for each in crew.team("inbox peek")] == ["made", "made"]
+    assert crew.team("tasks list") == []
+
+
+def test_a_forced_done_takes_the_files_of_an_external_members_worktree(crew):
+    tree = Path(crew.team("workspace setup", "me")["path"])
+    task = crew.add()
+    crew.team("tasks claim", task, "--agent", "me")
+    (tree / "mine").write_text("1\n")
+    crew.team("tasks update", task, "--status", "done")
+    assert crew.read("mine") == "1"
