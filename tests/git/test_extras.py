@@ -26,6 +26,15 @@ def test_injected_and_copied_files_are_never_committed(worktree, root, base):
     assert set(contents(folder)) == names(root, base)
 
 
+@pytest.mark.parametrize("injected_again", [False, True])
+def test_an_edit_makes_an_injected_file_the_agents_own(worktree, root, injected_again):
+    worktree.inject("AGENTS.md", "Injected")
+    write(worktree.folder, {"AGENTS.md": "Written\n"})
+    if injected_again:
+        assert not worktree.inject("AGENTS.md", "Injected")
+    assert git(root, "show", f"{worktree.snapshot('Work', author='A')}:AGENTS.md") == "Written"
+
+
 def test_the_repositorys_and_the_agents_files_are_not_overwritten(worktree, root):
     write(root, {"a.txt": "the user's edit"})
     write(worktree.folder, {"b.txt": None, "notes.md": "the agent's"})
@@ -65,7 +74,7 @@ def test_links_are_followed_neither_into_nor_out_of_it(worktree, root, tmp_path)
     (folder / "AGENTS.md").unlink()
     (folder / "AGENTS.md").symlink_to(outside / "file")
 
-    assert worktree.inject("AGENTS.md", "Two")
+    assert not worktree.inject("AGENTS.md", "Two")
     assert not worktree.inject("local/new", "x")
     assert worktree.copy_from(root, ["local/*", "link"]) == []
     assert contents(outside) == {"file": b"private"}

@@ -97,7 +97,7 @@ def test_nothing_that_a_run_leaves_is_executed(worktree, root, base, tmp_path):
     tool = script(folder / "tool.sh", f"touch {ran}; cat")
     init(folder / "nested", {"n.txt": "1"})
     for place in (folder, folder / "nested", root):
-        for key in ("core.fsmonitor", "filter.x.clean", "filter.x.smudge"):
+        for key in ("core.fsmonitor", *["filter.x.clean", "filter.x.smudge"] * (place != root)):
             git(place, "config", key, tool)
         git(place, "config", "filter.x.required", "true")
         for hook in ("reference-transaction", "post-index-change", "post-checkout", "pre-commit"):
@@ -252,10 +252,12 @@ def test_submodules_are_filled_in_and_stay_pinned(worktree, root, base, tmp_path
     git(inner, "config", "filter.x.clean", script(tmp_path / "tool", f"touch {tmp_path}/ran; cat"))
     write(inner, {".gitattributes": "* filter=x\n", "lib.py": "3"})
     assert save(worktree) == pinned
+    [edits] = worktree.left_out
     worktree.switch(pinned)
     assert contents(inner) == {"lib.py": b"1"}
     assert not (tmp_path / "ran").exists()
-    assert git(root / "vendor/lib", "log", "-g", "--all", "--grep=unfinished")
+    assert git(root / "vendor/lib", "show", f"{edits.branch}:lib.py") == "3"
+    assert (save(worktree), worktree.left_out) == (pinned, [])
 
     shutil.rmtree(inner)
     write(worktree.folder, {"a.txt": "edit"})

@@ -1,5 +1,6 @@
 """Files that the panel puts in a worktree, and keeps out of every commit."""
 
+import hashlib
 import json
 import os
 from collections.abc import Collection, Iterable
@@ -20,6 +21,8 @@ class Extras:
         self._git = git
         self._file = git_dir / "extras.json"
         self.paths: set[str] = set(json.loads(read(self._file) or "[]"))
+        self._injected_file = git_dir / "injected.json"
+        self._injected: dict[str, str] = json.loads(read(self._injected_file) or "{}")
 
     def claim(self, paths: Iterable[str]) -> list[str]:
         """List those of the paths that are free or already ours, before anything is written to them."""
@@ -39,6 +42,15 @@ class Extras:
         """After a checkout: forget the files that are gone, or that the commit has its own version of."""
         self._save(self._untracked([path for path in self.paths if os.path.lexists(self._git.folder / path)]))
 
+    def note_injected(self, path: str) -> None:
+        write(self._injected_file, json.dumps(self._injected | {path: _fingerprint(self._git.folder / path)}))
+
+    def release_edited(self) -> None:
+        """An injected file that was changed is the agent's own from then on. A copied one may hold secrets."""
+        top = self._git.folder
+        edited = {path for path, was in self._injected.items() if _fingerprint(top / path) not in ("", was)}
+        self._save(self.paths - edited)
+
     def _untracked(self, paths: list[str]) -> set[str]:
         scope = paths if len(paths) <= _PATHS_PER_CALL else []
         tracked = self._git("ls-files", "-z", "--", *scope).records if paths else []
@@ -48,6 +60,15 @@ class Extras:
         if paths != self.paths:
             write(self._file, json.dumps(sorted(paths)))
             self.paths = paths
+
+
+def _fingerprint(file: Path) -> str:
+    if file.is_symlink():
+        return "link"
+    if not file.is_file():
+        return ""
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def matching_files(checkout: Path, globs: Collection[str]) -> set[str]:

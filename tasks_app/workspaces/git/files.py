@@ -75,6 +75,17 @@ def has_clear_way(top: Path, path: str) -> bool:
     return all(is_folder(top / parent) or not os.path.lexists(top / parent) for parent in Path(path).parents)
 
 
+def written_since(folder: Path, stamp: Path) -> bool:
+    """Whether a file in the folder, outside any .git, is newer than `stamp`."""
+    since = stamp.stat().st_mtime_ns if stamp.exists() else 0
+    for parent, folders, names in os.walk(folder) if is_folder(folder) else ():
+        folders[:] = (name for name in folders if name != ".git")
+        with suppress(FileNotFoundError):
+            if any(Path(parent, name).lstat().st_mtime_ns >= since for name in names if name != ".git"):
+                return True
+    return False
+
+
 def make_writable(folder: Path) -> None:
     """Some tools leave read-only folders, from which nothing can be deleted."""
     if is_folder(folder):

@@ -25,10 +25,11 @@ def read_config(git: Runner) -> dict[str, str]:
 def checkout_config(store: Store, user_config: dict[str, str]) -> dict[str, str]:
     """Switch off every content filter but LFS, and keep that one to the objects already on this machine.
 
-    A filter runs in the folder, unconfined, and one like `python -m tool` would run what an agent left there.
+    A filter runs in the folder, unconfined. `Filters` gives a worktree those that can be run safely.
     """
     config = _PLAIN_CHECKOUT | {"lfs.url": store.common_dir.as_uri(), "lfs.skipDownloadErrors": "true"}
     for driver in {key.rpartition(".")[0] for key in user_config if key.startswith("filter.")} - {"filter.lfs"}:
-        config |= {f"{driver}.{step}": "" for step in ("clean", "smudge", "process")}
+        steps = {f"{driver}.{step}" for step in ("clean", "smudge", "process")}
+        config |= dict.fromkeys(steps & user_config.keys(), "")  # even an empty `process` would outrank the other two
         config[f"{driver}.required"] = "false"
     return config

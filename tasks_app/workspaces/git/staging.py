@@ -9,6 +9,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from .content_filters import Filters
 from .errors import GitError
 from .files import is_folder
 from .process import Runner
@@ -17,7 +18,7 @@ _PLACEHOLDER = ".jaw-placeholder"
 _LINK = "120000"
 
 
-def stage_everything(git: Runner, head: str, leave_out: Collection[str]) -> bool:
+def stage_everything(git: Runner, head: str, leave_out: Collection[str], filters: Filters) -> bool:
     """Stage every file that is not ignored or left out. Returns whether the index may now differ from `head`."""
     opened: set[str] = set()
     while True:
@@ -32,10 +33,11 @@ def stage_everything(git: Runner, head: str, leave_out: Collection[str]) -> bool
         opened |= nested
 
     storable = {path for path in present if (git.folder / path).is_symlink() or (git.folder / path).is_file()}
+    storing = filters.for_storing(git, storable, changed=[path for _, path in changes])
     if gone := [path for state, path in changes if state[1] not in ".?" and path not in storable]:
         git("update-index", "-z", "--force-remove", "--stdin", stdin=_lines(gone))
     if storable:
-        git("update-index", "-z", "--add", "--remove", "--replace", "--stdin", stdin=_lines(sorted(storable)))
+        storing("update-index", "-z", "--add", "--remove", "--replace", "--stdin", stdin=_lines(sorted(storable)))
     return bool(changes)
 
 

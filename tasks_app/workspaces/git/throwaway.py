@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from .content_filters import Filters
 from .files import create_below, delete, has_clear_way, is_folder, read
 from .history import PANEL_EMAIL, PANEL_NAME
 from .store import Store
@@ -29,9 +30,10 @@ _DEFAULTS = {
 }
 
 
-def renew(store: Store, folder: Path, index: Path, commit: str, user_config: dict[str, str]) -> None:
+def renew(store: Store, folder: Path, index: Path, commit: str, user_config: dict[str, str], filters: Filters) -> None:
     """Replace folder/.git with a repository that is at `commit` and borrows the store's objects."""
     settings = _DEFAULTS | {key: value for key, value in user_config.items() if _SHARED.fullmatch(key)}
+    settings |= filters.commands  # else `git restore` would leave a file encrypted
     # Builds take their version from `git describe`.
     tags = store.git("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags").text
     contents = {
@@ -73,5 +75,10 @@ def _put(folder: Path, name: str, text: str) -> None:
 
 def _config_entry(key: str, value: str) -> str:
     section, _, name = key.rpartition(".")
-    escaped = value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-    return f'[{section}]\n\t{name} = "{escaped}"'
+    section, _, subsection = section.partition(".")
+    header = f"{section} {_quoted(subsection)}" if subsection else section
+    return f"[{header}]\n\t{name} = {_quoted(value)}"
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'

@@ -4,15 +4,17 @@ import hashlib
 import os
 import shutil
 import stat
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from . import files, throwaway
+from .content_filters import Filters
 from .errors import GitError
 from .extras import Extras, matching_files
 from .filters import checkout_config, read_config
-from .names import inner_path, object_id
+from .names import PANEL_BRANCHES, inner_path, object_id
 from .process import Runner
 from .repository import Repository
 from .staging import stage_everything
@@ -22,16 +24,29 @@ def _digest(path: Path | str) -> str:
     return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
 
 
+@dataclass(frozen=True)
+class LeftOut:
+    """Edits inside a submodule, which no commit of the repository around it can hold."""
+
+    folder: Path
+    repository: Path | None = None  # the user's copy of the submodule; without one they are only in the folder
+    branch: str = ""
+
+
 class Worktree:
     """`git_dir` holds HEAD and the index, and shares the rest with the repository as a linked worktree's does.
 
     It is not registered there, so `git worktree` neither lists nor prunes it. One ref keeps its commit from `git gc`.
     """
 
-    def __init__(self, repository: Repository, folder: Path, git_dir: Path) -> None:
+    def __init__(
+        self, repository: Repository, folder: Path, git_dir: Path, open_to_runs: Callable[[], Iterable[Path]] = tuple
+    ) -> None:
         self.repository = repository
         self.folder = folder.absolute()
         self.git_dir = git_dir.absolute()
+        self.left_out: list[LeftOut] = []  # what the last snapshot or switch found
+        self._open_to_runs = lambda: (self.folder, *open_to_runs())
         self._ref = f"refs/jaw/worktrees/{_digest(self.git_dir)}"
         # While this file exists the folder holds nobody's work. Its text is the rescue commit, if there was one.
         self._switching = self.git_dir / "SWITCHING"
@@ -56,9 +71,9 @@ class Worktree:
             rescue = files.read(self._switching) or None
             if not self.exists:
                 self._prepare(commit, rescue)
-            git, user_config = self._configured(git)
+            git, user_config, filters = self._configured(git)
             if saved:
-                rescue = self._commit_files(git, "Save unfinished work", None)
+                rescue = self._commit_files(git, filters, "Save unfinished work", None)
             files.write(self._switching, rescue or "")
             if rescue:
                 self._set_head(rescue)
@@ -68,32 +83,38 @@ class Worktree:
             if not saved or wipe_ignored or commit != self.head:
                 self._check_out(git, commit, extras, from_head=saved, wipe_ignored=wipe_ignored)
                 self._set_head(commit)
-            throwaway.renew(self.repository, self.folder, self.git_dir / "index", commit, user_config)
+            throwaway.renew(self.repository, self.folder, self.git_dir / "index", commit, user_config, filters)
             throwaway.hide(self.repository, self.folder, extras.paths)
-            for submodule, pinned in self._submodules(git):
-                submodule.switch(pinned, wipe_ignored=wipe_ignored, discard=discard)
+            for _, pinned, submodule in self._submodules(git):
+                if submodule:
+                    submodule.switch(pinned, wipe_ignored=wipe_ignored, discard=discard)
+            (self.git_dir / "SWITCHED").touch()
             self._switching.unlink()
             return rescue
 
     def snapshot(self, message: str, *, author: str | None) -> str:
         """Commit the files on top of `head`, and return the new head: the same one if nothing changed."""
         with self._turn() as git:
-            if self.exists and (commit := self._commit_files(self._configured(git)[0], message, author)):
-                self._set_head(commit)
+            if self.exists:
+                git, _, filters = self._configured(git)
+                if commit := self._commit_files(git, filters, message, author):
+                    self._set_head(commit)
             return self._required_head()
 
     def inject(self, name: str, text: str) -> bool:
-        """Add a file that is never committed. Returns False if the repository or the agent has its own there."""
+        """Add a file that is committed only if edited. Returns False if the repository or the agent has its own."""
         path = inner_path(name)
         with self._turn() as git:
+            Extras(git, self.git_dir).release_edited()
             if not self._claim(git, [path]):
                 return False
             with files.create_below(self.folder, path) as file:
                 file.write(text.encode(errors="replace"))
+            Extras(git, self.git_dir).note_injected(path)
             return True
 
     def copy_from(self, checkout: Path, globs: Collection[str]) -> list[str]:
-        """Copy files such as .env from the user's checkout, on the terms of inject(). Returns those copied."""
+        """Copy files such as .env from the user's checkout, never to be committed. Returns those copied."""
         with self._turn() as git:
             paths = self._claim(git, matching_files(checkout, globs))
             for path in paths:
@@ -107,8 +128,9 @@ class Worktree:
         with self._turn() as git:
             files.write(self._switching, "")
             with suppress(GitError):  # the repository may be gone already
-                for submodule, _ in self._submodules(git):
-                    submodule.remove()
+                for _, _, submodule in self._submodules(git):
+                    if submodule:
+                        submodule.remove()
                 self.repository.update_ref("-d", self._ref)
             files.delete(self.folder)
             (self.git_dir / "HEAD").unlink(missing_ok=True)
@@ -123,12 +145,13 @@ class Worktree:
             (self.git_dir / "index.lock").unlink(missing_ok=True)
             yield Runner(self.folder, {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.folder)}, locks=(lock,))
 
-    def _configured(self, git: Runner) -> tuple[Runner, dict[str, str]]:
+    def _configured(self, git: Runner) -> tuple[Runner, dict[str, str], Filters]:
         shared, note = str(self.repository.common_dir), self.git_dir / "commondir"
         if files.read(note) != shared:  # the first use, or the repository has moved
             files.write(note, shared)
         user_config = read_config(git)
-        return git.using(config=checkout_config(self.repository, user_config)), user_config
+        filters = Filters(self.repository, user_config, self._open_to_runs)
+        return git.using(config=checkout_config(self.repository, user_config) | filters.commands), user_config, filters
 
     def _prepare(self, commit: str, rescue: str | None) -> None:
         files.write(self._switching, rescue or "")
@@ -149,9 +172,11 @@ class Worktree:
         self.repository.update_ref("--create-reflog", self._ref, commit)
         files.write(self.git_dir / "HEAD", commit)
 
-    def _commit_files(self, git: Runner, message: str, author: str | None) -> str | None:
-        head = self._required_head()
-        if not stage_everything(git, head, leave_out=Extras(git, self.git_dir).paths):
+    def _commit_files(self, git: Runner, filters: Filters, message: str, author: str | None) -> str | None:
+        head, extras = self._required_head(), Extras(git, self.git_dir)
+        self.left_out = list(self._keep_submodule_edits(git, message, author))
+        extras.release_edited()
+        if not stage_everything(git, head, extras.paths, filters):
             return None
         tree = git("write-tree").text
         if tree == self.repository.tree_of(head):
@@ -183,8 +208,22 @@ class Worktree:
             throwaway.hide(self.repository, self.folder, extras.paths)
         return claimed
 
-    def _submodules(self, git: Runner) -> Iterator[tuple["Worktree", str]]:
-        """A worktree for each submodule of which the user has a local copy, and the commit it is pinned to."""
+    def _keep_submodule_edits(self, git: Runner, message: str, author: str | None) -> Iterator[LeftOut]:
+        for folder, pinned, submodule in self._submodules(git):
+            if submodule is None:
+                if files.written_since(folder, self.git_dir / "SWITCHED"):
+                    yield LeftOut(folder)
+            elif submodule.exists:
+                commit, copy = submodule.snapshot(message, author=author), submodule.repository
+                yield from submodule.left_out
+                if commit != pinned and copy.tree_of(commit) != copy.tree_of(pinned):
+                    branch = f"{PANEL_BRANCHES}edits/{commit[:10]}"
+                    if not copy.tip(branch):
+                        copy.set_branch(branch, commit)
+                    yield LeftOut(folder, copy.path, branch)
+
+    def _submodules(self, git: Runner) -> Iterator[tuple[Path, str, "Worktree | None"]]:
+        """Each submodule's folder, the commit it is pinned to, and its worktree if the user has a local copy."""
         if not os.path.lexists(self.folder / ".gitmodules"):
             return
         for record in git("ls-files", "-z", "--stage").records:
@@ -194,5 +233,6 @@ class Worktree:
             pinned = details.split()[1]
             copies = (Repository(top / path) for top in self.repository.checkouts() if (top / path / ".git").exists())
             source = next((copy for copy in copies if copy.has_commit(pinned)), None)
-            if source and files.has_clear_way(self.folder, path):
-                yield Worktree(source, self.folder / path, self.git_dir / "submodules" / _digest(path)), pinned
+            if files.has_clear_way(self.folder, path):
+                folder, git_dir = self.folder / path, self.git_dir / "submodules" / _digest(path)
+                yield folder, pinned, Worktree(source, folder, git_dir, self._open_to_runs) if source else None
