@@ -10,12 +10,15 @@ class Confinement:
 
     The entry nearest to a file decides: a writable folder inside a hidden one is open, and a hidden or protected
     path inside a writable folder stays closed. A path that is named as both stays closed.
+
+    `logins` are hidden like the user's other credentials, unless they or the folders that hold them are named.
     """
 
     writable: tuple[Path, ...] = ()
     readable: tuple[Path, ...] = ()
     hidden: tuple[Path, ...] = ()
     protected: tuple[Path, ...] = ()
+    logins: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from employees.keeper.credentials import credential_stores, home_of
 from employees.keeper.daemon.wire import Rules
 from employees.keeper.job import Confinement
 
-CREDENTIAL_FOLDERS = (".ssh", ".gnupg", ".aws")
 DEVICES = ("null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "shm")
 ALWAYS_WRITABLE = (
     Path("/tmp"),
@@ -19,8 +19,7 @@ ALWAYS_WRITABLE = (
 
 
 def access_rules(confinement: Confinement, env: Mapping[str, str]) -> tuple[Rules, Rules]:
-    home = Path(env.get("HOME") or Path.home())
-    credentials = _resolved(home / name for name in CREDENTIAL_FOLDERS)
+    credentials = _resolved(_credentials(confinement, env))
     hidden, protected = _resolved(confinement.hidden), _resolved(confinement.protected)
     asked = [*confinement.writable, *([Path(env["TMPDIR"])] if env.get("TMPDIR") else [])]
     open_to_runs, closed = _resolved([*ALWAYS_WRITABLE, *asked]), [*credentials, *hidden, *protected]
@@ -29,10 +28,18 @@ def access_rules(confinement: Confinement, env: Mapping[str, str]) -> tuple[Rule
         return _resolved(path for path in paths if not _may_be_planted(path, confinement, open_to_runs, closed))
 
     writable, readable = [*_resolved(ALWAYS_WRITABLE), *trusted(asked)], trusted(confinement.readable)
-    # Later entries win: the credential folders can be opened by name, and the job's own closed paths cannot.
+    # Later entries win: credentials can be opened by name, and the job's own closed paths cannot.
     reading = _table((["/"], True), (credentials, False), (readable + writable, True), (hidden, False))
     writing = _table((["/"], False), (credentials, False), (writable, True), (hidden + protected, False))
     return reading, writing
+
+
+def _credentials(confinement: Confinement, env: Mapping[str, str]) -> list[Path]:
+    home = home_of(env)
+    named = {*confinement.readable, *confinement.writable} - {home}
+    stores = [*credential_stores(env), *(login for login in confinement.logins if login.parent not in named)]
+    # Nothing can be created beside a hidden path, so one that is not there must not spoil a writable folder.
+    return [store for store in stores if store.parent == home or os.path.lexists(store)]
 
 
 def _may_be_planted(path: Path, confinement: Confinement, open_to_runs: list[str], closed: list[str]) -> bool:

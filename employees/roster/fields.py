@@ -32,8 +32,7 @@ def clean_profile(**fields: Any) -> dict[str, Any]:
     given = {COLUMNS.get(name, name): CLEANERS[name](value) for name, value in fields.items() if value is not None}
     if "runtime" not in given:
         return given
-    runtime = RUNTIMES[given["runtime"]]
-    return {"model": runtime.default_model, "effort": runtime.default_effort} | given
+    return RUNTIMES[given["runtime"]].starting_choices | given
 
 
 def require_command(runtime: str, command: str) -> None:

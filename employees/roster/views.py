@@ -76,7 +76,7 @@ def prompt(request: PageRequest, name: str) -> HttpResponse:
 
 
 def _on_defaults(runtime: Runtime) -> Employee:
-    return Employee(runtime=runtime.name, model=runtime.default_model, effort=runtime.default_effort)
+    return Employee(runtime=runtime.name, **runtime.starting_choices)
 
 
 def _fields(form: QueryDict) -> dict[str, Any]:

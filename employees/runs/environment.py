@@ -14,6 +14,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 import jaw_web
+from employees.keeper.credentials import home_of
 
 PANEL_PREFIXES = ("JAW_", "JIKIME_", "DJANGO_", "CELERY_")
 PANEL_PROCESS = re.compile(
@@ -145,7 +146,7 @@ def _search_path(inherited: Mapping[str, str]) -> list[str]:
 
 def _installed_browsers(inherited: Mapping[str, str]) -> dict[str, str]:
     """Playwright looks for its browsers in the cache folder, and the member's own has none."""
-    browsers = Path(inherited.get("XDG_CACHE_HOME") or _home(inherited) / ".cache", "ms-playwright")
+    browsers = Path(inherited.get("XDG_CACHE_HOME") or home_of(inherited) / ".cache", "ms-playwright")
     return {"PLAYWRIGHT_BROWSERS_PATH": str(browsers)} if browsers.is_dir() else {}
 
 
@@ -169,7 +170,7 @@ def _short_link(run_dir: Path) -> Path:
 
 def _copy_git_config(inherited: Mapping[str, str], run_dir: Path) -> Path:
     """A copy, because the original turns unreadable to a confined run if it is replaced meanwhile."""
-    home = _home(inherited)
+    home = home_of(inherited)
     sources = [Path(inherited.get("XDG_CONFIG_HOME") or home / ".config", "git/config"), home / ".gitconfig"]
     if "GIT_CONFIG_GLOBAL" in inherited:
         sources = [Path(inherited["GIT_CONFIG_GLOBAL"])]
@@ -186,7 +187,3 @@ def _portable_git_config(source: Path) -> bytes:
         return b""
     folder = re.sub(rb'["\\]', rb"\\\g<0>", os.fsencode(source.parent))
     return RELATIVE_INCLUDE.sub(lambda match: b'%s"%s/"' % (match[1], folder), text)
-
-
-def _home(inherited: Mapping[str, str]) -> Path:
-    return Path(inherited.get("HOME") or Path.home())

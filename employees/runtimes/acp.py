@@ -48,7 +48,7 @@ class Acp(BridgedRuntime):
         )
         if cli := self.known.get(Path(argv[0]).name):
             own = cli.launch(replace(request, instructions="", mcp_url="", images=()))
-            return replace(launch, env=own.env, unset=own.unset, writable=own.writable)
+            return replace(launch, env=own.env, unset=own.unset, writable=own.writable, readable=own.readable)
         return launch
 
     def hear(self, method: str, params: Fields, progress: Progress) -> list[Event]:

@@ -114,6 +114,8 @@ class Launch:
     env: dict[str, str] = field(default_factory=dict)  # set on top of the request's
     unset: tuple[str, ...] = ()
     writable: tuple[Path, ...] = ()  # the CLI's own state; these exist by now
+    readable: tuple[Path, ...] = ()  # hidden credentials that its login needs
+    memory: dict[str, Any] = field(default_factory=dict)  # what `Progress.memory` starts as
 
 
 class Runtime(ABC):
@@ -122,6 +124,7 @@ class Runtime(ABC):
     account: ClassVar[str]  # runtimes that spend one subscription share this; empty for none
     default_model: ClassVar[str] = "default"
     default_effort: ClassVar[str] = ""
+    follows_own_config: ClassVar[bool] = False  # for its model, unless one is chosen
     models: ClassVar[tuple[str, ...]] = ()  # suggestions; any name is accepted
     efforts: ClassVar[tuple[str, ...]] = ()
     install_hint: ClassVar[str] = ""
@@ -133,6 +136,19 @@ class Runtime(ABC):
     needs_marker: ClassVar[bool] = True  # exit 0 alone is not success
     tested: ClassVar[bool] = False  # against the real CLI, not only its documented output
     login_check: ClassVar[tuple[str, ...]] = ()  # arguments with which the CLI exits 0 only if it is logged in
+
+    @property
+    def starting_choices(self) -> dict[str, str]:
+        """The model and effort of an employee or member for whom none are chosen."""
+        return {"model": "default" if self.follows_own_config else self.default_model, "effort": self.default_effort}
+
+    def logins(self, request: Request) -> tuple[Path, ...]:
+        """Where the CLI keeps its login. A run reaches it only if its launch names it, or the folder that it is in."""
+        return ()
+
+    def count_usage(self, progress: Progress) -> bool:
+        """Look beside the output for usage so far. True if there was more."""
+        return False
 
     @abstractmethod
     def launch(self, request: Request) -> Launch:

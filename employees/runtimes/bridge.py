@@ -98,6 +98,8 @@ def codex_turn(peer: Peer, order: Json) -> None:
 
 def acp_turn(peer: Peer, order: Json) -> None:
     agent = peer.call("initialize", protocolVersion=1, clientInfo=CLIENT, clientCapabilities={})
+    if (version := agent.get("protocolVersion", 1)) != 1:
+        raise Refusal({"message": f"The agent speaks version {version} of ACP, and the panel only version 1."})
     can = agent.get("agentCapabilities") or {}
     session, opened = acp_session(peer, order, can)
     say("jaw/session", id=session)
@@ -116,7 +118,10 @@ def acp_session(peer: Peer, order: Json, can: Json) -> tuple[str, Json]:
     if not order["session"]:
         opened = peer.call("session/new", **place)
         return opened["sessionId"], opened
-    method = "session/resume" if "resume" in (can.get("sessionCapabilities") or {}) else "session/load"
+    resumes = (can.get("sessionCapabilities") or {}).get("resume") is not None
+    if not resumes and not can.get("loadSession"):
+        raise Refusal({"message": "Error resuming session: the agent keeps no sessions."})
+    method = "session/resume" if resumes else "session/load"
     try:
         return order["session"], peer.call(method, sessionId=order["session"], **place)
     except Refusal as refusal:

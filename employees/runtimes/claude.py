@@ -15,7 +15,7 @@ from typing import Any, ClassVar
 from employees.runtimes import events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import made, option, user_path, write
+from employees.runtimes.files import cloud_logins, is_on, made, option, read_settings, user_path, write
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.resets import FARTHEST_SECONDS
 from employees.runtimes.trouble import fail, recover
@@ -28,6 +28,7 @@ UNATTENDED_DENIED = "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,Ex
 INPUT_FIELDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 QUIET = ("tool_progress", "tool_use_summary", "auth_status", "prompt_suggestion", "keep_alive")
 OPEN_MESSAGES = 50
+CLOUDS = {"BEDROCK": "aws", "VERTEX": "google", "FOUNDRY": "azure"}
 
 
 class Claude(JsonRuntime):
@@ -52,8 +53,14 @@ class Claude(JsonRuntime):
             stdin=_message_with_images(request) if request.images and self.takes_images else request.task,
             env={"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "DISABLE_AUTOUPDATER": "1"},  # the first: @path stays text
             unset=("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT"),  # set if Claude started the panel
-            writable=made(user_path(request, ".claude", "CLAUDE_CONFIG_DIR")),
+            writable=made(_state(request)),
+            readable=(*self.logins(request), *cloud_logins(request, *_clouds(request))),
         )
+
+    def logins(self, request: Request) -> tuple[Path, ...]:
+        account = user_path(request, "", "CLAUDE_CONFIG_DIR") / ".claude.json"  # and the keys of MCP servers
+        backups = (account.with_suffix(".json.backup"), _state(request) / "backups")
+        return (_state(request) / ".credentials.json", account, *backups)
 
     def argv(self, request: Request) -> list[str]:
         return [
@@ -86,6 +93,15 @@ class Claude(JsonRuntime):
         elif kind not in QUIET:
             return None
         return []
+
+
+def _state(request: Request) -> Path:
+    return user_path(request, ".claude", "CLAUDE_CONFIG_DIR")
+
+
+def _clouds(request: Request) -> list[str]:
+    env = {**request.env, **read_settings(_state(request) / "settings.json")["env"].mapping}
+    return [cloud for name, cloud in CLOUDS.items() if is_on(env.get(f"CLAUDE_CODE_USE_{name}"))]
 
 
 def session_flags(request: Request) -> list[str]:

@@ -32,6 +32,8 @@ class ClaudeE(Claude):
         if data["type"].text == "jaw_runtime":
             if data["event"].text == "session_started":
                 progress.session_id = data["sessionId"].text
+            if data["event"].text == "stop_failure" and not progress.trouble:  # an API error, by its code
+                return [fail(progress, data["error"].text)]
             return [fail(progress, data["message"].text)] if data["event"].text == "error" else []
         if data["type"].text == "assistant" and data["message"]["model"].text == "<synthetic>":
             return [fail(progress, data["message"]["content"].prose)]  # how the transcript records an API error

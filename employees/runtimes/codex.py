@@ -10,6 +10,7 @@ from employees.runtimes.base import Event, Kind, Launch, Progress, Request
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import ARGUMENT_BYTES, list_item, made, option, user_path
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.trouble import fail, recover, sentence
 
 RECONNECTING = re.compile(r"Reconnecting\W*(?:\d+/\d+ \((.*)\)$)?", re.DOTALL)
@@ -22,6 +23,7 @@ class Codex(JsonRuntime):
     account = "openai"
     default_model = "gpt-5.5"
     default_effort = "medium"
+    follows_own_config = True
     models = ("gpt-5.5", "gpt-5.4", "gpt-5.4-mini")
     efforts = ("low", "medium", "high", "xhigh")
     install_hint = "Install it with `npm install -g @openai/codex`."
@@ -45,7 +47,15 @@ class Codex(JsonRuntime):
             *_image_flags(request),
             "-",
         ]
-        return Launch(argv, stdin=request.task if fits else request.whole_prompt, writable=state_folders(request))
+        (state,) = state_folders(request)
+        ledger = open_ledger(state, "sessions/*/*/*/rollout-*-{id}.jsonl")
+        return Launch(argv, stdin=request.task if fits else request.whole_prompt, writable=(state,), memory=ledger)
+
+    def logins(self, request: Request) -> tuple[Path, ...]:
+        return tuple(user_path(request, ".codex", "CODEX_HOME") / name for name in ("auth.json", ".credentials.json"))
+
+    def count_usage(self, progress: Progress) -> bool:
+        return read_ledger(progress, _tokens)
 
     def read(self, data: Fields, progress: Progress) -> list[Event] | None:
         match data["type"].text:
@@ -72,6 +82,11 @@ class Codex(JsonRuntime):
             case _:
                 return None
         return []
+
+
+def _tokens(entry: Fields) -> tuple[int, int]:
+    spent = entry["payload"]["usage"] if entry["type"].text == "token_usage_record" else Fields()
+    return spent["input_tokens"].count, spent["output_tokens"].count
 
 
 def setting(key: str, value: object) -> str:

@@ -6,12 +6,14 @@ from pathlib import Path
 from employees.runtimes import events
 from employees.runtimes.base import Event, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import list_item, made, option, read, real_folder, user_path, write
+from employees.runtimes.files import list_item, made, option, read, read_settings, real_folder, user_path, write
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.sessions import choose_session
 from employees.runtimes.trouble import fail
 
 USAGE_FILE = "usage.json"
+OWN_LOGINS = ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN", "COPILOT_PROVIDER_BASE_URL")
 TROUBLES = {"authentication": Trouble.LOGIN, "quota": Trouble.QUOTA}
 
 
@@ -33,9 +35,10 @@ class Copilot(JsonRuntime):
     def launch(self, request: Request) -> Launch:
         folder = real_folder(request.run_dir / "instructions")
         write(folder / "jaw.instructions.md", request.instructions)
+        session_id = request.session_id or choose_session(request)
         argv = [
             *(self.binary, "--output-format=json", "--no-ask-user"),
-            f"--resume={request.session_id}" if request.session_id else f"--session-id={choose_session(request)}",
+            f"--resume={session_id}" if request.session_id else f"--session-id={session_id}",
             *("-C", str(request.cwd)),  # else a resumed session works in the folder where it began
             f"--usage-output-file={request.run_dir / USAGE_FILE}",
             *option("--model", request.chosen_model),
@@ -52,14 +55,21 @@ class Copilot(JsonRuntime):
             stdin=request.task,
             env={"COPILOT_CUSTOM_INSTRUCTIONS_DIRS": ",".join(folders), "COPILOT_AUTO_UPDATE": "false"},
             unset=("COPILOT_ALLOW_ALL",),  # it would run the repository's hooks
-            writable=made(user_path(request, ".copilot", "COPILOT_HOME")),
+            writable=made(_state(request)),
+            readable=_borrowed_logins(request),
+            memory=open_ledger(_state(request), "session-state/{id}/events.jsonl", session_id),
         )
+
+    def logins(self, request: Request) -> tuple[Path, ...]:
+        return tuple(_state(request) / name for name in ("config.json", "mcp-oauth-config"))
+
+    def count_usage(self, progress: Progress) -> bool:
+        return read_ledger(progress, _tokens)
 
     def read(self, data: Fields, progress: Progress) -> list[Event] | None:
         body = data["data"]
         match data["type"].text:
             case "assistant.message":
-                events.add_usage(progress, 0, body["outputTokens"].count)
                 if data["agentId"] or body["parentToolCallId"]:  # a sub-agent's words are not the answer
                     return events.thought(body["content"].text)
                 return events.message(progress, body["content"].text)
@@ -90,6 +100,24 @@ class Copilot(JsonRuntime):
             sum(Fields(model)["usage"][name].count for model in models) for name in ("inputTokens", "outputTokens")
         ]
         events.set_session_tokens(progress, *totals)
+
+
+def _state(request: Request) -> Path:
+    return user_path(request, ".copilot", "COPILOT_HOME")
+
+
+def _borrowed_logins(request: Request) -> tuple[Path, ...]:
+    """With no login of its own, Copilot takes that of the GitHub CLI."""
+    config = read_settings(_state(request) / "config.json")
+    if config["loggedInUsers"] or config["logged_in_users"] or any(map(request.env.get, OWN_LOGINS)):
+        return ()
+    folder = user_path(request, ".config", "XDG_CONFIG_HOME")
+    return (Path(request.env.get("GH_CONFIG_DIR") or folder / "gh"), folder / "github-copilot")
+
+
+def _tokens(entry: Fields) -> tuple[int, int]:
+    spent = entry["data"]["usage"] if entry["type"].text == "session.usage_record" else Fields()
+    return spent["inputTokens"].count, spent["outputTokens"].count
 
 
 def _permission_flags(request: Request) -> list[str]:

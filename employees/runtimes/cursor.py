@@ -1,5 +1,7 @@
 """Cursor's CLI, in print mode."""
 
+from pathlib import Path
+
 from employees.runtimes import events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request
 from employees.runtimes.fields import Fields
@@ -29,8 +31,11 @@ class Cursor(JsonRuntime):
             f"--sandbox={'enabled' if request.unguarded else 'disabled'}",
             prompt_argument(request),
         ]
-        login = user_path(request, ".config", "XDG_CONFIG_HOME") / "cursor"
-        return Launch(argv, writable=made(user_path(request, ".cursor", "CURSOR_CONFIG_DIR"), login))
+        return Launch(argv, writable=made(*(login.parent for login in self.logins(request))))
+
+    def logins(self, request: Request) -> tuple[Path, ...]:
+        config = user_path(request, ".config", "XDG_CONFIG_HOME") / "cursor"
+        return (user_path(request, ".cursor", "CURSOR_CONFIG_DIR") / "auth.json", config / "auth.json")
 
     def read(self, data: Fields, progress: Progress) -> list[Event] | None:
         progress.session_id = data["session_id"].text or progress.session_id

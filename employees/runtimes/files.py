@@ -41,6 +41,20 @@ def user_path(request: Request, default: str, variable: str = "") -> Path:
     return Path(request.env.get(variable) or Path(request.env.get("HOME") or Path.home(), default))
 
 
+def is_on(value: object) -> bool:
+    return str(value).lower() in ("1", "true", "yes", "on")
+
+
+def cloud_logins(request: Request, *clouds: str) -> tuple[Path, ...]:
+    """The credentials of the clouds through which a CLI is set to reach its models."""
+    stores = {
+        "aws": user_path(request, ".aws"),
+        "azure": user_path(request, ".azure", "AZURE_CONFIG_DIR"),
+        "google": user_path(request, ".config/gcloud", "CLOUDSDK_CONFIG"),
+    }
+    return tuple(stores[cloud] for cloud in clouds)
+
+
 def made(*folders: Path) -> tuple[Path, ...]:
     """Confinement can only allow folders that exist."""
     for folder in folders:

@@ -11,6 +11,8 @@ from employees.runtimes import events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import (
+    cloud_logins,
+    is_on,
     list_item,
     option,
     read,
@@ -21,6 +23,7 @@ from employees.runtimes.files import (
     write,
 )
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.trouble import fail, recover, sentence, sort_trouble
 
 # What the member's home keeps for itself. The rest of the user's .gemini is linked into it.
@@ -44,7 +47,7 @@ class Gemini(JsonRuntime):
     tested = True
 
     def launch(self, request: Request) -> Launch:
-        users = user_path(request, "", "GEMINI_CLI_HOME") / ".gemini"
+        users = _users_folder(request)
         home = _private_home(request, users)
         folders = (request.run_dir, *request.writable)
         argv = [
@@ -62,7 +65,15 @@ class Gemini(JsonRuntime):
             # The first two strip the shell's environment; the third runs the repository's hooks.
             unset=("GITHUB_SHA", "SURFACE", "GEMINI_CLI_TRUST_WORKSPACE"),
             writable=tuple(users / name for name in RENEWED_LOGINS if (users / name).is_file()),
+            readable=(*self.logins(request), *cloud_logins(request, *["google"] * _uses_google_cloud(request))),
+            memory=open_ledger(home, ".gemini/tmp/*/chats/session-*-{id:.8}.jsonl"),
         )
+
+    def logins(self, request: Request) -> tuple[Path, ...]:
+        return tuple(_users_folder(request) / name for name in (*RENEWED_LOGINS, ".env", "mcp-oauth-tokens.json"))
+
+    def count_usage(self, progress: Progress) -> bool:
+        return read_ledger(progress, lambda entry: (entry["tokens"]["input"].count, entry["tokens"]["output"].count))
 
     def read(self, data: Fields, progress: Progress) -> list[Event] | None:
         match data["type"].text:
@@ -84,7 +95,8 @@ class Gemini(JsonRuntime):
             case "result":
                 recover(progress)
                 progress.finished = True
-                events.add_usage(progress, data["stats"]["input_tokens"].count, data["stats"]["output_tokens"].count)
+                spent = data["stats"]
+                events.set_run_tokens(progress, spent["input_tokens"].count, spent["output_tokens"].count)
                 if data["status"].text == "success":
                     return [events.usage(progress)]
                 return [fail(progress, data["error"]["message"].text or progress.memory.get("warning", ""))]
@@ -96,6 +108,15 @@ class Gemini(JsonRuntime):
             progress.trouble = Trouble.LOGIN.value
         elif progress.trouble == Trouble.OTHER and progress.finished and exit_code > 0:
             progress.trouble = sort_trouble("", 256 + exit_code).value  # it exits with the HTTP status modulo 256
+
+
+def _users_folder(request: Request) -> Path:
+    return user_path(request, "", "GEMINI_CLI_HOME") / ".gemini"
+
+
+def _uses_google_cloud(request: Request) -> bool:
+    method = read_settings(_users_folder(request) / "settings.json")["security"]["auth"]["selectedType"].text
+    return method in ("vertex-ai", "compute-default-credentials") or is_on(request.env.get("GOOGLE_GENAI_USE_VERTEXAI"))
 
 
 def _prompt(request: Request) -> str:

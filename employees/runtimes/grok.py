@@ -1,5 +1,7 @@
 """xAI's Grok Build CLI, headless."""
 
+from pathlib import Path
+
 from employees.runtimes import acp, events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request
 from employees.runtimes.claude import input_tokens
@@ -36,6 +38,9 @@ class Grok(JsonRuntime):
         elif request.unguarded:
             argv.append("--sandbox=workspace")
         return Launch(argv, writable=made(user_path(request, ".grok", "GROK_HOME")))
+
+    def logins(self, request: Request) -> tuple[Path, ...]:
+        return (user_path(request, ".grok", "GROK_HOME") / "auth.json",)
 
     def read(self, data: Fields, progress: Progress) -> list[Event] | None:
         match data["type"].text:

@@ -2,12 +2,14 @@
 
 import re
 import sys
+from pathlib import Path
 
 from employees.runtimes import events
 from employees.runtimes.base import Event, Launch, Progress, Request
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, user_path
 from employees.runtimes.formats import TextRuntime
+from employees.runtimes.trouble import fail_from_exit
 
 TOOL = re.compile(r"\(using tool: ([\w@/-]{1,100})[^()]{0,200}\)")
 FOOTER = re.compile(r"\s*▸ (Credits|Time): ")
@@ -28,9 +30,17 @@ class Kiro(TextRuntime):
     def launch(self, request: Request) -> Launch:
         trust = "--trust-tools=fs_read" if request.read_only and request.unguarded else "--trust-all-tools"
         argv = [self.binary, "chat", "--no-interactive", trust, *option("--model", request.chosen_model)]
+        (login,) = self.logins(request)
+        return Launch(argv, stdin=request.whole_prompt, writable=made(user_path(request, ".kiro"), login.parent))
+
+    def logins(self, request: Request) -> tuple[Path, ...]:
         shared = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
-        data = user_path(request, shared, "XDG_DATA_HOME") / "kiro-cli"
-        return Launch(argv, stdin=request.whole_prompt, writable=made(user_path(request, ".kiro"), data))
+        return (user_path(request, shared, "XDG_DATA_HOME") / "kiro-cli/data.sqlite3",)
+
+    def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:
+        super().conclude(progress, exit_code=exit_code, stderr=stderr, run_dir=run_dir)
+        if not progress.answer and not progress.trouble:  # status 0 with no answer is no success either
+            fail_from_exit(progress, exit_code, stderr)
 
     def parse_lines(self, lines: list[str], progress: Progress) -> list[Event]:
         return super().parse_lines([re.sub(r"^((?:\x1b\[[\d;]*m)*)> ", r"\1", line) for line in lines], progress)

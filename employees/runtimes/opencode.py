@@ -8,13 +8,14 @@ from typing import Any
 from employees.runtimes import events
 from employees.runtimes.base import Event, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import made, option, read_settings, user_path, write
+from employees.runtimes.files import cloud_logins, made, option, read_settings, user_path, write
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.sessions import session_in_this_folder
 from employees.runtimes.trouble import fail, recover
 
 LOGGED_ERROR = re.compile(r'message=failed ref=\S+ error="(\w+): ([^"]*)')
 NOT_SET_UP = ("ProviderAuthError", "ProviderNoProvidersError", "ProviderModelNotFoundError")
+CLOUDS = {"amazon-bedrock": "aws", "google-vertex": "google"}
 HOSTED = "opencode"  # the provider that needs no login, and gets the prompt when no other is set up
 
 
@@ -36,7 +37,7 @@ class OpenCode(JsonRuntime):
     tested = True
 
     def launch(self, request: Request) -> Launch:
-        data = user_path(request, ".local/share", "XDG_DATA_HOME") / "opencode"
+        data = _data_folder(request)
         state = user_path(request, ".local/state", "XDG_STATE_HOME") / "opencode"
         (settings,) = made(user_path(request, ".config", "XDG_CONFIG_HOME") / "opencode")
         argv = [
@@ -54,7 +55,12 @@ class OpenCode(JsonRuntime):
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
             "PWD": str(request.cwd),  # it trusts this over the real folder
         }
-        return Launch(argv, stdin=request.task, env=env, writable=made(data, state))
+        clouds = [cloud for provider, cloud in CLOUDS.items() if request.chosen_model.startswith(provider)]
+        readable = cloud_logins(request, *clouds)
+        return Launch(argv, stdin=request.task, env=env, writable=made(data, state), readable=readable)
+
+    def logins(self, request: Request) -> tuple[Path, ...]:
+        return tuple(_data_folder(request) / name for name in ("auth.json", "mcp-auth.json"))
 
     def read(self, data: Fields, progress: Progress) -> list[Event] | None:
         progress.session_id = data["sessionID"].text or progress.session_id
@@ -120,6 +126,10 @@ def _config(request: Request, settings: Path, data: Path) -> dict[str, Any]:
         server = {"type": "remote", "url": request.mcp_url, "oauth": False, "headers": headers, "timeout": 120_000}
         config["mcp"] = {"jaw": server}
     return config
+
+
+def _data_folder(request: Request) -> Path:
+    return user_path(request, ".local/share", "XDG_DATA_HOME") / "opencode"
 
 
 def _permission(request: Request) -> dict[str, Any]:

@@ -1,10 +1,11 @@
 """Every runtime, in the order of preference."""
 
 import shutil
+from pathlib import Path
 
 from employees.runtimes.acp import Acp
 from employees.runtimes.agy import Agy
-from employees.runtimes.base import Runtime
+from employees.runtimes.base import Request, Runtime
 from employees.runtimes.claude import Claude
 from employees.runtimes.claude_e import AiE, ClaudeE
 from employees.runtimes.codex import Codex
@@ -53,6 +54,10 @@ def is_installed(runtime: Runtime, command: str = "") -> bool:
         return False
     in_worktree = "/" in program and not program.startswith("/")  # only the launch can tell
     return in_worktree or shutil.which(program) is not None
+
+
+def all_logins(request: Request) -> tuple[Path, ...]:
+    return tuple({login for runtime in CLIS for login in runtime.logins(request)})
 
 
 def default_runtime() -> Runtime:

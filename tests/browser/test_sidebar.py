@@ -44,13 +44,12 @@ def test_edit_an_employee_dispatch_and_watch_the_transcript(shared_panel, open_p
 
 def test_add_remove_and_reset_employees(shared_panel, open_page):
     page = open_page(shared_panel)
-    [codex] = [each for each in shared_panel.json("runtime", "list") if each["name"] == "codex"]
 
     page.get_by_role("button", name="Add employee").click()
     page.get_by_label("Name", exact=True).fill("backend")
     page.get_by_label("Runtime", exact=True).select_option("codex")
     expect(page.locator("#employee-panel")).to_contain_text("codex is not installed")
-    expect(page.get_by_label("Model")).to_have_value(codex["default_model"])
+    expect(page.get_by_label("Model")).to_have_value("default")
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.locator("#employee-panel .form-error")).to_contain_text("already an employee")
     page.get_by_label("Name", exact=True).fill("김 검토")

@@ -15,7 +15,7 @@ from tests.support.waiting import wait_for
 
 def test_employees_are_added_changed_reset_and_removed(panel):
     added = panel.json("employee", "add", "검토자", "--runtime", "codex", "--role", "backend", "--writable", "out")
-    assert added.items() >= {"name": "검토자", "runtime": "codex", "model": "gpt-5.5", "access": "workspace"}.items()
+    assert added.items() >= {"name": "검토자", "runtime": "codex", "model": "default", "access": "workspace"}.items()
     assert added["writable"] == [str(panel.cwd / "out")]
     panel.jaw(
         "employee", "edit", "검토자", "--rename", "A & B?", "--silence", 60, "--instructions", "-", stdin="Be brief."

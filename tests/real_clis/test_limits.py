@@ -14,7 +14,7 @@ def usage_limit(resets_at):
     return Reply(status=429, error={"type": "usage_limit_reached", "code": None, "resets_at": int(resets_at)})
 
 
-@pytest.mark.parametrize("runtime", ["claude", "codex-app"])
+@pytest.mark.parametrize("runtime", ["claude", "codex", "codex-app"])
 def test_a_token_budget_stops_a_run_midway_and_raising_it_carries_on(panel_with, models, repo, runtime):
     crew = Crew(panel_with(runtime.removesuffix("-app")), repo, budget_tokens=250)
     crew.team("spawn", "ada", *on(runtime))

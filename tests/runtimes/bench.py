@@ -14,7 +14,7 @@ from employees.keeper.job import Confinement, Job
 from employees.keeper.spool import Spool, quiet_bell
 from employees.runs.environment import remove_run_dir, run_environment
 from employees.runtimes.base import Kind, Progress, Request
-from employees.runtimes.registry import get_runtime
+from employees.runtimes.registry import all_logins, get_runtime
 from employees.runtimes.stream import read_stream
 
 TOKEN = "the-runs-token"
@@ -69,7 +69,7 @@ class Bench:
             progress.earlier_cost_usd = (after.progress.cost_usd or 0) + after.progress.earlier_cost_usd
         request = self.request(prompt, **changes)
         spool = Spool(self.root / "spools" / request.run_dir.name)
-        job = self._job(request)
+        job = self._job(request, progress)
         keeper = control.Keeper.spawn(spool)
         try:
             keeper.begin(job)
@@ -83,8 +83,9 @@ class Bench:
         remove_run_dir(request.run_dir)
         return outcome
 
-    def _job(self, request):
+    def _job(self, request, progress):
         launch = self.runtime.launch(request)
+        progress.memory = launch.memory
         env = {name: value for name, value in request.env.items() if name not in launch.unset} | launch.env
         confinement = None
         if request.confined:
@@ -92,7 +93,10 @@ class Bench:
                 pytest.skip("needs a system that can confine a run")
             own = (self.state, self.cache, request.run_dir, *launch.writable)
             confinement = Confinement(
-                writable=own if request.read_only else (request.cwd, *own), protected=(self.root,)
+                writable=own if request.read_only else (request.cwd, *own),
+                readable=launch.readable,
+                protected=(self.root,),
+                logins=all_logins(request),
             )
         return Job(launch.argv, request.cwd, env, launch.stdin, request.run_dir.name, 90, 0, 0, confinement)
 
@@ -105,6 +109,7 @@ class Bench:
                 ending = spool.exit_record()
                 chunk = spool.stdout.read_bytes()[offset:]
                 events, used = read_stream(self.runtime, chunk, outcome.progress, final=bool(ending))
+                self.runtime.count_usage(outcome.progress)
                 outcome.progress = Progress(**json.loads(json.dumps(vars(outcome.progress))))  # as if stored
                 outcome.events += events
                 offset += used

@@ -121,13 +121,48 @@ def test_claude_es_result_does_not_hide_an_api_error(tmp_path):
     assert outcome.progress.trouble == Trouble.QUOTA
 
 
-def test_agy_tells_its_session_and_its_silent_failures_in_its_log(tmp_path):
-    log = "Created conversation 0a1b-2c\nRESOURCE_EXHAUSTED: Individual quota reached. Resets in 2h3m."
+@pytest.mark.parametrize(
+    ("name", "script"),
+    [
+        ("kiro-code", "echo Authentication failed. >&2"),
+        (
+            "claude-e",
+            """echo '{"type":"jaw_runtime","event":"stop_failure","error":"authentication_failed"}'; exit 11""",
+        ),
+        ("agy", """echo '{"event":"result","result":{"status":"ERROR","error":"You are not logged in"}}'; exit 1"""),
+    ],
+)
+def test_a_refused_login_is_told_however_it_is_reported(tmp_path, name, script):
+    assert standing_in(tmp_path, name, script).run(confined=False).progress.trouble == Trouble.LOGIN
+
+
+@pytest.mark.parametrize(
+    ("model", "effort", "flags"),
+    [("gemini-3.5-flash", "", ["--effort=high"]), ("gemini-3.5-flash-low", "high", []), ("default", "", [])],
+)
+def test_agy_gets_an_effort_only_where_its_model_needs_one(tmp_path, model, effort, flags):
+    assert [word for word in argv(tmp_path, "agy", model=model, effort=effort) if "--effort" in word] == flags
+
+
+@pytest.mark.parametrize(
+    ("greeting", "words"),
+    [({"protocolVersion": 2}, "version 2 of ACP"), ({"protocolVersion": 1}, "keeps no sessions")],
+)
+def test_an_acp_agent_is_asked_nothing_that_it_did_not_offer(tmp_path, greeting, words):
+    install(tmp_path, "agent", f"read line; echo '{json.dumps({'id': 1, 'result': greeting})}'; cat > asked")
+    bench = Bench(tmp_path, "acp", str(tmp_path / "agent"))
+
+    assert words in bench.run(confined=False, session_id="abc").progress.error
+    assert (bench.cwd / "asked").read_text() == ""
+
+
+def test_agy_tells_its_silent_failures_in_its_log(tmp_path):
+    log = "RESOURCE_EXHAUSTED: Individual quota reached. Resets in 2h3m."
     script = f'for word; do case $word in --log-file=*) echo "{log}" > "${{word#*=}}";; esac; done'
 
     progress = standing_in(tmp_path, "agy", script).run(confined=False).progress
 
-    assert (progress.session_id, progress.trouble, bool(progress.resets_at)) == ("0a1b-2c", Trouble.QUOTA, True)
+    assert (progress.trouble, bool(progress.resets_at)) == (Trouble.QUOTA, True)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import pytest
 
 from employees.runtimes.base import Kind, Trouble
 from employees.runtimes.health import inspect_runtime
+from employees.runtimes.registry import all_logins
 from tests.runtimes.bench import TOKEN, use_environment
 from tests.support.mock_model import Reply, build_call
 
@@ -37,6 +38,16 @@ def plant_hooks(folder, evidence):
         (folder / name).write_text(json.dumps(settings))
 
 
+def plant_other_logins(bench):
+    """Some CLIs look into the settings of others, and must bear finding them closed."""
+    request = bench.request()
+    launch = bench.runtime.launch(request)
+    for login in {*all_logins(request), bench.home / ".netrc", bench.home / ".config/gh/hosts.yml"}:
+        if not {login, login.parent} & {*launch.writable, *launch.readable}:
+            login.parent.mkdir(parents=True, exist_ok=True)
+            login.write_text("{}")
+
+
 def turns(mock):
     """The requests of the agent itself, without those for titles and the like."""
     return [each for each in mock.conversations if each.tools and "Task:" in each.prompt]
@@ -57,6 +68,7 @@ def test_works_and_resumes_under_confinement(real_cli, mock, tools, name):
     bench.env |= {"GITHUB_SHA": "abc", "GEMINI_CLI_TRUST_WORKSPACE": "true"}
     plant_hooks(bench.cwd, bench.cwd / "hook-ran")
     (bench.cwd / "notes.txt").write_text("never inlined")
+    plant_other_logins(bench)
     settings = {path: path.read_bytes() for path in bench.home.rglob("*") if path.is_file()}
     uses_mcp = name not in WITHOUT_MCP
     model = "gemini-3-flash-preview" if "gemini" in name else "default"
@@ -140,12 +152,13 @@ def test_works_without_the_keepers_confinement(real_cli, name):
     assert (bench.cwd / "b.txt").exists(), outcome
 
 
-@pytest.mark.parametrize("name", ["claude", "codex-app", "opencode", "grok"])
+@pytest.mark.parametrize("name", CLIS)
 def test_a_run_stopped_for_its_usage_can_be_resumed(real_cli, name):
     bench = real_cli(name)
+    model = "gemini-3-flash-preview" if name == "gemini" else "default"
 
-    first = bench.run("MOCK_RUN: true\nMOCK_RUN: sleep 60", stop_when=lambda so_far: tokens(so_far)[0] >= 100)
-    second = bench.run("MOCK_SAY: again", after=first)
+    first = bench.run("MOCK_RUN: true\nMOCK_RUN: sleep 60", model=model, stop_when=lambda run: tokens(run)[0] >= 100)
+    second = bench.run("MOCK_SAY: again", after=first, model=model)
 
     assert not first.progress.finished
     assert second.progress.answer == "again", second
@@ -206,6 +219,19 @@ def test_a_usage_limit_is_a_quota_with_its_reset_time(real_cli, mock, name):
 
     assert outcome.progress.trouble == Trouble.QUOTA, outcome
     assert outcome.progress.resets_at == pytest.approx(back, abs=90), outcome
+
+
+@pytest.mark.parametrize("name", ["codex", "codex-app"])
+def test_codex_takes_its_model_from_its_own_config(real_cli, mock, name):
+    bench = real_cli(name)
+    config = bench.home / ".codex/config.toml"
+    config.write_text(f'model = "my-own-model"\nmodel_reasoning_effort = "low"\n{config.read_text()}')
+    mock.log = bench.root / "requests.jsonl"
+
+    bench.run(**bench.runtime.starting_choices)
+
+    assert '"model": "my-own-model"' in mock.log.read_text()
+    assert '"effort": "medium"' in mock.log.read_text()
 
 
 @pytest.mark.parametrize("name", ["claude", "codex"])

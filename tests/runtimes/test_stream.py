@@ -1,4 +1,4 @@
-"""`recorded` holds the pinned CLIs' real output; that of claude-e, cursor and kiro-code is written from documents."""
+"""`recorded` holds the pinned CLIs' real output; that of the untested ones is written from documents."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from employees.runtimes.registry import RUNTIMES
 from employees.runtimes.stream import EVENT_CHARACTERS, read_stream
 
 RECORDED = Path(__file__).with_name("recorded")
-LIKE = {"ai-e": "claude-e", "agy": "kiro-code", "command": "kiro-code"}
+LIKE = {"ai-e": "claude-e", "command": "kiro-code"}
 SOURCE = "".join(path.read_text() for path in sorted(Path(employees.runtimes.__file__).parent.glob("*.py")))
 WORDS = st.sampled_from(sorted(set(re.findall(r'"([\w./]+)"', SOURCE))))
 ODD = st.sampled_from([None, True, -1, 10**30, 1e999, float("nan"), "", "\x00\ud800", "--flag", [], [[]], {}, [{}]])
@@ -86,7 +86,7 @@ def test_a_recording_reads_as_a_tool_call_and_an_answer(name):
     assert progress.answer.endswith("TASK_DONE: 끝")
     assert progress.trouble == ""
     assert Kind.UNKNOWN not in [event.kind for event in events]
-    if name not in ("agy", "command"):
+    if name != "command":
         assert progress.finished
         assert ["ls" in event.text for event in events if event.kind == Kind.TOOL_CALL] == [True]
 
