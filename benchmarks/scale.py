@@ -77,7 +77,7 @@ def _long_transcript(rig: Rig, watch: Stopwatch) -> None:
             rig.page(f"/teams/{TEAM}/")
         time.sleep(0.5)
     watch.note("printed, parsed and stored", began, time.time())
-    run = rig.finished(TEAM, task)["runs"][0]["id"]
+    run = rig.finished(TEAM, task)["runs"][0]
     assert rig.get(f"/runs/{run}/events?after={EVENTS - 1}")["events"]
     for _ in range(REPEATS):
         with watch.timing("the transcript's end"):

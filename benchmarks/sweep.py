@@ -70,7 +70,7 @@ class Sweep:
             rig.post(f"/teams/{TEAM}/inbox/send", to="outsider", body=f"Please look at part {number}.")
         for _ in range(size.runs):
             self._done_by(CLOCK)
-        run = self._done_by(talker.NAME)["runs"][0]["id"]
+        run = self._done_by(talker.NAME)["runs"][0]
         self.names = {"team": TEAM, "run": run, "task": self._done_by("Writer")["id"]}
 
     def pages(self) -> None:
@@ -121,7 +121,10 @@ class Sweep:
         self._tool("read_inbox", team=TEAM, agent="member-1")
         self._tool("dispatch", team=TEAM, agent=CLOCK, task="Tell the time")
         self._tool("wait", team=TEAM, timeout=0)
-        self._tool("spawn", team=TEAM, name=f"judge-{number}", employee=CLOCK, role="leader")
+        self.rig.post(f"/teams/{TEAM}/pause")  # or the new worker would start on the board
+        self._tool("spawn", team=TEAM, name=f"worker-{number}", employee=CLOCK)
+        self.rig.jaw("team", "remove", TEAM, f"worker-{number}")
+        self.rig.post(f"/teams/{TEAM}/resume")
         self._tool("reply", team=TEAM, id=task, text="Thanks")
         self._tool("cancel", team=TEAM, id=task)
         self._tool("retry", team=TEAM, id=task)
