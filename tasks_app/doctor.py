@@ -18,6 +18,7 @@ from employees.runtimes.base import Runtime
 from employees.runtimes.health import Health, inspect_runtime
 from employees.runtimes.registry import RUNTIMES
 from jaw_web import limits
+from jaw_web.wording import translated
 from tasks_app.inbox.alerts import unusable_urls
 from tasks_app.teams.models import Backend, Member
 from tasks_app.workspaces.git import git_problem
@@ -52,7 +53,7 @@ def _confinement() -> Finding:
 
 
 def _git() -> Finding:
-    problem = git_problem()
+    problem = translated(git_problem())
     return Finding("git", not problem, problem or _("Recent enough, at %(path)s.") % {"path": shutil.which("git")})
 
 
@@ -117,4 +118,4 @@ def _runtime(runtime: Runtime, health: Health, needed: bool) -> Finding:
         found = _("Version %(version)s at %(path)s.") % {"version": health.version or "?", "path": health.path}
         detail = f"{found} {login[health.logged_in]}"
     works = health.installed and not health.advice
-    return Finding(runtime.name, works or (False if needed else None), detail, health.advice)
+    return Finding(runtime.name, works or (False if needed else None), detail, translated(health.advice))

@@ -18,7 +18,7 @@ __all__ = ["add_employee", "clean_profile", "edit_employee", "remove_employee", 
 
 
 def add_employee(caller: Caller, name: str, **fields: Any) -> Employee:
-    caller.require_owner("add an employee")
+    caller.require_owner(_("add an employee"))
     fields["runtime"] = fields.get("runtime") or ("command" if fields.get("command") else default_runtime())
     with writing():
         return _save(Employee(), name, fields)
@@ -26,7 +26,7 @@ def add_employee(caller: Caller, name: str, **fields: Any) -> Employee:
 
 def edit_employee(caller: Caller, employee: Employee, **fields: Any) -> Employee:
     """Change the fields that are given. A new runtime without a model or an effort takes its own defaults."""
-    caller.require_owner("edit an employee")
+    caller.require_owner(_("edit an employee"))
     name = fields.pop("name", None)
     with writing():
         current = Employee.objects.filter(pk=employee.pk).first()
@@ -39,7 +39,7 @@ def edit_employee(caller: Caller, employee: Employee, **fields: Any) -> Employee
 
 def remove_employee(caller: Caller, employee: Employee) -> None:
     """Its runs stay on record, and its seats in teams go on with their own copy of the profile."""
-    caller.require_owner("remove an employee")
+    caller.require_owner(_("remove an employee"))
     with writing():
         Employee.objects.filter(pk=employee.pk).delete()
         _announce()
@@ -47,7 +47,7 @@ def remove_employee(caller: Caller, employee: Employee) -> None:
 
 def reset_employees(caller: Caller) -> list[Employee]:
     """Restore the default employees, and leave the user's own alone."""
-    caller.require_owner("reset the employees")
+    caller.require_owner(_("reset the employees"))
     with writing():
         _announce()
         return restore_defaults()

@@ -9,6 +9,7 @@ from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, prompt_argument, read, user_path
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.trouble import fail, fail_from_exit
+from jaw_web.marking import gettext_noop
 
 LOG_FILE = "agy.log"
 BARE_MODEL = re.compile(r"gemini-[\d.]+-(flash|pro)")
@@ -23,8 +24,10 @@ class Agy(JsonRuntime):
     default_model = "gemini-3.5-flash"
     models = ("gemini-3.5-flash",)
     efforts = ("low", "medium", "high")
-    install_hint = "Install the Antigravity CLI from https://antigravity.google; the npm package `agy` is another tool."
-    login_hint = "Run `agy` once and sign in."
+    install_hint = gettext_noop(
+        "Install the Antigravity CLI from https://antigravity.google; the npm package `agy` is another tool."
+    )
+    login_hint = gettext_noop("Run `agy` once and sign in.")
 
     def launch(self, request: Request) -> Launch:
         argv = [

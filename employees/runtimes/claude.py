@@ -19,6 +19,7 @@ from employees.runtimes.files import cloud_logins, is_on, made, option, read_set
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.resets import FARTHEST_SECONDS
 from employees.runtimes.trouble import fail, recover
+from jaw_web.marking import gettext_noop
 
 READING = "Read,Grep,Glob"
 WEB = "WebFetch,WebSearch"
@@ -39,8 +40,8 @@ class Claude(JsonRuntime):
     default_effort = "medium"
     models = ("claude-opus-4-8", "opus", "sonnet", "haiku")
     efforts = ("low", "medium", "high", "xhigh", "max")
-    install_hint = "Install it with `npm install -g @anthropic-ai/claude-code`."
-    login_hint = "Run `claude auth login`, or set ANTHROPIC_API_KEY for the panel."
+    install_hint = gettext_noop("Install it with `npm install -g @anthropic-ai/claude-code`.")
+    login_hint = gettext_noop("Run `claude auth login`, or set ANTHROPIC_API_KEY for the panel.")
     login_check: ClassVar[tuple[str, ...]] = ("auth", "status")
     secrets = ("ANTHROPIC_*", "CLAUDE_CODE_*", "AWS_BEARER_TOKEN_BEDROCK")
     speaks_mcp = True

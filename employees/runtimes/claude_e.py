@@ -5,12 +5,13 @@ from employees.runtimes.claude import Claude, session_flags
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import option
 from employees.runtimes.trouble import fail
+from jaw_web.marking import gettext_noop
 
 
 class ClaudeE(Claude):
     name = "claude-e"
     binary = "claude-e"
-    install_hint = "Install Claude Code, then `npm install -g claude-e`."
+    install_hint = gettext_noop("Install Claude Code, then `npm install -g claude-e`.")
     login_check = ()
     takes_images = False
     tested = False
@@ -46,5 +47,5 @@ class ClaudeE(Claude):
 class AiE(ClaudeE):
     name = "ai-e"
     binary = "ai-e"
-    install_hint = "Install Claude Code, then `npm install -g @bitkyc08/ai-e`."
+    install_hint = gettext_noop("Install Claude Code, then `npm install -g @bitkyc08/ai-e`.")
     subcommand = ("claude", "run")

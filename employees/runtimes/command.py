@@ -5,6 +5,7 @@ from employees.runtimes.base import Event, Launch, Progress, Request
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import split_command
 from employees.runtimes.formats import TextRuntime
+from jaw_web.marking import gettext_noop
 
 USAGE_PREFIX = "JAW_USAGE:"
 
@@ -13,7 +14,7 @@ class Command(TextRuntime):
     name = "command"
     binary = ""
     account = ""
-    install_hint = "Check the program that the employee's --command names."
+    install_hint = gettext_noop("Check the program that the employee's --command names.")
     resumes = False
     needs_marker = False
     tested = True

@@ -8,6 +8,7 @@ from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, prompt_argument, user_path
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.trouble import fail
+from jaw_web.marking import gettext_noop
 
 
 class Cursor(JsonRuntime):
@@ -18,8 +19,10 @@ class Cursor(JsonRuntime):
     default_effort = "medium-fast"
     models = ("composer-2.5", "auto")
     efforts = ("medium", "medium-fast")
-    install_hint = "Install it as https://cursor.com/cli says; the npm package `cursor-agent` is another tool."
-    login_hint = "Run `cursor-agent login`, or set CURSOR_API_KEY for the panel."
+    install_hint = gettext_noop(
+        "Install it as https://cursor.com/cli says; the npm package `cursor-agent` is another tool."
+    )
+    login_hint = gettext_noop("Run `cursor-agent login`, or set CURSOR_API_KEY for the panel.")
     secrets = ("CURSOR_*",)
 
     def launch(self, request: Request) -> Launch:

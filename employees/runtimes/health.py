@@ -9,6 +9,7 @@ import tempfile
 from dataclasses import dataclass
 
 from employees.runtimes.base import Runtime
+from jaw_web.marking import gettext_noop
 
 TIMEOUT_SECONDS = 10
 VERSION = re.compile(r"\d+\.\d+[\w.+-]*\w|\d+\.\d")
@@ -32,8 +33,12 @@ def inspect_runtime(runtime: Runtime) -> Health:
         return Health(installed=False, advice=runtime.install_hint)
     status, output = _ask(path, "--version")
     if status != 0:
-        problem = "did not answer" if status is None else f"exited with status {status}"
-        return Health(True, path, advice=f"`{runtime.binary} --version` {problem}. {runtime.install_hint}")
+        if status is None:
+            advice = gettext_noop("`%(program)s --version` did not answer. %(hint)s")
+        else:
+            advice = gettext_noop("`%(program)s --version` exited with status %(code)s. %(hint)s")
+        values = {"program": runtime.binary, "code": status, "hint": runtime.install_hint}
+        return Health(True, path, advice=advice % values)
     version = VERSION.search(output)
     logged_in = None
     if runtime.login_check and (status := _ask(path, *runtime.login_check)[0]) is not None:

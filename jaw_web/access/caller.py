@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
 from jaw_web.errors import Forbidden
 
 
@@ -17,7 +19,7 @@ class Caller:
 
     def require_owner(self, deed: str) -> None:
         if not self.is_owner:
-            raise Forbidden(f"Only the owner may {deed}. Ask with a message to `user`.")
+            raise Forbidden(_("Only the owner may %(deed)s. Ask with a message to `user`.") % {"deed": deed})
 
 
 OWNER = Caller("user")

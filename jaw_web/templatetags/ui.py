@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from urllib.parse import unquote
 
 from django import template
+from django.template.defaultfilters import stringfilter
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
@@ -15,9 +16,11 @@ from django.utils.translation import gettext as _
 from lucide.templatetags.lucide import lucide
 
 from jaw_web.templatetags._markdown import safe_markdown
+from jaw_web.wording import translated
 
 register = template.Library()
 register.filter("markdown", safe_markdown)
+register.filter("translated", stringfilter(translated))
 
 STATUS_ICONS = {
     "backlog": "circle-dashed",

@@ -10,6 +10,7 @@ from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Refused
 from jaw_web.names import clean_text
+from jaw_web.wording import code_word
 from tasks_app.board.announcing import needs_changed, tasks_changed, team_changed
 from tasks_app.board.creation import add_task, worded
 from tasks_app.board.holding import claim, complete
@@ -39,7 +40,7 @@ def retry(caller: Caller, task: Task) -> Task:
     if task.status in (Status.IN_PROGRESS, Status.REVIEW, Status.DONE):
         raise Refused(
             _("Task #%(id)s is %(status)s, so there is nothing to retry. Reply to it to ask for more.")
-            % {"id": task.pk, "status": task.status}
+            % {"id": task.pk, "status": code_word(task.status)}
         )
     require_open_parent(task)
     _require_may_restart(caller, task)

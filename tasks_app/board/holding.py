@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused
+from jaw_web.wording import code_word
 from tasks_app.board.announcing import tasks_changed
 from tasks_app.board.creation import clean_fields
 from tasks_app.board.models import FINISHED, Status, Task
@@ -74,7 +75,13 @@ def _claimant(caller: Caller, task: Task, agent: str | None) -> Member:
 
 
 def _require_claimable(caller: Caller, task: Task, member: Member) -> None:
-    values = {"id": task.pk, "status": task.status, "name": member.name, "other": task.member, "why": task.detail}
+    values = {
+        "id": task.pk,
+        "status": code_word(task.status),
+        "name": member.name,
+        "other": task.member,
+        "why": task.detail,
+    }
     if task.status == Status.IN_PROGRESS:
         raise Refused(_("Task #%(id)s is already held by %(other)s. Take another.") % values)
     if task.status != Status.PENDING:
@@ -107,5 +114,5 @@ def _require_holder(member: Member, task: Task) -> None:
     if not _holds(member, task):
         raise Refused(
             _("%(name)s does not hold #%(id)s, which is %(status)s. Claim a task before completing it.")
-            % {"name": member.name, "id": task.pk, "status": task.status}
+            % {"name": member.name, "id": task.pk, "status": code_word(task.status)}
         )

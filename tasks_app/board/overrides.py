@@ -11,6 +11,7 @@ from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Refused
 from jaw_web.names import one_of
+from jaw_web.wording import code_word
 from tasks_app.board import graph
 from tasks_app.board.announcing import needs_changed, tasks_changed
 from tasks_app.board.creation import clean_fields, existing_tasks, require_reachable
@@ -69,7 +70,7 @@ def release(caller: Caller, task: Task) -> Task:
     caller.require_owner(_("release a claim"))
     task = fresh(task)
     if task.status != Status.IN_PROGRESS:
-        raise Refused(_("Nobody holds #%(id)s: it is %(status)s.") % {"id": task.pk, "status": task.status})
+        raise Refused(_("Nobody holds #%(id)s: it is %(status)s.") % {"id": task.pk, "status": code_word(task.status)})
     return put_back(task, caller)
 
 
@@ -128,4 +129,6 @@ def _force(caller: Caller, task: Task, status: Status) -> None:
         case Status.FAILED | Status.CANCELLED:
             move(task, status, caller, why)
         case _:
-            raise Refused(_("A task becomes %(status)s through `claim` and `complete`.") % {"status": status})
+            raise Refused(
+                _("A task becomes %(status)s through `claim` and `complete`.") % {"status": code_word(status)}
+            )

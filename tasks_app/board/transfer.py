@@ -54,7 +54,7 @@ def export_tasks(team: Team) -> list[dict[str, Any]]:
 
 def import_tasks(caller: Caller, team: Team, data: bytes) -> list[Task]:
     """All or nothing. Finished tasks and the backlog keep their status; the rest start afresh."""
-    caller.require_owner("import tasks")
+    caller.require_owner(_("import tasks"))
     rows = []
     for number, item in enumerate(_items(data), 1):
         with blaming(_("Row %(row)s") % {"row": number}):

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_noop
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.errors import NotFound, Refused
 from jaw_web.server.address import public_url
+from jaw_web.wording import code_word
 from tasks_app.board import graph
 from tasks_app.board.announcing import needs_changed, tasks_changed
 from tasks_app.board.models import (
@@ -103,7 +104,7 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
             setattr(task, name, value)
     if was in (Status.IN_PROGRESS, Status.REVIEW):
         halt_turns(Turn.objects.filter(task__in=ids))
-    tasks_changed(tasks, by, to, why.sentence or values.get("stage", ""))
+    tasks_changed(tasks, by, to, why.english or values.get("stage", ""))
     for task in tasks:
         _pass_on(task, was, newly_stuck=task.needs_owner and task.pk not in needed)
     if needed or values["needs_owner"]:
@@ -117,7 +118,7 @@ def _check(tasks: Sequence[Task], to: Status) -> None:
         if to not in NEXT[task.status]:
             raise Refused(
                 _("Task #%(id)s is %(status)s, so it cannot become %(to)s.")
-                % {"id": task.pk, "status": task.status, "to": to}
+                % {"id": task.pk, "status": code_word(task.status), "to": code_word(to)}
             )
 
 

@@ -1,6 +1,6 @@
 """Why a task is where it is: a code for programs, and a sentence that each reader gets in their own language."""
 
-from django.utils.translation import gettext
+from jaw_web.wording import filled
 
 LONGEST_VALUE = 2000
 
@@ -18,7 +18,12 @@ class Why:
 
     @property
     def sentence(self) -> str:
-        return gettext(self.text) % self.values if self.text else ""
+        return filled(self.text, self.values) if self.text else ""
+
+    @property
+    def english(self) -> str:
+        """For what is stored, whatever the language of the page that caused it."""
+        return self.text % self.values
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Why) and vars(self) == vars(other)

@@ -18,7 +18,7 @@ from tasks_app.workspaces.git import Repository
 
 def start_demo(caller: Caller) -> Team:
     """Each call makes a new team on a new copy of the sample."""
-    caller.require_owner("start the demo")
+    caller.require_owner(_("start the demo"))
     story = actor.read_story()
     team = create_team(
         caller,

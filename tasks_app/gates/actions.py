@@ -7,6 +7,7 @@ from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused
 from jaw_web.names import clean_text
+from jaw_web.wording import code_word
 from tasks_app.board.creation import add_task
 from tasks_app.board.models import FINISHED, Reason, Stage, Status, Task, TaskKind
 from tasks_app.board.transitions import fresh, move
@@ -80,7 +81,8 @@ def _awaiting(caller: Caller, task: Task) -> Task:
     rights.require_charge(caller, task)
     if task.status != Status.BLOCKED or task.reason != Reason.APPROVAL:
         raise Refused(
-            _("Task #%(id)s is %(status)s, and waits for no approval.") % {"id": task.pk, "status": task.status}
+            _("Task #%(id)s is %(status)s, and waits for no approval.")
+            % {"id": task.pk, "status": code_word(task.status)}
         )
     if (turn := rights.acting_turn(caller, task.team)) and turn.member_id == task.member_id:
         raise Forbidden(_("Nobody approves their own plan."))

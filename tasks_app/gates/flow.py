@@ -30,7 +30,9 @@ GATE_OF_STAGE: dict[str, Gate] = {
     Stage.MERGE_CHECK: Gate.MERGE,
 }
 FRESH_START: dict[str, Any] = {"retries": 0, "asked_for_marker": False, "followed_up": False}
-OVERRIDDEN = "Unverified: forced by the owner, past the gates."
+OVERRIDDEN = gettext_noop("Unverified: forced by the owner, past the gates.")
+MERGED = gettext_noop("Merged into %(branch)s as %(commit)s.")
+CALLED_OFF = gettext_noop("Your merge was still waiting when #%(id)s finished. Merge again if you want that one too.")
 
 
 def needs_plan(task: Task) -> bool:
@@ -84,7 +86,7 @@ def finish(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     """`done`: the change has landed, or there was none."""
     landed = bool(task.candidate)
     if task.forced or landed:
-        text = OVERRIDDEN if task.forced else f"Merged into {task.bound_for} as {task.candidate[:10]}."
+        text = OVERRIDDEN if task.forced else MERGED % {"branch": task.bound_for, "commit": task.candidate[:10]}
         record(task, Gate.MERGE, Outcome.PASS, (by if task.forced else PANEL).name, text)
     waits_for_target = landed and task.parent_id is None
     move(task, Status.DONE, by, shipped=not waits_for_target, **changes)
@@ -92,8 +94,7 @@ def finish(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
         Team.objects.filter(pk=task.team_id).update(merge_wanted=True)
     elif waits_for_target and task.team.merge_wanted and task.kind != TaskKind.SYNC:
         Team.objects.filter(pk=task.team_id).update(merge_wanted=False, merge_detail="")
-        called_off = f"Your merge was still waiting when #{task.pk} finished. Merge again if you want that one too."
-        post(task.team, PANEL.name, None, called_off)
+        post(task.team, PANEL.name, None, CALLED_OFF % {"id": task.pk})
     if (waits_for_target and task.team.auto_merge) or task.kind == TaskKind.SYNC:
         nudge(f"{TASKS}.ship", task.team_id, host=task.team.host)
     return task

@@ -1,5 +1,7 @@
 """Reading what a check or a verifier said. Anything but a clear answer is no answer."""
 
+from django.utils.translation import gettext_noop
+
 from employees.runs.environment import denial_hint
 from employees.runs.markers import read_verdict
 from employees.runs.models import Run, RunStatus
@@ -62,7 +64,8 @@ def return_for_failed_checks(task: Task, *, base_fails: bool) -> None:
 def judged(turn: Turn, task: Task, run: Run) -> None:
     verdict = read_verdict(run.answer)
     if verdict is None:
-        flow.could_not_verify(task, run.agent, f"{run.agent} gave no verdict.\n\n{output_of(run)}", turn)
+        problem = gettext_noop("%(name)s gave no verdict.") % {"name": run.agent}
+        flow.could_not_verify(task, run.agent, f"{problem}\n\n{output_of(run)}", turn)
         return
     outcome = Outcome.PASS if verdict.passed else Outcome.FAIL
     result = flow.record(task, flow.GATE_OF_STAGE[turn.purpose], outcome, run.agent, verdict.findings, turn)

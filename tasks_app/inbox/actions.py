@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from jaw_web import limits
 from jaw_web.access.caller import PANEL, Caller
@@ -121,11 +122,11 @@ def count_wake(team: Team) -> bool:
     team.wakes = teams.values_list("wakes", flat=True).get()
     if team.wakes <= limits.WAKES_IN_A_ROW:
         return True
-    notice = (
-        f"The members have woken each other {limits.WAKES_IN_A_ROW} times in a row without finishing a task, "
+    notice = gettext_noop(
+        "The members have woken each other %(count)s times in a row without finishing a task, "
         "so their messages now wait. Send any message, or resume the team, to let them go on."
     )
-    post(team, PANEL.name, None, notice)
+    post(team, PANEL.name, None, notice % {"count": limits.WAKES_IN_A_ROW})
     queue_alert(f"{team.name}: the members keep waking each other", notice)
     return False
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from employees.keeper import control
 from employees.roster.models import Access
@@ -109,9 +110,11 @@ def _rescue(turn: Turn) -> None:
         if saved == turn.commit:
             return
         branch = branches.keep(member, saved)
-    text = f"The worker {turn.host} is back. What {member.name} had not pushed when it was lost is on `{branch}`."
+    text = gettext_noop(
+        "The worker %(host)s is back. What %(name)s had not pushed when it was lost is on `%(branch)s`."
+    )
     with writing():
-        post(turn.team, PANEL.name, None, text)
+        post(turn.team, PANEL.name, None, text % {"host": turn.host, "name": member.name, "branch": branch})
 
 
 def _announce(host: str, action: str) -> None:

@@ -161,7 +161,8 @@ def _give_up(turn: Turn, task: Task | None, why: Why, output: str = "") -> None:
 def _stop_waking(turn: Turn, why: Why) -> None:
     assert turn.member
     if turn.run and turn.run.trouble in (Trouble.OTHER, *TIMED_OUT):  # it has had its messages, so it will not loop
-        post(turn.team, PANEL.name, None, f"A run of {turn.member.name} failed. {why.sentence}")
+        text = gettext_noop("A run of %(name)s failed. %(why)s")
+        post(turn.team, PANEL.name, None, text % {"name": turn.member.name, "why": why.english})
     else:
         brief_again(turn)
         _take_off_duty(turn, why)
@@ -189,7 +190,7 @@ def _why(run: Run) -> Why:
         text = gettext_noop("%(error)s Install it or correct the employee's command, then retry.")
         return Why(Reason.RUNTIME_MISSING, text, **values)
     if not run.is_agent:
-        return Why.quoting(Reason.ERROR, f"The command gave no answer. {run.error}")
+        return Why(Reason.ERROR, gettext_noop("The command gave no answer. %(error)s"), error=run.error)
     if run.trouble in TIMED_OUT:
         text = gettext_noop("%(error)s Its work is kept: retry to go on, with a higher limit if it needs one.")
         return Why(Reason.TIMEOUT, text, **values)

@@ -95,8 +95,11 @@ class Staffing:
             return Placement(host, own)
         having = [host for host in hosts if own.runtime in host.runtimes]
         if stand_in and (host := self._ready_host(hosts, profile := profile_with(member, stand_in))):
-            cause = "out of quota" if having else "not installed"
-            why = f"{profile.runtime} stood in: {own.runtime} was {cause}."
+            if having:
+                text = gettext_noop("%(stand_in)s stood in: %(runtime)s was out of quota.")
+            else:
+                text = gettext_noop("%(stand_in)s stood in: %(runtime)s was not installed.")
+            why = text % {"stand_in": profile.runtime, "runtime": own.runtime}
             return Placement(host, profile, stand_in | {"why": why})
         if having:
             return quota_why(own.runtime, self.back_at(member))

@@ -15,6 +15,7 @@ from employees.roster.fields import clean_profile
 from jaw_web.errors import Invalid, Refused
 from jaw_web.names import clean_text
 from jaw_web.pages import PageRequest
+from jaw_web.wording import translated
 from tasks_app.board.creation import dispatch
 from tasks_app.demo import start_demo
 from tasks_app.reports.runtimes import available_runtimes, runtime_list
@@ -62,7 +63,7 @@ def inspect_folder(request: PageRequest) -> HttpResponse:
             context["checks"], context["setups"] = folders.likely_commands(checkout.root)
             context["checkout"] = checkout
     except Refused as refusal:
-        context["problem"] = str(refusal)
+        context["problem"] = translated(str(refusal))
     return render(request, "teams/folder.html", context)
 
 

@@ -6,6 +6,7 @@ from django import template
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from jaw_web.wording import translated
 from tasks_app.board.models import AuditEntry, Stage, Status
 from tasks_app.teams.forms import SettingsForm
 from tasks_app.teams.models import TeamState
@@ -34,13 +35,15 @@ DEEDS = {
     "merged": _("Merged"),
     "merge waits": _("Merge waits"),
     "delivered": _("Delivered"),
+    "worker lost": _("Worker lost"),
+    "worker back": _("Worker back"),
 }
 PARTICULARS = dict(Stage.choices) | {name: field.label for name, field in SettingsForm.base_fields.items()}
 
 
 @register.filter
 def humanised(name: str) -> str:
-    return capfirst(name.replace("_", " "))
+    return translated(capfirst(name.replace("_", " ")))
 
 
 @register.filter
@@ -52,7 +55,7 @@ def deed(entry: AuditEntry) -> str:
 def particulars(entry: AuditEntry) -> str:
     """The entry's detail, with stages and settings under the names that the pages give them."""
     if entry.action not in ("edited", Status.REVIEW):
-        return entry.detail
+        return translated(entry.detail)
     return ", ".join(str(PARTICULARS.get(word, word)) for word in entry.detail.split(", "))
 
 

@@ -4,6 +4,8 @@ import hashlib
 import shlex
 from pathlib import Path
 
+from django.utils.translation import gettext_noop
+
 from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
 from tasks_app.inbox.actions import post
@@ -30,8 +32,9 @@ def switch(branches: Branches, member: Member, commit: str) -> Worktree:
     worktree = worktree_in(branches.repository, seat_folder(member))
     if rescued := worktree.switch(commit, wipe_ignored=team.is_scratch):
         branch = branches.keep(member, rescued)
+        text = gettext_noop("The worktree of %(name)s had unsaved edits. They are on `%(branch)s`.")
         with writing():
-            post(team, PANEL.name, None, f"The worktree of {member.name} had unsaved edits. They are on `{branch}`.")
+            post(team, PANEL.name, None, text % {"name": member.name, "branch": branch})
     tell_what_is_left_out(worktree, member)
     copy_files(team, worktree)
     return worktree

@@ -8,6 +8,7 @@ from asgiref.sync import async_to_sync
 from django.db.models import QuerySet
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.db import writing
@@ -82,8 +83,9 @@ def _ship(caller: Caller, team: Team, target: str) -> Shipped:
             raise
         if target == team.target:
             level_with_target(branches, commit)
+    detail = gettext_noop("%(count)s tasks into %(target)s") % {"count": len(tasks), "target": target}
     with writing():
-        team_changed(team, caller, "merged", f"{len(tasks)} tasks into {target}")
+        team_changed(team, caller, "merged", detail)
     return Shipped(target, commit, len(tasks))
 
 

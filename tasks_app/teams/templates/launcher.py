@@ -34,7 +34,7 @@ def launch(
     profiles: Mapping[str, Mapping[str, str]] | None = None,
 ) -> Team:
     """`settings` win over the template's team settings. `profiles`, by role, serve the seats that name no runtime."""
-    caller.require_owner("launch a template")
+    caller.require_owner(_("launch a template"))
     template = get_template(name)
     values = _values(template, goal, variables or {})
     with blaming(template.file.name):

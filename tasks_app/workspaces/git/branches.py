@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from jaw_web.marking import gettext_noop
+
 from .errors import InTheWay, Moved
 from .files import locked
 from .history import History, panel_identity
@@ -14,6 +16,19 @@ from .store import WorkingTree
 
 STALE_LOCK_SECONDS = 60
 FILES_NAMED = 10
+UNFINISHED = gettext_noop(
+    "%(branch)s is checked out in %(folder)s, where a %(operation)s is in progress. Finish or abort it."
+)
+DIVERGED = gettext_noop(
+    "%(branch)s is checked out in %(folder)s, and cannot be fast-forwarded. Switch that checkout to another branch."
+)
+UNCOMMITTED = gettext_noop(
+    "%(branch)s is checked out in %(folder)s, and uncommitted work is in the way: %(files)s. Commit, stash or move it."
+)
+CONFLICTED = gettext_noop("%(branch)s is checked out in %(folder)s, which has unresolved conflicts. Resolve them.")
+BUSY = gettext_noop(
+    "%(branch)s is checked out in %(folder)s, where another git command is at work. If none is, delete %(lock)s."
+)
 
 
 def _remove_if_stale(lock: Path) -> None:
@@ -86,11 +101,11 @@ class Branches(History):
             _remove_if_stale(self.common_dir / f"{branch_ref(branch)}.lock")
 
     def _fast_forward(self, holder: WorkingTree, branch: str, new: str, old: str | None) -> None:
-        where = f"{branch} is checked out in {holder.root}"
+        where = {"branch": branch, "folder": holder.root}
         if operation := holder.unfinished:
-            raise InTheWay(f"{where}, where a {operation} is in progress. Finish or abort it.")
+            raise InTheWay(UNFINISHED % {**where, "operation": operation})
         if old and not self.is_ancestor(old, new):
-            raise InTheWay(f"{where}, and cannot be fast-forwarded. Switch that checkout to another branch.")
+            raise InTheWay(DIVERGED % where)
         git = holder.git.using(env=panel_identity(), config={f"branch.{branch}.mergeOptions": ""})
         # Without --no-overwrite-ignore, git would silently replace an ignored file such as .env.
         options = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures", "--quiet")
@@ -101,10 +116,10 @@ class Branches(History):
         if files := [line[1:] for line in output.stderr.split("\n") if line.startswith("\t")]:
             more = f" and {len(files) - FILES_NAMED} more" if len(files) > FILES_NAMED else ""
             named = ", ".join(files[:FILES_NAMED]) + more
-            raise InTheWay(f"{where}, and uncommitted work is in the way: {named}. Commit, stash or move it.", files)
+            raise InTheWay(UNCOMMITTED % {**where, "files": named}, files)
         if "unmerged files" in output.stderr:
-            raise InTheWay(f"{where}, which has unresolved conflicts. Resolve them.")
+            raise InTheWay(CONFLICTED % where)
         if "index.lock" in output.stderr:
             lock = holder.git_dir / "index.lock"
-            raise InTheWay(f"{where}, where another git command is at work. If none is, delete {lock}.")
+            raise InTheWay(BUSY % {**where, "lock": lock})
         raise output.failure("merge")

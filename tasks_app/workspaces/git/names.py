@@ -3,6 +3,8 @@
 import re
 from pathlib import PurePosixPath
 
+from jaw_web.marking import gettext_noop
+
 from .errors import BadName
 
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -21,7 +23,8 @@ def object_id(text: str) -> str:
 def branch_ref(branch: str, *, pattern: bool = False) -> str:
     """The full name of a branch. A pattern may hold one `*`."""
     if _NOT_A_BRANCH.search(branch.replace("*", "x", 1) if pattern else branch):
-        raise BadName(f"{branch!r} cannot be the name of a git branch. Leave out spaces and any of ~^:?*[\\.")
+        text = gettext_noop("%(branch)s cannot be the name of a git branch. Leave out spaces and any of ~^:?*[\\.")
+        raise BadName(text % {"branch": repr(branch)})
     return f"refs/heads/{branch}"
 
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from jaw_web.marking import gettext_noop
+
 from .errors import GitError
 from .names import readable
 
@@ -124,7 +126,7 @@ class Runner:
                 command, as_process=True, istream=subprocess.PIPE, env=env, start_new_session=True, pass_fds=self.locks
             )
         except GitCommandNotFound:
-            raise GitError("git was not found. Install it, and put it on the panel's PATH.") from None
+            raise GitError(gettext_noop("git was not found. Install it, and put it on the panel's PATH.")) from None
         except (OSError, ValueError) as error:
             raise GitError(f"git {args[0]} could not be started: {error}") from error
         assert handle.proc
@@ -151,5 +153,6 @@ def git_problem() -> str:
     except GitError as error:
         return str(error)
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
-        return f"Jaw Web needs git {OLDEST_GIT[0]}.{OLDEST_GIT[1]} or newer, and found {version}. Upgrade git."
+        text = gettext_noop("Jaw Web needs git %(oldest)s or newer, and found %(version)s. Upgrade git.")
+        return text % {"oldest": f"{OLDEST_GIT[0]}.{OLDEST_GIT[1]}", "version": version}
     return ""

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
+from jaw_web.marking import gettext_noop
+
 from .errors import BadName, GitError, Moved, Unreachable
 from .files import locked
 from .history import panel_identity
@@ -38,7 +40,8 @@ class Heads:
 
 def _remote(url: str) -> str:
     if not url or url.startswith("-"):
-        raise BadName(f"{url!r} is not a git remote. Give a URL, a path or a remote's name.")
+        text = gettext_noop("%(url)s is not a git remote. Give a URL, a path or a remote's name.")
+        raise BadName(text % {"url": repr(url)})
     return url
 
 

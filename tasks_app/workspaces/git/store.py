@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from jaw_web.marking import gettext_noop
+
 from .errors import GitError
 from .files import read
 from .names import OBJECT_ID, branch_ref
@@ -59,7 +61,8 @@ class Store:
         for candidate in (found, self.path):
             if (candidate / "HEAD").is_file():
                 return candidate.resolve()
-        raise GitError(f"There is no git repository at {self.path}. Was it moved or deleted?")
+        text = gettext_noop("There is no git repository at %(path)s. Was it moved or deleted?")
+        raise GitError(text % {"path": self.path})
 
     @cached_property
     def common_dir(self) -> Path:
