@@ -1,6 +1,7 @@
 """The Celery application. A message is only a nudge that carries ids: losing or repeating one is harmless."""
 
 import logging
+import ssl
 import time
 from functools import partial
 from typing import Any
@@ -38,6 +39,8 @@ if settings.JAW_CLUSTER:
         broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5, "socket_keepalive": True},
         worker_concurrency=16,  # each thread keeps one of PostgreSQL's connections
     )
+    if settings.JAW_REDIS_URL.lower().startswith("rediss:"):  # left alone, Celery would accept any certificate
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 else:
     app.conf.update(broker_url="memory://localhost", broker_transport="jaw_web.broker:Transport")
 # Without this, threads other than the importing one would register and look up tasks in an app of their own.
