@@ -1,9 +1,9 @@
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from tasks_app.board.why import Why
 from tasks_app.teams.models import Member, Team
 
 
@@ -161,8 +161,12 @@ class Task(models.Model):
         return f"#{self.pk} {self.title}"
 
     @property
+    def why(self) -> Why:
+        return Why(self.reason, self.detail_text, **self.detail_values)
+
+    @property
     def detail(self) -> str:
-        return gettext(self.detail_text) % self.detail_values if self.detail_text else ""
+        return self.why.sentence
 
     @property
     def is_finished(self) -> bool:

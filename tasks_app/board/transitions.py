@@ -164,7 +164,7 @@ def _pass_on(task: Task, was: str, *, newly_stuck: bool) -> None:
         _tell_parent(task)
     elif newly_stuck or (task.status == Status.DONE and task.kind == TaskKind.GOAL):
         link = f"{public_url()}/teams/{task.team.name}/"
-        queue_alert(f"{task.team.name}: {task} is {task.status}", f"{task.detail or task.result[:1000]}\n{link}")
+        queue_alert(f"{task.team.name}: {task} is {task.status}", f"{task.why.english or task.result[:1000]}\n{link}")
 
 
 def _cancel_subtasks(task: Task) -> None:
@@ -184,7 +184,7 @@ def _reopen_subtasks(task: Task) -> None:
 
 def _tell_parent(task: Task) -> None:
     assert task.parent_id
-    outcome = task.result[:RESULT_IN_NOTE] if task.status == Status.DONE else task.detail
+    outcome = task.result[:RESULT_IN_NOTE] if task.status == Status.DONE else task.why.english
     text = f"#{task.pk} “{task.title}” is {task.status}.\n\n{outcome}".strip()
     urgent = task.status in (Status.FAILED, Status.BLOCKED)
     if task.status == Status.FAILED:  # what to do about it is for its leader to say

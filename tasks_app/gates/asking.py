@@ -38,7 +38,7 @@ def ask_for_plan_approval(task: Task, **changes: Any) -> Task:
 def pass_to_owner(superior: Member) -> None:
     """What a superior has seen and left unanswered, or can no longer answer, must not wait for ever."""
     for task in map(fresh, Task.objects.filter(asks=superior)):
-        move(task, Status.BLOCKED, why=Why(task.reason, task.detail_text, **task.detail_values))
+        move(task, Status.BLOCKED, why=task.why)
 
 
 def _ask(task: Task, why: Why, request: str, **changes: Any) -> Task:
