@@ -87,9 +87,12 @@ class Copilot(JsonRuntime):
             case "session.error":
                 trouble = TROUBLES.get(body["errorType"].text)
                 return [fail(progress, body["message"].text, status=body["statusCode"].count, trouble=trouble)]
+            case "abort":  # when it is stopped, it may still print a result of success
+                progress.memory["aborted"] = True
+                return []
             case "result":
                 progress.session_id = data["sessionId"].text
-                progress.finished = bool(progress.trouble) or not data["exitCode"]
+                progress.finished = bool(progress.trouble) or not (data["exitCode"] or progress.memory.get("aborted"))
                 return []
             case kind:
                 return [] if "." in kind else None  # it has dozens of housekeeping events, all named so

@@ -1,5 +1,6 @@
 """Every runtime, in the order of preference."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -58,6 +59,13 @@ def is_installed(runtime: Runtime, command: str = "") -> bool:
 
 def all_logins(request: Request) -> tuple[Path, ...]:
     return tuple({login for runtime in CLIS for login in runtime.logins(request)})
+
+
+def login_folders() -> set[Path]:
+    """The CLIs' state folders on this machine, which their runs can write."""
+    home = Path.home()
+    logins = all_logins(Request("", "", cwd=home, state_dir=home, run_dir=home, env=os.environ))
+    return {login.parent for login in logins} - {home}
 
 
 def default_runtime() -> Runtime:

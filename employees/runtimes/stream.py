@@ -37,6 +37,8 @@ def _joined(found: list[Event]) -> list[Event]:
 
 
 def _clipped(event: Event) -> Event:
+    if len(event.text) + len(event.detail) <= EVENT_CHARACTERS and len(event.tool + event.call_id) <= NAME_CHARACTERS:
+        return event
     return replace(
         event,
         text=_clip(event.text),

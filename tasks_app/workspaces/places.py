@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from employees.keeper.rules import ALWAYS_WRITABLE
 from employees.roster.models import Employee
 from employees.runs.environment import SHARED_STORES
+from employees.runtimes.registry import login_folders
 from tasks_app.board.models import Task
 from tasks_app.teams.models import Member, Team
 from tasks_app.workspaces.git import Repository, Unreachable, Worktree
@@ -64,7 +65,7 @@ def _open_to_runs() -> list[Path]:
     granted = (model.objects.values_list("writable", flat=True) for model in (Team, Member, Employee))
     named = [Path(folder) for rows in granted for folders in rows for folder in folders]
     stores = [Path.home() / tool / name for tool, names in SHARED_STORES.items() for name in names]
-    return [*ALWAYS_WRITABLE, Path(settings.JAW_HOME), *stores, *named]
+    return [*ALWAYS_WRITABLE, Path(settings.JAW_HOME), *stores, *login_folders(), *named]
 
 
 def has_worktree(member: Member) -> bool:

@@ -13,6 +13,14 @@ from tests.support.programs import need
 from tests.support.waiting import wait_for
 
 
+def test_codex_follows_its_own_config_unless_a_model_is_chosen(panel):
+    panel.jaw("team", "init", "web", "--no-repo")
+    plain = panel.json("team", "spawn", "web", "ann", "--runtime", "codex")
+    chosen = panel.json("team", "spawn", "web", "bob", "--runtime", "codex", "--model", "gpt-5.4")
+    [listed] = [each for each in panel.json("runtime", "list") if each["name"] == "codex"]
+    assert (plain["model"], chosen["model"], listed["default_model"]) == ("default", "gpt-5.4", "gpt-5.5")
+
+
 def test_employees_are_added_changed_reset_and_removed(panel):
     added = panel.json("employee", "add", "검토자", "--runtime", "codex", "--role", "backend", "--writable", "out")
     assert added.items() >= {"name": "검토자", "runtime": "codex", "model": "default", "access": "workspace"}.items()

@@ -136,3 +136,9 @@ def test_claudes_cached_input_is_counted_once_a_message():
     _, progress = read_in_pieces("claude", "\n".join(lines).encode())
 
     assert (progress.input_tokens, progress.output_tokens) == (642, 10)
+
+
+def test_a_copilot_that_was_stopped_has_not_finished():
+    output = b'{"type":"abort","data":{"reason":"user_initiated"}}\n{"type":"result","sessionId":"abc","exitCode":0}\n'
+
+    assert not read_in_pieces("copilot", output)[1].finished
