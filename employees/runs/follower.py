@@ -4,6 +4,7 @@ One loop, rather than a thread for each run, puts all runs' events into one tran
 than one thread of the worker's pool. The offset in a run's row is its lease: see `recording.record`.
 """
 
+import logging
 import os
 import selectors
 import threading
@@ -23,9 +24,11 @@ from jaw_web.db import writing
 WATCH_SECONDS = 0.5
 LONGEST_REST_SECONDS = 0.08
 
+logger = logging.getLogger(__name__)
+
 
 class Follower:
-    def __init__(self, on_news: Callable[[News], None]) -> None:
+    def __init__(self, on_news: Callable[[list[News]], None]) -> None:
         """`on_news` is called inside the transaction that stores the news."""
         self._on_news = on_news
         self._lock = threading.Lock()
@@ -74,7 +77,7 @@ class Follower:
                 watched_at = began
                 close_old_connections()
                 due |= {tail for tail in self._tails.values() if tail.watch()}
-            readings = {tail: tail.read() for tail in due}
+            readings = {tail: reading for tail in due if (reading := self._read(tail))}
             self._store({tail: reading for tail, reading in readings.items() if reading.has_news})
             due = {tail for tail, reading in readings.items() if reading.more and tail.run.pk in self._tails}
             if due or len(self._tails) > 1:
@@ -92,16 +95,21 @@ class Follower:
             self._selector.register(tail.bell, selectors.EVENT_READ, tail)
         return True
 
+    def _read(self, tail: Tail) -> Reading | None:
+        try:
+            return tail.read()
+        except Exception:  # one run's fault must not hold up the others; the reconciler offers it again
+            logger.exception("Could not read run %s", tail.run.pk)
+            self._drop(tail)
+            return None
+
     def _store(self, readings: dict[Tail, Reading]) -> None:
         if not readings:
             return
-        over = []
         with writing():
-            for tail, reading in readings.items():
-                if news := record(tail, reading):
-                    self._on_news(news)
-                if news is None or reading.ending:
-                    over.append(tail)
+            stored = record(readings)
+            self._on_news(list(stored.values()))
+        over = [tail for tail, reading in readings.items() if tail not in stored or reading.ending]
         for tail in over:
             self._drop(tail)
             if not tail.run.is_running:  # a run's temporary files can be many

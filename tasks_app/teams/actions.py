@@ -24,9 +24,9 @@ from tasks_app.teams.queries import turn_of
 from tasks_app.teams.settings import clean_settings
 from tasks_app.workspaces import addresses
 from tasks_app.workspaces.branches import branches_of
-from tasks_app.workspaces.git import Checkout, Repository, find_checkout
+from tasks_app.workspaces.git import Checkout, Repository
 from tasks_app.workspaces.locks import exclusive, git_lock
-from tasks_app.workspaces.places import PRIVATE_TARGET
+from tasks_app.workspaces.places import PRIVATE_TARGET, users_checkout
 
 CHECK_SETTINGS = {"check_command", "setup", "copy", "env"}
 
@@ -120,7 +120,7 @@ def team_for_folder(caller: Caller, cwd: str | None, origin: str = "") -> tuple[
     """The team that takes a dispatch made in `cwd`, and a warning about what its employee will not see."""
     if turn := turn_of(caller):
         return turn.team, ""
-    checkout = find_checkout(Path(cwd)) if cwd and Path(cwd).is_dir() else None
+    checkout = users_checkout(Path(cwd)) if cwd and Path(cwd).is_dir() else None
     if checkout is None:
         return _team_for_origin(origin) if origin else (ensure_scratch(), "")
     branch = _current_branch(checkout)
@@ -193,7 +193,7 @@ def _require_checkout_to_copy(team: Team, values: dict[str, Any]) -> None:
 
 def _usable_checkout(repo: str) -> Checkout:
     folder = Path(repo).expanduser()
-    checkout = find_checkout(folder) if folder.is_absolute() and folder.is_dir() else None
+    checkout = users_checkout(folder) if folder.is_absolute() and folder.is_dir() else None
     if checkout is None:
         raise Invalid(_("%(path)s is not a git repository. Give the whole path of one.") % {"path": repo})
     if not checkout.has_commits:

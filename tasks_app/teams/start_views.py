@@ -26,7 +26,8 @@ from tasks_app.teams.members import spawn
 from tasks_app.teams.models import Role, Team
 from tasks_app.teams.templates import launch, list_templates
 from tasks_app.teams.templates.launcher import free_team_name
-from tasks_app.workspaces.git import Checkout, find_checkout
+from tasks_app.workspaces.git import Checkout
+from tasks_app.workspaces.places import users_checkout
 
 SOLE_WORKER = "worker-1"
 
@@ -71,7 +72,7 @@ def _checkout(typed: str) -> Checkout | None:
     if not typed:
         return None
     try:
-        checkout = find_checkout(folders.folder_of(typed))
+        checkout = users_checkout(folders.folder_of(typed))
     except (OSError, ValueError):
         checkout = None
     if checkout is None:

@@ -9,9 +9,10 @@ from employees.keeper.rules import ALWAYS_WRITABLE
 from employees.roster.models import Employee
 from employees.runs.environment import SHARED_STORES
 from employees.runtimes.registry import login_folders
+from jaw_web.errors import Invalid
 from tasks_app.board.models import Task
 from tasks_app.teams.models import Member, Team
-from tasks_app.workspaces.git import Repository, Unreachable, Worktree
+from tasks_app.workspaces.git import Checkout, Repository, Unreachable, Worktree, find_checkout
 
 PRIVATE_TARGET = "main"
 
@@ -43,6 +44,13 @@ def bench_folder(team: Team, bench: int) -> Path:
 
 def artifacts_folder(task: Task) -> Path:
     return Path(settings.JAW_HOME) / "artifacts" / str(task.pk)
+
+
+def users_checkout(folder: Path) -> Checkout | None:
+    """The checkout around a folder that the user names. An agent can write its worktree's `.git`, so never that."""
+    if folder.resolve().is_relative_to(Path(settings.JAW_HOME) / "work"):
+        raise Invalid(_("That folder is an agent's worktree. Go to your own checkout, or name the team with --team."))
+    return find_checkout(folder)
 
 
 def checkout_of(team: Team) -> Path | None:

@@ -83,3 +83,9 @@ def test_the_boss_token_is_in_neither_a_runs_environment_nor_a_file_that_it_can_
     assert panel.token not in task["result"]
     assert "withheld-key" not in task["result"]
     assert (repo / "README.md").read_text() == "# Project\n"
+
+
+def test_the_panel_never_takes_an_agents_worktree_for_the_users_repository(crew, panel):
+    tree = crew.team("workspace setup", "me")["path"]
+    for command in (("dispatch", "--agent", "Backend", "--task", "Go"), ("team", "init", "inner")):
+        assert "an agent's worktree" in panel.jaw(*command, cwd=tree, check=False).stderr
