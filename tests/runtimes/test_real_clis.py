@@ -152,7 +152,7 @@ def test_works_without_the_keepers_confinement(real_cli, name):
     assert (bench.cwd / "b.txt").exists(), outcome
 
 
-@pytest.mark.parametrize("name", CLIS)
+@pytest.mark.parametrize("name", ["gemini", "opencode", "copilot", "grok"])  # tests/real_clis stops the others
 def test_a_run_stopped_for_its_usage_can_be_resumed(real_cli, name):
     bench = real_cli(name)
     model = "gemini-3-flash-preview" if name == "gemini" else "default"
