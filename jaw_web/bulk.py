@@ -1,19 +1,25 @@
 """Writing many rows at once. The ORM's own bulk calls spend ten times longer on the SQL than the database does."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Field, Model
+
+MOST_PARAMETERS = 999  # in one statement, for the oldest SQLite that Django supports
 
 
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     """The values must be ready for the database."""
     names = ", ".join(map(connection.ops.quote_name, columns))
+    one_row, at_a_time = f"({', '.join(['%s'] * len(columns))})", MOST_PARAMETERS // len(columns)
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})", rows
-        )
+        # Not `executemany`, which gives up the interpreter's lock for each row and then queues for it.
+        for start in range(0, len(rows), at_a_time):
+            batch = rows[start : start + at_a_time]
+            statement = f"INSERT INTO {model._meta.db_table} ({names}) VALUES {', '.join([one_row] * len(batch))}"
+            cursor.execute(statement, list(chain.from_iterable(batch)))
 
 
 def insert_all(instances: Sequence[Model]) -> None:
@@ -38,6 +44,21 @@ def update_all(instances: Sequence[Model], names: Sequence[str]) -> None:
         cursor.executemany(
             f"UPDATE {meta.db_table} SET {assignments} WHERE id = %s", _prepared(instances, [*fields, meta.pk])
         )
+
+
+def update_where(model: type[Model], equal: Mapping[str, Any], values: Mapping[str, Any]) -> int:
+    """`filter(**equal).update(**values)`, for a statement that runs a thousand times a second."""
+    database = connections[DEFAULT_DB_ALIAS]  # looked up once, where `connection` would for each use
+    terms, parameters = [], []
+    for name, value in (*values.items(), *equal.items()):
+        field = model._meta.get_field(name)
+        assert isinstance(field, Field)
+        terms.append(f"{database.ops.quote_name(str(field.column))} = %s")
+        parameters.append(field.get_db_prep_save(value, database))
+    assignments, conditions = ", ".join(terms[: len(values)]), " AND ".join(terms[len(values) :])
+    with database.cursor() as cursor:
+        cursor.execute(f"UPDATE {model._meta.db_table} SET {assignments} WHERE {conditions}", parameters)
+        return int(cursor.rowcount)
 
 
 def _prepared(instances: Sequence[Model], fields: Sequence["Field[Any, Any]"]) -> list[tuple[Any, ...]]:

@@ -8,7 +8,7 @@ from django.conf import settings
 from employees.runs.models import LogChunk, Run, RunEvent, RunStatus
 from employees.runs.tail import Reading, Tail
 from employees.runtimes.base import Kind
-from jaw_web.bulk import insert_rows
+from jaw_web.bulk import insert_rows, update_where
 from jaw_web.live.publish import publish
 
 EVENT_COLUMNS = ("run_id", "number", "kind", "text", "tool", "call_id", "detail", "failed", "continues")
@@ -23,9 +23,24 @@ class News:
     cost_usd: float | None
     new_activity: bool
 
+    @property
+    def is_more_than_events(self) -> bool:
+        return bool(self.tokens or self.cost_usd is not None or self.new_activity or not self.run.is_running)
 
-def record(tail: Tail, reading: Reading) -> News | None:
-    """None if the row has moved on without this reader, who must then let go."""
+
+def record(readings: dict[Tail, Reading]) -> dict[Tail, News]:
+    """Call inside `writing()`. A tail is left out if its row has moved on without it, and it must then let go."""
+    stored, rows = {}, []
+    for tail, reading in readings.items():
+        events = _event_rows(tail.run, reading)
+        if news := _advance(tail, reading):
+            stored[tail] = news
+            rows += events
+    insert_rows(RunEvent, EVENT_COLUMNS, rows)
+    return stored
+
+
+def _advance(tail: Tail, reading: Reading) -> News | None:
     run, progress = tail.run, tail.progress
     values: dict[str, Any] = {
         "offset": run.offset + len(reading.raw),
@@ -38,10 +53,11 @@ def record(tail: Tail, reading: Reading) -> News | None:
     if run.is_agent:
         values |= {name: getattr(progress, name) for name in ("input_tokens", "output_tokens", "cost_usd")}
     changed = {name: value for name, value in values.items() if name == "progress" or value != getattr(run, name)}
-    as_read = Run.objects.filter(pk=run.pk, offset=run.offset, input_tokens=run.input_tokens, status=RunStatus.RUNNING)
-    if not as_read.update(**changed):
+    as_read = {"id": run.pk, "offset": run.offset, "input_tokens": run.input_tokens, "status": RunStatus.RUNNING}
+    if not update_where(Run, as_read, changed):
         return None
-    _store_events(run, reading)
+    if settings.JAW_CLUSTER and (reading.raw or reading.stderr):
+        LogChunk.objects.create(run=run, data=reading.raw + reading.stderr)
     tokens, cost = run.input_tokens + run.output_tokens, run.cost_usd or 0
     for name, value in changed.items():
         setattr(run, name, value)
@@ -54,15 +70,11 @@ def record(tail: Tail, reading: Reading) -> News | None:
     )
 
 
-def _store_events(run: Run, reading: Reading) -> None:
-    rows = [
+def _event_rows(run: Run, reading: Reading) -> list[tuple[object, ...]]:
+    return [
         (run.pk, number, str(each.kind), each.text, each.tool, each.call_id, each.detail, each.failed, each.continues)
         for number, each in enumerate(reading.events, run.event_count + 1)
     ]
-    if rows:
-        insert_rows(RunEvent, EVENT_COLUMNS, rows)
-    if settings.JAW_CLUSTER and (reading.raw or reading.stderr):
-        LogChunk.objects.create(run=run, data=reading.raw + reading.stderr)
 
 
 def _activity(reading: Reading) -> str:

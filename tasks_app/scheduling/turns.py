@@ -71,18 +71,20 @@ def _start(turn: Turn) -> None:
             settle(current, error)
 
 
-def _on_news(news: News) -> None:
-    run = news.run
-    if run.is_running and not (news.tokens or news.cost_usd is not None or news.new_activity):
+def _on_news(batch: list[News]) -> None:
+    by_run = {news.run.pk: news for news in batch if news.is_more_than_events}
+    if not by_run:
         return
-    for turn in Turn.objects.filter(Q(run=run) | Q(setup=run)):
+    turns = Turn.objects.filter(Q(run__in=by_run) | Q(setup__in=by_run)).order_by()
+    for turn_id, team_id, task_id, run_id, setup_id in turns.values_list("pk", "team", "task", "run", "setup"):
+        news = by_run.get(run_id) or by_run[setup_id]
         if news.new_activity:
-            activity = {"kind": "activity", "id": turn.task_id, "run": run.pk, "text": run.activity}
-            publish(Team(pk=turn.team_id).topic, activity)
+            activity = {"kind": "activity", "id": task_id, "run": news.run.pk, "text": news.run.activity}
+            publish(Team(pk=team_id).topic, activity)
         if news.tokens or news.cost_usd is not None:
-            budgets.spend(turn.team_id, news.tokens, news.cost_usd)
-        if not run.is_running:
-            wake_turn(turn)
+            budgets.spend(team_id, news.tokens, news.cost_usd)
+        if not news.run.is_running:
+            wake_turn(Turn(pk=turn_id, host=news.run.host))
 
 
 follower = Follower(_on_news)
