@@ -11,7 +11,9 @@ from django.apps import apps
 from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
 from django.core.handlers.exception import convert_exception_to_response
-from django.db import close_old_connections
+from django.core.signals import request_started
+from django.db import close_old_connections, reset_queries
+from django.http import HttpRequest, HttpResponseBase
 from django.utils.module_loading import import_string
 from servestatic import ServeStaticASGI
 
@@ -30,10 +32,21 @@ class RequestThreads(ThreadPoolExecutor):
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         def part() -> Any:
+            reset_queries()
             close_old_connections()
             return fn(*args, **kwargs)
 
         return super().submit(part)
+
+
+class PageHandler(ASGIHandler):
+    """Takes a page through its middleware and view in one go, where Django would change threads for each of them."""
+
+    def load_middleware(self, is_async: bool = False) -> None:
+        super().load_middleware(is_async=False)
+
+    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        return await sync_to_async(self.get_response)(request)
 
 
 class TokenHandler(ASGIHandler):
@@ -68,8 +81,12 @@ def _static_files() -> Any:
     return files
 
 
+# `RequestThreads` does both, and as receivers they would cost each request one more change of threads.
+request_started.disconnect(reset_queries)
+request_started.disconnect(close_old_connections)
+
 _threads = RequestThreads(16 if settings.JAW_CLUSTER else 32, thread_name_prefix="request")
-_pages: Any = ASGIHandler()
+_pages: Any = PageHandler()
 _api: Any = TokenHandler()
 _mcp = LazyApplication("tasks_app.tools.server.application")
 _static = _static_files()
