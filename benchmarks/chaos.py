@@ -127,7 +127,7 @@ class Chaos:
         return idle and not unread and not self._strays()
 
     def _strays(self) -> list[object]:
-        return [process for process in self.rig.panel.offspring() if process.pid != self.rig.panel.process.pid]
+        return [process for process in self.rig.panel.offspring() if process != self.rig.process]
 
     def _unfinished(self) -> list[object]:
         tasks = self.rig.get(f"/teams/{TEAM}/tasks")

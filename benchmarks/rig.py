@@ -31,6 +31,7 @@ class Rig:
 
     @property
     def process(self) -> psutil.Process:
+        assert self.panel.process
         return psutil.Process(self.panel.process.pid)
 
     def jaw(self, *args: object) -> str:

@@ -53,14 +53,15 @@ class Watcher(ExitStack):
         self._socket = self.enter_context(open_socket(rig.panel, self._client))
         subscribe(self._socket, *{topic for part in self._parts for topic in part.interests})
         self.callback(setattr, self, "_open", False)
-        for work in (self._listen, *(partial(self._keep_fresh, part) for part in self._parts)):
-            threading.Thread(target=work, daemon=True).start()
+        threading.Thread(target=self._listen, daemon=True).start()
+        for part in self._parts:
+            threading.Thread(target=self._keep_fresh, args=[part], daemon=True).start()
 
     def _part(self, tag: str, page: str) -> LivePart:
         data = {name: html.unescape(value) for name, value in re.findall(r'data-([\w-]+)="([^"]*)"', tag)}
         entries = (entry.partition(":") for entry in data["live"].split())
         interests = {topic: kinds.split(",") if kinds else [] for topic, _, kinds in entries}
-        if 'id="board"' in tag:  # it writes an activity line into its card, and fetches nothing
+        if 'id="board"' in tag:  # it writes an activity line into its card, and fetches nothing for it
             interests = {topic: [kind for kind in kinds if kind != "activity"] for topic, kinds in interests.items()}
         fetch = partial(self._fetch, data.get("live-url", page))
         pause = float(data.get("live-every", DEFAULT_PAUSE_MS))
