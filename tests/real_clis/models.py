@@ -8,6 +8,7 @@ from tests.support.mock_model import INPUT_TOKENS, OUTPUT_TOKENS, MockModel
 
 # Codex offers its tools in another way to gpt-5.5 than to its own default, and Gemini spends a request on choosing.
 MODELS = MOCK_MODELS | {"codex": "gpt-5.5", "gemini": "gemini-3-flash-preview"}
+PANELS_TOOL = "<jaw>"
 SEAT = re.compile(r"You are (\S+), a (?:leader|worker|reviewer)")
 
 
@@ -20,7 +21,8 @@ class Models(MockModel):
 
     def _play(self, conversation):
         part = self.parts.get(speaker(conversation), say("No part was written for this member."))
-        return part(conversation) if callable(part) else part
+        script = part(conversation) if callable(part) else part
+        return script.replace(PANELS_TOOL, panels_prefix(conversation)) if isinstance(script, str) else script
 
     def heard_from(self, name):
         return [each for each in self.conversations if each.tools and speaker(each) == name]
@@ -28,6 +30,12 @@ class Models(MockModel):
     def usage(self):
         """The input and output tokens of every request so far."""
         return INPUT_TOKENS * len(self.conversations), OUTPUT_TOKENS * len(self.conversations)
+
+
+def panels_prefix(conversation):
+    """Each CLI spells it in its own way, and Codex has a `send_message` of its own."""
+    offered = (re.search(r"jaw[-_]+", each.full_name) for each in conversation.tools)
+    return next((found[0] for found in offered if found), "jaw__")
 
 
 def speaker(conversation):
@@ -57,7 +65,7 @@ def write(path, text):
 
 
 def tool(name, **arguments):
-    return f"MOCK_TOOL: {name} {json.dumps(arguments)}\n"
+    return f"MOCK_TOOL: {PANELS_TOOL}{name} {json.dumps(arguments)}\n"
 
 
 def say(text):

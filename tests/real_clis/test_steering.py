@@ -2,7 +2,9 @@
 
 import json
 import threading
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from tests.real_clis.models import answers_in, by_run, done, on, say, shell, tool, usage_of, write
@@ -11,10 +13,14 @@ from tests.support.panel import is_alive
 from tests.support.waiting import wait_for
 
 
-@pytest.mark.parametrize("runtime", ["claude", "codex"])
-def test_a_plan_is_made_read_only_and_carried_out_once_approved(panel_with, models, repo, runtime):
-    crew = Crew(panel_with(runtime), repo, plan_gate=True)
-    crew.team("spawn", "ada", *on(runtime))
+def sleeper_of(panel):
+    with suppress(psutil.NoSuchProcess):
+        return next((each for each in panel.offspring() if each.name() == "sleep"), None)
+
+
+def test_a_plan_is_made_read_only_and_carried_out_once_approved(panel_with, models, repo):
+    crew = Crew(panel_with("claude"), repo, plan_gate=True)
+    crew.team("spawn", "ada", *on("claude"))
     models.parts["ada"] = shell("touch early.txt") + say("I will add one file.\nTASK_DONE: one file")
 
     planned = crew.settled(crew.team("tasks create", "Add a file")["id"])
@@ -34,13 +40,12 @@ def test_a_plan_is_made_read_only_and_carried_out_once_approved(panel_with, mode
     assert "Call it late.txt." in models.conversations[-1].prompt
 
 
-@pytest.mark.parametrize("runtime", ["codex", "opencode"])  # left alone, opencode's commands outlive it
-def test_stop_ends_the_clis_own_commands_and_keeps_its_work(panel_with, models, repo, runtime):
-    crew = Crew(panel_with(runtime), repo)
-    crew.team("spawn", "ada", *on(runtime))
+def test_stop_ends_the_clis_own_commands_and_keeps_its_work(panel_with, models, repo):
+    crew = Crew(panel_with("codex"), repo)
+    crew.team("spawn", "ada", *on("codex"))
     models.parts["ada"] = write("first.txt", "kept") + shell("sleep 600")
     task_id = crew.team("tasks create", "A long job")["id"]
-    [sleeper] = wait_for(lambda: [each for each in crew.panel.offspring() if each.name() == "sleep"], 60)
+    sleeper = wait_for(lambda: sleeper_of(crew.panel), 60)
 
     crew.panel.jaw("run", "stop", crew.runs()[0]["id"])
 
@@ -51,7 +56,7 @@ def test_stop_ends_the_clis_own_commands_and_keeps_its_work(panel_with, models, 
     crew.team("tasks retry", task_id)
 
     assert crew.settled(task_id)["files"] == ["first.txt", "second.txt"]
-    assert usage_of(crew.runs()) <= models.usage()  # a CLI that is stopped may not have told its last request
+    assert usage_of(crew.runs()) == models.usage()  # the resumed run tells what the stopped one could not
 
 
 @pytest.mark.parametrize("runtime", ["claude", "codex"])

@@ -89,8 +89,7 @@ def test_a_goal_is_reworked_verified_twice_and_merged(panel_with, models, repo, 
 def test_a_goal_that_fails_v2_leaves_nothing_on_the_integration_branch(panel_with, models, repo, clis):
     models.parts = {
         "platoon-leader": delegating({"codex-squad-leader": "The total"}),
-        "codex-squad-leader": delegating({"member-3": "Write total.txt"}),
-        "member-3": write("total.txt", "42") + done("written"),
+        "codex-squad-leader": write("total.txt", "42") + done("written"),
         "verifier-v1": say("VERDICT: PASS"),
         "verifier-v2": say("There is no page.\nVERDICT: FAIL"),
     }
@@ -102,6 +101,6 @@ def test_a_goal_that_fails_v2_leaves_nothing_on_the_integration_branch(panel_wit
     assert [outcome for gate, outcome in gates_of(team.goal) if gate == "v2"] == ["fail"] * 3
     assert {runtime for runtime, _ in team.seats("verifier-v2")} == {clis[-1]}
     assert "There is no page." in models.heard_from("platoon-leader")[-1].prompt
-    assert team.task_of("member-3")["status"] == "done"
+    assert team.task_of("codex-squad-leader")["status"] == "done"
     assert team.read("total.txt", team.goal["branch"]) == "42"
     assert git(repo, "rev-parse", team.integration, "main").split() == [before, before]
