@@ -4,6 +4,7 @@ import difflib
 import unicodedata
 from collections.abc import Iterable
 
+from django.utils.functional import Promise
 from django.utils.translation import gettext as _
 
 from jaw_web import limits
@@ -31,7 +32,7 @@ def clean_name(name: str) -> str:
     return name
 
 
-def clean_text(text: str, *, what: str, limit: int = limits.PROMPT_BYTES, required: bool = False) -> str:
+def clean_text(text: str, *, what: str | Promise, limit: int = limits.PROMPT_BYTES, required: bool = False) -> str:
     """Text that every database stores, within its limit in bytes."""
     encoded = text.replace("\0", "").replace("\r\n", "\n").strip().encode(errors="replace")
     if len(encoded) > limit:

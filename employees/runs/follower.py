@@ -82,7 +82,8 @@ class Follower:
             due = {tail for tail, reading in readings.items() if reading.more and tail.run.pk in self._tails}
             if due or len(self._tails) > 1:
                 # Under load this makes the batches larger, and leaves the processor to everything else.
-                time.sleep(min(2 * (time.monotonic() - began), LONGEST_REST_SECONDS))
+                rest_ratio = 0.5 if due else 2  # with a backlog, the batches are as large as they get
+                time.sleep(min(rest_ratio * (time.monotonic() - began), LONGEST_REST_SECONDS))
 
     def _take_on_wanted(self) -> bool:
         with self._lock:

@@ -30,5 +30,6 @@ async def wait_until(topic: str, check: Callable[[], T | None], timeout: float) 
                 break
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(remaining, RECHECK_SECONDS)):
-                    await listener.burst()
+                    while all(message.get("kind") == "activity" for message in await listener.burst()):
+                        pass  # busy agents report hundreds of these a second, and none changes what is waited for
         return answer

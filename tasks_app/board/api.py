@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from typing import Literal
 
 from asgiref.sync import sync_to_async
@@ -13,7 +12,7 @@ from tasks_app.board.creation import TaskDraft, create_tasks
 from tasks_app.board.models import UNFINISHED, Status, Task
 from tasks_app.board.queries import get_task
 from tasks_app.board.serializers import TaskDetailJson, TaskJson, task_detail_json, task_json, tasks_json
-from tasks_app.board.waiting import wait_for_merge, wait_for_tasks
+from tasks_app.board.waiting import once_merged, wait_for_tasks
 from tasks_app.teams.models import Team
 from tasks_app.teams.queries import get_member, get_team, turn_of
 from tasks_app.teams.serializers import count_by_status
@@ -79,13 +78,6 @@ class Board(TypedDict):
 
 def find_task(request: Request, team: str, task_id: int) -> Task:
     return get_task(get_team(request.auth, team), task_id)
-
-
-async def once_merged(action: Callable[[], Task]) -> TaskJson:
-    """Run an action that may send a task to the merge queue, and answer with the task as it settles."""
-    task = await sync_to_async(action)()
-    await wait_for_merge(task)
-    return await sync_to_async(lambda: task_json(get_task(task.team, task.pk)))()
 
 
 @router.get("/teams/{team}/tasks", response=list[TaskJson])

@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Count
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from jaw_web import limits
 from jaw_web.access.caller import Caller
@@ -29,6 +30,7 @@ from tasks_app.workspaces.sharing import share_work
 
 LARGEST_PRIORITY = 2**31 - 1
 HEADLINE_CHARACTERS = 120
+TITLE = gettext_lazy("title")  # translated only for a refusal, not for each row of an import
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ def clean_fields(**given: Any) -> dict[str, Any]:
     for name in fields.keys() & {"description", "dod", "result"}:
         fields[name] = clean_text(fields[name], what=name)
     if "title" in fields:
-        fields["title"] = " ".join(clean_text(fields["title"], what=_("title"), required=True).split())
+        fields["title"] = " ".join(clean_text(fields["title"], what=TITLE, required=True).split())
         if len(fields["title"]) > limits.TITLE_CHARACTERS:
             raise TooLarge(
                 _("A title may have %(limit)s characters. Put the rest in the description.")

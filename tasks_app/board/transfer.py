@@ -19,6 +19,7 @@ from tasks_app.board.serializers import TaskDetailJson, tasks_json
 from tasks_app.teams.models import Team
 from tasks_app.teams.queries import get_member, members_of
 
+STATUSES = Status.values
 Reference = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 
 
@@ -55,14 +56,14 @@ def export_tasks(team: Team) -> list[dict[str, Any]]:
 def import_tasks(caller: Caller, team: Team, data: bytes) -> list[Task]:
     """All or nothing. Finished tasks and the backlog keep their status; the rest start afresh."""
     caller.require_owner(_("import tasks"))
-    rows = []
+    rows, place = [], _("Row %(row)s")
     for number, item in enumerate(_items(data), 1):
-        with blaming(_("Row %(row)s") % {"row": number}):
+        with blaming(place % {"row": number}):
             rows.append(validated(Row, _fields(item)))
     surroundings = _Surroundings(team, rows)
     drafts = []
     for number, row in enumerate(rows, 1):
-        with blaming(_("Row %(row)s") % {"row": number}):
+        with blaming(place % {"row": number}):
             drafts.append(surroundings.draft(number, row))
     return create_tasks(caller, team, drafts) if drafts else []
 
@@ -95,9 +96,9 @@ def _fields(item: Any) -> Any:
         return item
     fields = {}
     for name, value in item:
-        if field_key(name) in fields:
+        if (key := field_key(name)) in fields:
             raise Invalid(_("`%(field)s` is given twice. Keep one.") % {"field": name[:80]})
-        fields[field_key(name)] = value
+        fields[key] = value
     return {name: value for name, value in fields.items() if value not in (None, "") and name not in DERIVED_FIELDS}
 
 
@@ -116,7 +117,7 @@ class _Surroundings:
     def draft(self, number: int, row: Row) -> TaskDraft:
         if self.first_rows.get(row.id, number) != number:
             raise Invalid(_("id: row %(row)s has the same id. Give each its own.") % {"row": self.first_rows[row.id]})
-        status = one_of(re.sub(r"[\s-]+", "_", row.status.strip()), Status.values, what="status")
+        status = one_of(re.sub(r"[\s-]+", "_", row.status.strip()), STATUSES, what="status")
         finished = status in FINISHED
         seated = name_key(row.agent) in self.members
         if row.agent and not seated and not finished:

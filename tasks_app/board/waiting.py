@@ -1,6 +1,6 @@
 """Waiting until nothing more can happen without a person."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -16,7 +16,8 @@ from jaw_web.live.waiting import wait_until
 from tasks_app.board import graph
 from tasks_app.board.creation import existing_tasks
 from tasks_app.board.models import FINISHED, Note, NoteKind, Reason, Stage, Status, Task
-from tasks_app.board.queries import Explainer
+from tasks_app.board.queries import Explainer, get_task
+from tasks_app.board.serializers import TaskJson, task_json
 from tasks_app.inbox.models import Message
 from tasks_app.scheduling.models import Turn
 from tasks_app.teams.models import Backend, Team, TeamState
@@ -45,11 +46,19 @@ async def wait_for_tasks(caller: Caller, team: Team, ids: Sequence[int], timeout
     return waited or Waited(at_rest=False, all_done=False)
 
 
-async def wait_for_merge(task: Task) -> None:
-    """Only the merge queue stands between this task and `done`, so its caller would rather hear the outcome."""
-    if task.status == Status.REVIEW and task.stage == Stage.MERGE:
-        queued = Task.objects.filter(pk=task.pk, status=Status.REVIEW, stage=Stage.MERGE)
-        await wait_until(Team(pk=task.team_id).topic, lambda: None if queued.exists() else True, MERGE_SECONDS)
+async def once_merged(action: Callable[[], Task]) -> TaskJson:
+    """Run an action. If only the merge queue then stands between its task and `done`, answer with the outcome."""
+
+    def act() -> tuple[Task, TaskJson | None]:
+        task = action()
+        return task, None if (task.status, task.stage) == (Status.REVIEW, Stage.MERGE) else task_json(task)
+
+    task, answer = await sync_to_async(act)()
+    if answer:
+        return answer
+    queued = Task.objects.filter(pk=task.pk, status=Status.REVIEW, stage=Stage.MERGE)
+    await wait_until(Team(pk=task.team_id).topic, lambda: None if queued.exists() else True, MERGE_SECONDS)
+    return await sync_to_async(lambda: task_json(get_task(task.team, task.pk)))()
 
 
 def _look(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:

@@ -1,8 +1,9 @@
 from ninja import Router
 
 from jaw_web.api import Body, Id, Request
-from tasks_app.board.api import find_task, once_merged
+from tasks_app.board.api import find_task
 from tasks_app.board.serializers import TaskJson, task_json
+from tasks_app.board.waiting import once_merged
 from tasks_app.gates import actions
 
 router = Router(tags=["Gates"])

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from asgiref.sync import sync_to_async
 from pydantic import Field
 
 from jaw_web.names import one_of
 from tasks_app.board import actions
 from tasks_app.board.models import Status, Task
 from tasks_app.board.serializers import task_detail_json, task_json
-from tasks_app.board.waiting import wait_for_merge
+from tasks_app.board.waiting import once_merged
 from tasks_app.inbox import actions as inbox
 from tasks_app.inbox.serializers import message_json
 from tasks_app.teams.queries import get_member, members_of
@@ -73,8 +72,7 @@ class Complete(TaskTool):
         )
 
     async def answer(self, agent: Agent) -> Any:
-        await wait_for_merge(await super().answer(agent))
-        return await sync_to_async(lambda: task_json(self.the_task(agent)))()
+        return await once_merged(lambda: self.run(agent))
 
 
 class SendMessage(TeamTool):

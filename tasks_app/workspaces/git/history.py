@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from .errors import BadName, GitError
 from .names import OBJECT_ID, object_id, readable
-from .store import Store
+from .store import Store, WorkingTree
 
 PANEL_NAME = "Jaw Web"
 PANEL_EMAIL = "panel@jaw-web.invalid"
@@ -29,6 +30,12 @@ def panel_identity(author: str | None = None) -> dict[str, str]:
     }
 
 
+@lru_cache(maxsize=1024)
+def _tree_of(place: WorkingTree, commit: str) -> str:
+    """A commit's tree never changes, and one task's way through the gates asks for the same few ten times."""
+    return place.git("rev-parse", "--verify", f"{commit}^{{tree}}").text
+
+
 class History(Store):
     def resolve(self, revision: str) -> str:
         """The commit that a user means by a branch, a tag, a short id or an expression."""
@@ -43,7 +50,7 @@ class History(Store):
         return not self.git("cat-file", "-e", f"{object_id(commit)}^{{commit}}", allow=[1, 128]).status
 
     def tree_of(self, commit: str) -> str:
-        return self.git("rev-parse", "--verify", f"{object_id(commit)}^{{tree}}").text
+        return _tree_of(WorkingTree(self.path, self.git_dir), object_id(commit))
 
     def is_ancestor(self, a: str, b: str) -> bool:
         """Whether `b` contains `a`. A commit contains itself."""
