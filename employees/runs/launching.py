@@ -95,7 +95,7 @@ class Launcher:
                 keeper_pid=self._keeper.pid,
                 keeper_started=self._keeper.started,
                 session_id=request.session_id,
-                progress=asdict(replace(_opening_progress(order.resumes), memory=command.memory)),
+                progress=asdict(replace(_opening_progress(order.resumes), folder=str(site.cwd), memory=command.memory)),
             )
             RunPrompt.objects.create(run=run, sections=[asdict(part) for part in (*order.standing, *order.message)])
             attach(run)

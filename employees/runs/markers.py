@@ -43,6 +43,18 @@ def ends_with_marker(answer: str) -> bool:
     return bool(_DONE.fullmatch(last) or _BLOCKED.match(last) or _VERDICT.fullmatch(last))
 
 
+def split_marker(message: str) -> tuple[str, str, str]:
+    """What comes before a marker on the last line; `done`, `blocked`, `pass` or `fail`; and the rest of that line."""
+    body, last = _split_last_line(message)
+    if done := _DONE.fullmatch(last):
+        return body, "done", _undress(done[1] or "")
+    if blocked := _BLOCKED.match(last):
+        return body, "blocked", _undress(last[blocked.end() :])
+    if verdict := _VERDICT.fullmatch(last):
+        return body, verdict[1].lower(), ""
+    return message, "", ""
+
+
 def _split_last_line(answer: str) -> tuple[str, str]:
     body, _, last = answer.rstrip().rpartition("\n")
     return body.strip(), last

@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -45,7 +45,8 @@ class Tail:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.progress = Progress(**run.progress)
-        self.bell = run.spool.open_bell()
+        self._spool = run.spool
+        self.bell = self._spool.open_bell()
         self._runtime = get_runtime(run.runtime)
         self._heard_at = time.monotonic()
         self._counted = False
@@ -78,21 +79,27 @@ class Tail:
 
     def read(self) -> Reading:
         quiet_bell(self.bell)
-        ended = self.run.spool.exit_record() or (VANISHED if self._sweep and not self._sweep.is_alive() else None)
+        ended = self._spool.exit_record() or (VANISHED if self._sweep and not self._sweep.is_alive() else None)
         chunk, more = self._next_chunk()
         whole = len(chunk) >= LONGEST_LINE_BYTES or (ended is not None and not more)
         events, used = read_stream(self._runtime, chunk, self.progress, final=whole)
         if used:
             self._heard_at = time.monotonic()
-        reading = Reading(events, chunk[:used], more, counted=self._counted)
+        reading = Reading([self._relative(event) for event in events], chunk[:used], more, counted=self._counted)
         self._counted = False
         if ended and not more:
             self._runtime.count_usage(self.progress)
             self._conclude(ended, reading)
         return reading
 
+    def _relative(self, event: Event) -> Event:
+        """A tool call's one line names files as their project does. Its detail stays exact."""
+        if event.kind != Kind.TOOL_CALL or not (folder := self.progress.folder):
+            return event
+        return replace(event, text=event.text.replace(f"{folder}/", "").replace(f"cd {folder} && ", ""))
+
     def _next_chunk(self) -> tuple[bytes, bool]:
-        with suppress(FileNotFoundError), self.run.spool.stdout.open("rb") as stream:
+        with suppress(FileNotFoundError), self._spool.stdout.open("rb") as stream:
             stream.seek(self.run.offset)
             chunk = stream.read(CHUNK_BYTES)
             if len(chunk) == CHUNK_BYTES:

@@ -5,10 +5,12 @@ can fetch any page again, in any order, and never shows an entry twice.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from employees.runs.markers import split_marker
 from employees.runs.models import Run, RunEvent
 from employees.runs.queries import events_of
 from employees.runtimes.base import Kind
@@ -19,7 +21,17 @@ MOST_PAGES = 4  # in one answer
 RESULT_REACH = 20  # a tool's result joins its call if it comes within this many events
 MESSAGE_EVENTS = 1000  # a message that streams on for ever is broken at multiples of this
 MOST_ARGUMENTS = 12
-MARKDOWN_PER_PAGE = 60_000  # characters; past them a flood of output is shown as it is
+GIST_CHARACTERS = 200
+MARKDOWN_PER_PAGE = 60_000  # characters; past them a flood of output is shown in excerpts
+OWN_TOOL = re.compile(r"(?:mcp_+)?jaw[._-]+(\w+)")  # each CLI has its own way to prefix the panel's tools
+TOOL_ICONS = {
+    "list-checks": ("todo", "plan"),
+    "terminal": ("bash", "shell", "command", "exec"),
+    "pencil": ("edit", "write", "patch", "create", "replace"),
+    "globe": ("web", "fetch"),
+    "search": ("search", "grep", "glob", "list"),
+    "file-text": ("read", "view"),
+}
 
 
 @dataclass
@@ -39,15 +51,43 @@ class Entry:
         return "".join(event.text for event in self.events)
 
     @property
+    def message(self) -> tuple[str, str, str]:
+        return split_marker(self.text)
+
+    @property
+    def tool_name(self) -> str:
+        own = OWN_TOOL.fullmatch(self.first.tool)
+        return own[1].replace("_", " ").capitalize() if own else self.first.tool
+
+    @property
+    def tool_icon(self) -> str:
+        tool = self.first.tool.lower()
+        if OWN_TOOL.fullmatch(tool):
+            return "users"
+        return next((icon for icon, words in TOOL_ICONS.items() if any(word in tool for word in words)), "wrench")
+
+    @property
+    def gist(self) -> str:
+        """What a tool call is about. Where its runtime cannot tell, that is its arguments."""
+        if self.first.text != self.first.tool:
+            return self.first.text
+        plain = (text for _name, text in self.arguments if not text.startswith(("[", "{")))
+        return " · ".join(plain)[:GIST_CHARACTERS]
+
+    @cached_property
     def arguments(self) -> list[tuple[str, str]]:
-        """A tool call's input by name, where it is a JSON object."""
+        """A tool call's input by name, where it is a JSON object or a list of them."""
         try:
             given = json.loads(self.first.detail)
         except (ValueError, RecursionError):
             return []
+        objects = given if isinstance(given, list) else [given]
+        if not all(isinstance(each, dict) for each in objects) or sum(map(len, objects)) > MOST_ARGUMENTS:
+            return []
         return [
             (storable(name), storable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)))
-            for name, value in (given.items() if isinstance(given, dict) and len(given) <= MOST_ARGUMENTS else ())
+            for each in objects
+            for name, value in each.items()
         ]
 
 

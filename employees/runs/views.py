@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterator
 
 from asgiref.sync import sync_to_async
 from django.http import HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_list_or_404, get_object_or_404, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET
 
@@ -32,8 +32,10 @@ def pages(request: PageRequest, run_id: int) -> HttpResponse:
 
 @require_GET
 def whole_event(request: PageRequest, run_id: int, number: int) -> HttpResponse:
-    event = get_object_or_404(RunEvent, run=run_id, number=number)
-    return plain_text(event.detail or event.text)
+    """With `pieces`, a message that was streamed in that many events."""
+    pieces = min(max(whole_number(request.GET.get("pieces")), 1), transcript.MESSAGE_EVENTS)
+    events = RunEvent.objects.filter(run=run_id, number__gte=number, number__lt=number + pieces).order_by("number")
+    return plain_text("".join(event.detail or event.text for event in get_list_or_404(events)))
 
 
 @require_GET

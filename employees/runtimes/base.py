@@ -43,6 +43,7 @@ class Event:
 class Progress:
     """All that is known of a run so far. Plain JSON values, stored with the offset into its output."""
 
+    folder: str = ""  # where the run works
     session_id: str = ""
     answer: str = ""  # the latest whole message: the final one once the run has ended
     finished: bool = False  # the CLI has said its last word, or is retrying what cannot succeed

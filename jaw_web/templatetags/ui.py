@@ -83,6 +83,15 @@ def relative(moment: datetime) -> str:
 
 
 @register.filter
+def abridged(text: str, most: int) -> str:
+    """Both ends of a text that would weigh a page down. An agent's conclusion is at the end."""
+    if len(text) <= most:
+        return text
+    gap = _("[%(count)s characters left out]") % {"count": compact(len(text) - most)}
+    return f"{text[: most // 2]}\n\n{gap}\n\n{text[-most // 2 :]}"
+
+
+@register.filter
 def until(start: datetime, end: datetime) -> timedelta:
     return end - start
 
@@ -93,7 +102,7 @@ def duration(length: timedelta | float | None) -> str:
         return ""
     seconds = round(length.total_seconds() if isinstance(length, timedelta) else length)
     if seconds < MINUTE:
-        return _("%(s)ds") % {"s": seconds}
+        return ("" if seconds else "<") + _("%(s)ds") % {"s": seconds or 1}
     if seconds < HOUR:
         return _("%(m)dm %(s)ds") % {"m": seconds // MINUTE, "s": seconds % MINUTE}
     return _("%(h)dh %(m)dm") % {"h": seconds // HOUR, "m": seconds % HOUR // MINUTE}

@@ -8,6 +8,7 @@ from datetime import date
 from tasks_app.reports.usage import Spend
 
 DATE_LABELS = 4
+LOWEST_CEILING = 0.02  # so that no grid line stands for less than a cent
 
 
 @dataclass(frozen=True)
@@ -65,5 +66,6 @@ def _round_ceiling(most: float) -> float:
     """The next amount up that is round, and whose half is round too."""
     if not most:
         return 2
+    most = max(most, LOWEST_CEILING)
     unit = 10.0 ** math.floor(math.log10(most))
     return next(unit * factor for factor in (1, 2, 4, 6, 8, 10, 20) if unit * factor >= most)

@@ -7,6 +7,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from tasks_app.board.models import UNFINISHED, Reason, Status, Task
 from tasks_app.inbox.models import Message
+from tasks_app.reports.holdups import Holdup, holdups
 from tasks_app.teams.models import Member, Role, Team, TeamState
 
 SHOWN = 50  # of each kind; the next ones move up as these are dealt with
@@ -50,6 +51,10 @@ def teams_without_a_worker() -> QuerySet[Team]:
 
 
 def needs_you_count() -> int:
+    return _recorded_needs() + len(holdups())
+
+
+def _recorded_needs() -> int:
     """In one query, since every page shows it."""
     first, *others = (
         kind().order_by().values("pk")
@@ -73,16 +78,18 @@ class Needs:
     merges: list[Team]
     members: list[Member]
     unstaffed: list[Team]
+    holdups: list[Holdup]
     count: int
 
     @property
     def not_shown(self) -> int:
         shown: tuple[Sized, ...] = (self.tasks, self.messages, self.budgets, self.merges, self.members, self.unstaffed)
-        return self.count - sum(map(len, shown))
+        return self.count - sum(map(len, shown)) - len(self.holdups)
 
 
 def gather_needs() -> Needs:
     stranded = Count("tasks", filter=Q(tasks__status=Status.PENDING, tasks__member=None))
+    held_up = holdups()
     return Needs(
         # Blocked before failed, so that no pile of failures hides a question.
         tasks=list(waiting_tasks().select_related("team", "member").order_by("status", "-updated_at")[:SHOWN]),
@@ -91,5 +98,6 @@ def gather_needs() -> Needs:
         merges=list(teams_waiting_to_merge()[:SHOWN]),
         members=list(members_in_trouble().select_related("team")[:SHOWN]),
         unstaffed=list(teams_without_a_worker().annotate(stranded=stranded)[:SHOWN]),
-        count=needs_you_count(),
+        holdups=held_up,
+        count=_recorded_needs() + len(held_up),
     )

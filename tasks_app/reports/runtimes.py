@@ -7,9 +7,14 @@ from employees.runtimes.base import Runtime
 from employees.runtimes.registry import RUNTIMES, is_installed
 
 
+def announced_runtimes() -> set[str]:
+    """As the machines that run agents last reported. This is cheap enough for every page."""
+    return {name for host in Host.objects.all() if host.is_alive for name in host.runtimes}
+
+
 def available_runtimes() -> list[str]:
     if settings.JAW_CLUSTER:
-        announced = {name for host in Host.objects.all() if host.is_alive for name in host.runtimes}
+        announced = announced_runtimes()
         return [name for name in RUNTIMES if name in announced]
     return [name for name, runtime in RUNTIMES.items() if is_installed(runtime)]
 

@@ -40,8 +40,10 @@ class Spend:
         """In words that never pass an unknown cost off as nothing."""
         if not self.priced_runs:
             return _("Unknown")
-        amount = usd(self.known_usd)
-        return f"≥ {amount}" if self.unpriced_runs else amount
+        if not self.unpriced_runs:
+            return usd(self.known_usd)
+        cents = round(self.known_usd, 2)
+        return f"≥ {usd(cents)}" if cents else _("Unknown")
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from tasks_app.gates.actions import approve
 from tasks_app.inbox.actions import broadcast
 from tasks_app.teams import lifecycle
 from tasks_app.teams.models import Member, Team
-from tasks_app.teams.queries import members_of
+from tasks_app.teams.queries import members_of, top_leader
 from tasks_app.workspaces.shipping import merge_into_target
 
 if TYPE_CHECKING:
@@ -54,6 +54,8 @@ def obey(caller: Caller, team: Team, text: str) -> Answer:
     # A goal may well start with a path.
     if re.match(r"/[^/\s]*(\s|$)", text):
         return _run_command(caller, team, text)
+    if top_leader(team) is None and any(member.takes_open_tasks for member in members_of(team)):
+        return _add_task(caller, team, text)
     return creation.set_goal(caller, team, text)
 
 
@@ -123,8 +125,7 @@ def _on_task(act: Callable[[Caller, Task], Task]) -> Callable[[Caller, Team, str
 
 
 def _add_task(caller: Caller, team: Team, text: str) -> Task:
-    title, _newline, description = text.partition("\n")
-    return creation.create_tasks(caller, team, [creation.TaskDraft(title=title, description=description)])[0]
+    return creation.create_tasks(caller, team, [creation.TaskDraft(**creation.worded(text))])[0]
 
 
 def _broadcast(caller: Caller, team: Team, text: str) -> str:
@@ -143,7 +144,7 @@ def _reset_employees(caller: Caller, team: Team) -> str:
 
 def _help(*_unused: object) -> Rows:
     return [
-        ("TEXT", _("Give the leader a goal or a question")),
+        ("TEXT", _("Give the leader a goal or a question. With no leader, it is a task for any worker")),
         ("@NAME TEXT", _("Give one employee a task")),
         *((command.usage, str(command.about)) for command in COMMANDS.values()),
     ]

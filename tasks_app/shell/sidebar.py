@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from employees.roster.models import Employee
 from tasks_app.board.models import Reason, Status, Task
 from tasks_app.reports.needs import needs_you_count
+from tasks_app.reports.runtimes import announced_runtimes
 from tasks_app.scheduling.models import Turn
 from tasks_app.teams.models import Team
 
@@ -17,7 +18,7 @@ from tasks_app.teams.models import Team
 @dataclass(frozen=True)
 class Presence:
     employee: Employee
-    state: str  # idle, working or waiting
+    state: str  # idle, working, waiting or absent
     text: str
 
 
@@ -40,6 +41,7 @@ class Sidebar:
         working = {employee: task for _team, employee, task in self._open_turns}
         parked = Task.objects.filter(status=Status.BLOCKED, reason=Reason.QUOTA)
         waiting = set(parked.values_list("member__employee", flat=True).distinct())
+        installed = announced_runtimes()
 
         def presence(employee: Employee) -> Presence:
             if employee.pk in working:
@@ -47,7 +49,9 @@ class Sidebar:
                 return Presence(employee, "working", _("Working on #%(id)s") % {"id": task} if task else _("Working"))
             if employee.pk in waiting:
                 return Presence(employee, "waiting", _("Waiting for quota"))
-            return Presence(employee, "idle", _("Idle"))
+            if employee.runtime not in installed:
+                return Presence(employee, "absent", _("%(runtime)s not installed") % {"runtime": employee.runtime})
+            return Presence(employee, "idle", " · ".join((_("Idle"), employee.runtime)))
 
         return [presence(employee) for employee in Employee.objects.only("name", "runtime")]
 

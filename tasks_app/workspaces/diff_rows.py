@@ -45,12 +45,12 @@ class Page:
 
 
 def page_of(patch: str, path: str, start: int = 0) -> Page:
-    rows = list(islice(_rows(patch), start, start + PAGE_ROWS + 1))
+    rows = list(islice(rows_of(patch), start, start + PAGE_ROWS + 1))
     page = Page(rows[:PAGE_ROWS], start + PAGE_ROWS if len(rows) > PAGE_ROWS else None)
     for row in page.rows:
         text = row.text.removesuffix("\n").removesuffix("\r")
         row.cut = len(text) > LINE_CHARACTERS
-        row.text = UNSEEN.sub(lambda unseen: f"<U+{ord(unseen[0]):04X}>", text[:LINE_CHARACTERS])
+        row.text = legible(text[:LINE_CHARACTERS])
     small = sum(len(row.text) for row in page.rows) <= HIGHLIGHTED_CHARACTERS
     lexer = _lexer_for(PurePosixPath(path).name if small else "")
     for is_header, hunk in groupby(page.rows, lambda row: row.kind == "hunk"):
@@ -59,7 +59,11 @@ def page_of(patch: str, path: str, start: int = 0) -> Page:
     return page
 
 
-def _rows(patch: str) -> Iterator[Row]:
+def legible(text: str) -> str:
+    return UNSEEN.sub(lambda unseen: f"<U+{ord(unseen[0]):04X}>", text)
+
+
+def rows_of(patch: str) -> Iterator[Row]:
     """Lazily: a library would parse all of a million lines to show the first four hundred."""
     old = new = 0
     in_hunk = deleted = False

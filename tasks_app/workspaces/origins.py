@@ -9,6 +9,7 @@ from django.utils.translation import gettext_noop
 from jaw_web import limits
 from jaw_web.db import writing
 from jaw_web.live.publish import publish
+from tasks_app.board.announcing import needs_changed
 from tasks_app.board.models import Reason, Status
 from tasks_app.board.why import NO_REASON, Why
 from tasks_app.teams.models import Team
@@ -71,6 +72,7 @@ class GitOrigin:
             cards = at_work.update(reason=why.reason, detail_text=why.text, detail_values=why.values)
             if team.exclude(remote_trouble=trouble).update(remote_trouble=trouble) or cards:
                 publish(self.team.topic, {"kind": "tasks"})
+                needs_changed()
 
 
 class DatabaseOrigin:

@@ -12,7 +12,8 @@ from jaw_web import limits
 from jaw_web.errors import NotFound
 from tasks_app.board.models import Note, NoteKind, Status, Task
 from tasks_app.workspaces.branches import repository_with
-from tasks_app.workspaces.diff_rows import Row, page_of
+from tasks_app.workspaces.comments import Comment, place
+from tasks_app.workspaces.diff_rows import Row, page_of, rows_of
 from tasks_app.workspaces.git import Change, Repository, Unreachable
 from tasks_app.workspaces.places import artifacts_folder
 
@@ -22,9 +23,9 @@ PATCH_BYTES = 8 * limits.MB
 @dataclass(frozen=True)
 class FileDiff:
     file: Change
-    rows: list[tuple[Row, list[Note]]]
+    rows: list[tuple[Row, list[Comment]]]
     next_start: int | None
-    elsewhere: list[Note]  # comments on lines that the diff no longer shows
+    elsewhere: list[Comment]  # comments on lines that the diff no longer shows
     cut: bool
 
 
@@ -74,12 +75,8 @@ def diff_of(task: Task, path: str, start: int = 0) -> FileDiff:
     patch = repository_with(task).patch(task.base, task.commit, paths=[file.old_path, file.path], limit=PATCH_BYTES)
     page = page_of(patch, path, start)
     comments = defaultdict(list)
-    for comment in comments_on(task).filter(path=path):
-        comments[comment.line].append(comment)
-    # Removed rows point at the line that follows them, so a comment goes below the last row with its number.
-    rows = [(row, comments.pop(row.line, [])) for row in reversed(page.rows)][::-1]
-    lines = [row.line for row in page.rows if row.line]
-    lowest = min(lines, default=0) if start else 0
-    highest = max(lines, default=0) if page.next_start else float("inf")
-    elsewhere = [note for line, notes in comments.items() if lowest <= (line or 0) <= highest for note in notes]
+    for comment in place(comments_on(task).filter(path=path), rows_of(patch)):
+        comments[comment.row].append(comment)
+    rows = [(row, comments[index]) for index, row in enumerate(page.rows, start)]
+    elsewhere = [] if start else comments[None]
     return FileDiff(file, rows, page.next_start, elsewhere, cut=not page.next_start and patch.endswith(" bytes.]\n"))

@@ -18,6 +18,7 @@ from tasks_app.board import actions
 from tasks_app.board.views.steering import find_task
 from tasks_app.workspaces import review
 from tasks_app.workspaces.branches import repository_with
+from tasks_app.workspaces.comments import Comment, with_quote
 from tasks_app.workspaces.git import Change
 
 FILES_AT_ONCE = 100
@@ -58,7 +59,8 @@ def changes(request: PageRequest, team: str, task_id: int) -> HttpResponse:
         "needs_index": unfold and len(files) > 1,
         "added": sum(file.added for file in files),
         "removed": sum(file.removed for file in files),
-        "stray_comments": [comment for comment in comments if comment.path not in paths],
+        "stray_comments": [Comment.of(comment) for comment in comments if comment.path not in paths],
+        "last_comment": max((comment.pk for comment in comments), default=0),
     }
     return render(request, "workspaces/change_list.html" if listing.only else "workspaces/changes.html", context)
 
@@ -66,7 +68,10 @@ def changes(request: PageRequest, team: str, task_id: int) -> HttpResponse:
 @require_GET
 def latest_commit(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     task = find_task(request.caller, team, task_id)
-    return render(request, "workspaces/latest.html", {"task": task, "shown": request.GET.get("shown", "")})
+    last = whole_number(request.GET.get("last_comment"))
+    newer = map(Comment.of, review.comments_on(task).filter(pk__gt=last))
+    context = {"task": task, "shown": request.GET.get("shown", ""), "last_comment": last, "new_comments": list(newer)}
+    return render(request, "workspaces/latest.html", context)
 
 
 @require_GET
@@ -83,14 +88,13 @@ def diff(request: PageRequest, team: str, task_id: int) -> HttpResponse:
 def comment(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     task = find_task(request.caller, team, task_id)
     text = clean_text(request.POST.get("text", ""), what=_("comment"), required=True)
-    # A removed line has no number in the author's file, so it is quoted.
-    if removed := request.POST.get("removed"):
-        text = f"> {removed}\n\n{text}"
+    text = with_quote(text, request.POST.get("quote", ""))
     path, line = request.POST.get("path", ""), whole_number(request.POST.get("line"))
     if not path or line < 1:
         raise Invalid(_("A comment needs its file and line. Reload the page and try again."))
     receiver = actions.reply(request.caller, task, text, path=path, line=line)
-    response = render(request, "workspaces/comment.html", {"task": task, "comment": review.comments_on(task).last()})
+    made = Comment.of(review.comments_on(task).latest("pk"))
+    response = render(request, "workspaces/comment.html", {"task": task, "comment": made})
     sent = _("Sent to the author") if receiver.pk == task.pk else _("Sent as the follow-up task #%(id)s")
     return with_toast(response, sent % {"id": receiver.pk})
 

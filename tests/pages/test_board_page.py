@@ -97,7 +97,7 @@ def test_the_boss_sets_goals_and_steers_tasks(admin_client, team):
     say("/TASK Write the notes\r\nFor the release")
     goal, task = team.tasks.order_by("pk")
     assert (goal.kind, goal.title, goal.member.name) == ("goal", "/etc/hosts is parsed wrongly", "Lee")
-    assert (task.title, task.description) == ("Write the notes", "For the release")
+    assert (task.title, task.description) == ("Write the notes", "Write the notes\nFor the release")
 
     assert say("/cancel").text == "Write it like this: /cancel ID"
     assert str(task.pk) in say(f"/cancel #{task.pk}")["HX-Trigger"]

@@ -106,3 +106,20 @@ def test_markdown_loads_no_image_and_links_to_nothing_in_the_panel():
 def test_numbers():
     assert [compact(n) for n in (0, 999, 1000, 1250_000, 999_999, 10**10)] == ["0", "999", "1k", "1.2M", "1M", "10B"]
     assert [usd(n) for n in (None, 0, 0.001, 1234.5)] == ["unknown", "$0.00", "<$0.01", "$1,234.50"]
+
+
+@pytest.mark.parametrize("tool", ["mcp__jaw__send_message", "jaw.send_message", "mcp_jaw_send_message"])
+def test_the_panels_own_tools_and_markers_read_as_words(run, admin_client, tool):
+    call = {"kind": "tool_call", "tool": tool, "text": tool, "detail": '{"to": "user", "body": "Nearly there."}'}
+    store(run, [call, {"kind": "text", "text": "- A point\n**TASK_DONE:** It works"}])
+    words = " ".join(re.sub("<[^>]+>", " ", admin_client.get(f"/runs/{run.pk}/pages/").text).split())
+    assert words.startswith("Send message user · Nearly there.")
+    assert words.endswith("A point Handed in It works")
+
+
+def test_a_flood_is_shown_in_excerpts_that_link_to_the_whole(run, admin_client):
+    store(run, [{"kind": "text", "text": f"{piece} " * 8000, "continues": bool(piece % 5)} for piece in range(50)])
+    page = admin_client.get(f"/runs/{run.pk}/pages/").text
+    assert len(page) < 20_000
+    first_link = re.search('href="([^"]+)"', page)[1]
+    assert admin_client.get(first_link).text == "".join(f"{piece} " * 8000 for piece in range(5))

@@ -72,6 +72,30 @@ def test_each_need_counts_once(member):
     assert (len(needs.tasks), len(needs.messages), needs.not_shown, needs_you_count()) == (1, 1, 0, 6)
 
 
+def test_work_that_no_worker_can_run_or_push_needs_the_owner(member, settings, admin_client):
+    settings.JAW_CLUSTER = True
+    host = Host.objects.create(
+        name="local", runtimes=["codex"], max_runs=8, max_runs_per_account=4, seen_at=timezone.now()
+    )
+    for _ in range(3):
+        add_task(member.team, member=member)
+    add_task(add_team("cut-off", remote_trouble="Connection refused"), status="in_progress")
+    add_team("cut-off-and-idle", remote_trouble="Connection refused")
+
+    held_up = {each.team.name: (each.kind, each.tasks) for each in gather_needs().holdups}
+    assert held_up == {"shop": ("workers", 3), "cut-off": ("remote", 0)}
+    assert needs_you_count() == 2
+    page = admin_client.get("/needs-you/").text
+    assert "No worker host has claude" in page
+    assert "Connection refused" in page
+    assert "claude not installed" in page
+
+    host.runtimes = ["claude"]
+    host.save()
+    assert needs_you_count() == 1
+    assert "Idle · claude" in admin_client.get("/needs-you/").text
+
+
 def test_an_unknown_cost_is_never_zero(member):
     add_run(member, input_tokens=100, output_tokens=20, cost_usd=1.5)
     add_run(add_member(member.team, "Bo", runtime="codex"), days_ago=2, input_tokens=300)

@@ -51,6 +51,7 @@ def _status(team: Team) -> dict[str, Any]:
         "team": team,
         "members": members,
         "leader": next((each for each in members if each.role == Role.LEADER and not each.reports_to_id), None),
+        "has_workers": any(member.takes_open_tasks for member in members),
         "working": [member for member in members if member.pk in busy],
         "completions": completions(members),
         "budget_used": _budget_used(team),

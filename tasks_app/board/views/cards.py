@@ -1,6 +1,7 @@
 """Cards, made in the same few queries however many there are."""
 
 import functools
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,9 +9,11 @@ from dataclasses import dataclass
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from jaw_web.templatetags.ui import ago
-from tasks_app.board.models import Reason, Status, Task, TaskKind
+from jaw_web.wording import translated
+from tasks_app.board.models import Reason, Stage, Status, Task, TaskKind
 from tasks_app.board.queries import Explainer
 from tasks_app.gates.models import Gate, GateResult
 from tasks_app.scheduling.models import Turn
@@ -18,6 +21,8 @@ from tasks_app.teams.models import Member, Team
 
 LINE_CHARACTERS = 200
 UNSHOWN_COLUMNS = ("description", "dod", "plan", "result")
+TOLD_IN_FULL = (Reason.QUESTION, Reason.QUOTA)
+MARKDOWN_SIGNS = re.compile(r"\*\*|`")
 MARKED_GATES = (Gate.CHECKS, Gate.V1, Gate.V2, Gate.APPROVAL)
 
 
@@ -83,9 +88,16 @@ def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
 
 
 def _why(task: Task, explainer: Explainer) -> str:
+    """The cause alone, since the pane and Needs you have the advice that follows it."""
     reason, detail = explainer.why(task)
+    if reason == Reason.APPROVAL:
+        return _("The plan needs approval") if task.stage == Stage.PLAN else str(Reason.APPROVAL.label)
+    if reason == Reason.ERROR:
+        detail = translated(task.detail_values.get("error", detail))
+    elif reason not in TOLD_IN_FULL:
+        detail = detail.partition(". ")[0]
     if detail or reason:
-        return detail or str(Reason(reason).label)
+        return MARKDOWN_SIGNS.sub("", detail[:LINE_CHARACTERS]).removesuffix(".") or str(Reason(reason).label)
     return str(task.get_stage_display()) if task.status == Status.REVIEW else ""
 
 

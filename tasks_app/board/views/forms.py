@@ -50,8 +50,9 @@ def deliver(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     if request.method == "GET":
         return render(request, "task/deliver.html", {"task": task})
     branch, how = request.POST.get("branch", "").strip() or None, request.POST.get("how")
-    delivered = shipping.deliver(request.caller, task, branch=branch, push=how in ("push", "pr"), pr=how == "pr")
-    return render(request, "task/delivered.html", {"task": task, "delivered": delivered})
+    push = how in ("push", "pr")
+    delivered = shipping.deliver(request.caller, task, branch=branch, push=push, pr=how == "pr")
+    return render(request, "task/delivered.html", {"task": task, "delivered": delivered, "pushed": push})
 
 
 def _form(request: PageRequest, team: Team, values: dict[str, Any], **more: object) -> HttpResponse:

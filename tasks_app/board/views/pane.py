@@ -83,7 +83,9 @@ def _moments(task: Task, turns: list[Turn]) -> list[Moment]:
     verdicts = {gate.turn_id: gate for gate in gates}
     with_run = {turn.pk for turn in turns if turn.run}
     # A gate's own entry has its findings.
-    notes = task.notes.exclude(kind=NoteKind.FINDINGS).order_by("-pk")[:MOST_SHOWN]
+    notes = list(task.notes.exclude(kind=NoteKind.FINDINGS).order_by("-pk")[:MOST_SHOWN])
+    if task.reason == Reason.QUESTION and notes and notes[0].kind == NoteKind.QUESTION:
+        del notes[0]  # it heads the pane until it is answered
     moments = [
         *(Moment(turn.setup.started_at, "run", turn.setup, str(_("Set-up"))) for turn in turns if turn.setup),
         *(
