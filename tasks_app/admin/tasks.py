@@ -13,7 +13,8 @@ from jaw_web.access.caller import Caller
 from jaw_web.admin import ActionAdmin, ActionForm, for_each
 from jaw_web.pages import whole_number
 from tasks_app.board import actions, overrides
-from tasks_app.board.creation import TaskDraft, create_tasks
+from tasks_app.board.creation import create_tasks
+from tasks_app.board.drafts import TaskDraft
 from tasks_app.board.models import Status, Task
 from tasks_app.board.queries import Explainer
 

@@ -12,8 +12,9 @@ from jaw_web.errors import Refused
 from jaw_web.names import clean_text
 from jaw_web.wording import code_word
 from tasks_app.board.announcing import needs_changed, tasks_changed, team_changed
-from tasks_app.board.creation import add_task, worded
+from tasks_app.board.drafts import worded
 from tasks_app.board.holding import claim, complete
+from tasks_app.board.inserting import add_task
 from tasks_app.board.models import Note, NoteKind, Reason, Stage, Status, Task, TaskKind
 from tasks_app.board.overrides import put_back, require_open_parent
 from tasks_app.board.transitions import fresh, move, tell

@@ -8,7 +8,8 @@ from typing_extensions import TypedDict
 from jaw_web.api import Body, Id, Request, Seconds, json_response
 from jaw_web.names import one_of
 from tasks_app.board import actions, overrides
-from tasks_app.board.creation import TaskDraft, create_tasks
+from tasks_app.board.creation import create_tasks
+from tasks_app.board.drafts import TaskDraft
 from tasks_app.board.models import UNFINISHED, Status, Task
 from tasks_app.board.queries import get_task
 from tasks_app.board.serializers import TaskDetailJson, TaskJson, task_detail_json, task_json, tasks_json

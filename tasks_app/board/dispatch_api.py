@@ -16,7 +16,7 @@ from tasks_app.board.models import Status, Task
 from tasks_app.board.queries import get_task
 from tasks_app.board.serializers import TaskJson, task_json
 from tasks_app.board.waiting import wait_for_tasks
-from tasks_app.teams.actions import team_for_folder
+from tasks_app.teams.finding import team_for_folder
 from tasks_app.teams.queries import get_team
 
 router = Router(tags=["Dispatch"])

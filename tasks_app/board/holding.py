@@ -8,7 +8,7 @@ from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused
 from jaw_web.wording import code_word
 from tasks_app.board.announcing import tasks_changed
-from tasks_app.board.creation import clean_fields
+from tasks_app.board.drafts import clean_fields
 from tasks_app.board.models import FINISHED, Status, Task
 from tasks_app.board.overrides import put_back
 from tasks_app.board.transitions import fresh, move

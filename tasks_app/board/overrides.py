@@ -14,7 +14,8 @@ from jaw_web.names import one_of
 from jaw_web.wording import code_word
 from tasks_app.board import graph
 from tasks_app.board.announcing import needs_changed, tasks_changed
-from tasks_app.board.creation import clean_fields, existing_tasks, require_reachable
+from tasks_app.board.drafts import clean_fields
+from tasks_app.board.inserting import existing_tasks, require_reachable
 from tasks_app.board.models import Dependency, NoteKind, Reason, Status, Task
 from tasks_app.board.transitions import WAITS_ON_GRAPH, fresh, move, reconsider, tell
 from tasks_app.board.why import Why

@@ -13,7 +13,8 @@ from jaw_web.access.caller import Caller
 from jaw_web.errors import Invalid, TooLarge
 from jaw_web.names import name_key, one_of
 from jaw_web.validation import blaming, field_key, validated
-from tasks_app.board.creation import TaskDraft, create_tasks
+from tasks_app.board.creation import create_tasks
+from tasks_app.board.drafts import TaskDraft
 from tasks_app.board.models import FINISHED, Status, Task
 from tasks_app.board.serializers import TaskDetailJson, tasks_json
 from tasks_app.teams.models import Team

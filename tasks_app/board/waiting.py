@@ -14,7 +14,7 @@ from jaw_web.db import writing
 from jaw_web.errors import NotFound
 from jaw_web.live.waiting import wait_until
 from tasks_app.board import graph
-from tasks_app.board.creation import existing_tasks
+from tasks_app.board.inserting import existing_tasks
 from tasks_app.board.models import FINISHED, Note, NoteKind, Reason, Stage, Status, Task
 from tasks_app.board.queries import Explainer, get_task
 from tasks_app.board.serializers import TaskJson, task_json
@@ -116,8 +116,9 @@ class Motion:
     @cached_property
     def anywhere(self) -> bool:
         tasks = self.team.tasks.exclude(pk=self._own_task)
-        by_itself = Q(status=Status.IN_PROGRESS) | Q(status=Status.BLOCKED, reason__in=ON_A_TIMER)
-        if self._under_way or tasks.filter(by_itself).exists():
+        working = tasks.filter(status=Status.IN_PROGRESS)
+        timed = tasks.filter(status=Status.BLOCKED, reason__in=ON_A_TIMER)
+        if self._under_way or working.exists() or timed.exists():  # joined by OR, they could use no index
             return True
         waiting = tasks.filter(status__in=(Status.PENDING, Status.REVIEW)).values_list(
             "pk", "stage", "member", "parent"

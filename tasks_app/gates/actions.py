@@ -8,7 +8,7 @@ from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused
 from jaw_web.names import clean_text
 from jaw_web.wording import code_word
-from tasks_app.board.creation import add_task
+from tasks_app.board.inserting import add_task
 from tasks_app.board.models import FINISHED, Reason, Stage, Status, Task, TaskKind
 from tasks_app.board.transitions import fresh, move
 from tasks_app.gates import flow

@@ -7,7 +7,7 @@ from django.utils import timezone
 from employees.roster.models import Access
 from employees.runs.markers import read_ending
 from jaw_web.access.caller import OWNER, Caller
-from tasks_app.board.creation import add_task
+from tasks_app.board.inserting import add_task
 from tasks_app.board.models import Status, Task, TaskKind
 from tasks_app.board.transitions import move
 from tasks_app.gates import asking, flow

@@ -8,7 +8,7 @@ from employees.roster.defaults import ensure_default_employees
 from employees.runs.actions import announce_host
 from employees.runs.models import Run, RunStatus
 from tasks_app.scheduling.reconciler import reconcile_for_ever
-from tasks_app.teams.actions import ensure_scratch
+from tasks_app.teams.finding import ensure_scratch
 
 
 def prepare() -> None:

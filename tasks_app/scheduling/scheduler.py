@@ -14,7 +14,8 @@ from jaw_web.access.caller import OWNER, PANEL
 from jaw_web.celery import nudge
 from jaw_web.db import writing
 from tasks_app.board.announcing import TASKS, wake_scheduler
-from tasks_app.board.creation import add_task, worded
+from tasks_app.board.drafts import worded
+from tasks_app.board.inserting import add_task
 from tasks_app.board.models import NoteKind, Reason, Stage, Status, Task, TaskKind
 from tasks_app.board.transitions import move, tell
 from tasks_app.board.why import Why

@@ -15,6 +15,7 @@ from jaw_web.errors import Invalid
 from jaw_web.names import name_key, no_such
 from jaw_web.pages import whole_number
 from tasks_app.board import actions, creation
+from tasks_app.board.drafts import TaskDraft, worded
 from tasks_app.board.models import Task
 from tasks_app.board.queries import get_task
 from tasks_app.gates.actions import approve
@@ -125,7 +126,7 @@ def _on_task(act: Callable[[Caller, Task], Task]) -> Callable[[Caller, Team, str
 
 
 def _add_task(caller: Caller, team: Team, text: str) -> Task:
-    return creation.create_tasks(caller, team, [creation.TaskDraft(**creation.worded(text))])[0]
+    return creation.create_tasks(caller, team, [TaskDraft(**worded(text))])[0]
 
 
 def _broadcast(caller: Caller, team: Team, text: str) -> str:

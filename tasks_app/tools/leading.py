@@ -7,12 +7,13 @@ from pydantic import Field, WithJsonSchema
 
 from jaw_web.errors import Refused
 from tasks_app.board import actions, creation
+from tasks_app.board.drafts import TaskDraft
 from tasks_app.board.models import Stage, Task
 from tasks_app.board.serializers import task_json
 from tasks_app.board.waiting import wait_for_tasks
 from tasks_app.gates import actions as gates
 from tasks_app.teams import members
-from tasks_app.teams.actions import team_for_folder
+from tasks_app.teams.finding import team_for_folder
 from tasks_app.teams.models import Team
 from tasks_app.teams.queries import turn_of
 from tasks_app.teams.serializers import member_json
@@ -46,7 +47,7 @@ class CreateTasks(TeamTool):
         team, keys = self.the_team(agent), {task.key for task in self.tasks}
         for task in self.tasks:
             task.depends_on = [int(each) if _names_an_id(each, keys) else each for each in task.depends_on]
-        drafts = [creation.TaskDraft(**task.model_dump()) for task in self.tasks]
+        drafts = [TaskDraft(**task.model_dump()) for task in self.tasks]
         created = creation.create_tasks(agent.caller, team, drafts)
         return summaries(team, team.tasks.filter(pk__in=[task.pk for task in created]))
 

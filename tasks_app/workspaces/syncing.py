@@ -9,6 +9,7 @@ from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
 from jaw_web.errors import Refused
 from jaw_web.live.publish import publish
+from tasks_app.board.inserting import add_task
 from tasks_app.board.models import UNFINISHED, Status, Task, TaskKind
 from tasks_app.board.transitions import fresh, move
 from tasks_app.gates import flow
@@ -107,8 +108,6 @@ def _conflict_task(branches: Branches, resolver: Member | None, tree: str, ours:
 
 @writing()
 def _sync_task(team: Team, resolver: Member | None, title: str, description: str, **commits: Any) -> Task:
-    from tasks_app.board.creation import add_task  # it shares a leader's work through this package
-
     has_workers = any(member.takes_open_tasks for member in team.members.filter(removed=False))
     return add_task(
         PANEL,

@@ -10,7 +10,8 @@ from employees.roster.actions import add_employee
 from employees.roster.models import Employee
 from jaw_web.access.caller import OWNER
 from tasks_app.board import actions, overrides
-from tasks_app.board.creation import TaskDraft, create_tasks
+from tasks_app.board.creation import create_tasks
+from tasks_app.board.drafts import TaskDraft
 from tasks_app.board.models import Task
 from tasks_app.inbox.actions import send
 from tasks_app.teams.actions import create_team

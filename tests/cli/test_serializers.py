@@ -3,7 +3,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from jaw_web.access.caller import OWNER
-from tasks_app.board.creation import TaskDraft, create_tasks
+from tasks_app.board.creation import create_tasks
+from tasks_app.board.drafts import TaskDraft
 from tasks_app.board.queries import Explainer
 from tasks_app.board.serializers import task_json, tasks_json
 from tasks_app.teams.actions import create_team

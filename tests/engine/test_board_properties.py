@@ -11,7 +11,8 @@ from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, multip
 from jaw_web.access.caller import OWNER
 from jaw_web.errors import Refused
 from tasks_app.board import actions, overrides
-from tasks_app.board.creation import TaskDraft, create_tasks
+from tasks_app.board.creation import create_tasks
+from tasks_app.board.drafts import TaskDraft
 from tasks_app.board.graph import refuse_cycles
 from tasks_app.board.models import Status
 from tasks_app.teams import members

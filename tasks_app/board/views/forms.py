@@ -9,7 +9,8 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from jaw_web.pages import PageRequest, done, whole_number
 from tasks_app.board import overrides
-from tasks_app.board.creation import TaskDraft, create_tasks
+from tasks_app.board.creation import create_tasks
+from tasks_app.board.drafts import TaskDraft
 from tasks_app.board.models import Task
 from tasks_app.board.views.steering import find_task
 from tasks_app.teams.models import Team

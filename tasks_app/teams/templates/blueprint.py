@@ -13,7 +13,7 @@ from employees.roster.queries import get_employee
 from jaw_web.errors import Invalid
 from jaw_web.names import clean_name, name_key, no_such
 from jaw_web.validation import blaming
-from tasks_app.board.creation import TaskDraft, worded
+from tasks_app.board.drafts import TaskDraft, worded
 from tasks_app.teams.members import RESERVED_NAMES
 from tasks_app.teams.models import Role
 from tasks_app.teams.settings import clean_settings
