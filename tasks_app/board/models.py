@@ -146,9 +146,11 @@ class Task(models.Model):
             models.Index(fields=["team", "status", "-priority", "id"], name="task_column"),
             models.Index(fields=["team", "status", "-updated_at"], name="task_recent"),
             models.Index(fields=["member", "status", "team", "-priority", "id"], name="task_queue"),
-            models.Index(fields=["status", "reason", "not_before"], name="task_waiting"),
+            models.Index(fields=["reason", "status", "team"], name="task_waiting"),
             models.Index(fields=["-updated_at"], condition=Q(needs_owner=True), name="task_needs_owner"),
-            models.Index(fields=["team"], condition=Q(status="done", shipped=False), name="task_unshipped"),
+            models.Index(fields=["team"], condition=Q(needs_owner=True), name="task_team_needs_owner"),
+            # With `status` among the fields too, or SQLite would rather walk all of a team's finished tasks.
+            models.Index(fields=["team", "status"], condition=Q(status="done", shipped=False), name="task_unshipped"),
             models.Index(fields=["team", "kind", "status"], name="task_kind"),
             models.Index(fields=["request_id"], name="task_request"),
         ]

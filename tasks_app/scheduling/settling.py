@@ -9,7 +9,7 @@ from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
 from jaw_web.live.publish import publish
 from tasks_app.board.announcing import wake_scheduler
-from tasks_app.board.models import UNFINISHED, Note, NoteKind, Status
+from tasks_app.board.models import UNFINISHED, Note, NoteKind, Status, Task
 from tasks_app.board.overrides import put_back
 from tasks_app.board.transitions import fresh
 from tasks_app.gates import asking, judging
@@ -122,7 +122,7 @@ def _answer_the_owner(turn: Turn, run: Run) -> None:
 
 
 def _pass_on_unanswered(member: Member) -> None:
-    if not member.team.tasks.filter(status=Status.BLOCKED, asks=member).exists():
+    if not Task.objects.filter(asks=member).exists():
         return
     yet_to_hear = Note.objects.filter(task__member=member, task__status__in=UNFINISHED, told=False, urgent=True)
     member.refresh_from_db(fields=["trouble"])
