@@ -12,6 +12,7 @@ for router in (
     "tasks_app.inbox.api.router",
     "tasks_app.workspaces.api.router",
     "tasks_app.scheduling.api.router",
+    "tasks_app.teams.templates.api.router",
     "tasks_app.api.router",
 ):
     api.add_router("", router)

@@ -4,17 +4,17 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from employees.roster.defaults import default_runtime, restore_defaults
+from employees.roster.availability import default_runtime
+from employees.roster.defaults import restore_defaults
 from employees.roster.fields import clean_profile, require_command
 from employees.roster.models import Employee
 from employees.roster.queries import find_employee
+from employees.runtimes.registry import RUNTIMES
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Invalid, NotFound, Refused
 from jaw_web.live.publish import publish
 from jaw_web.names import clean_name, name_key
-
-__all__ = ["add_employee", "clean_profile", "edit_employee", "remove_employee", "reset_employees"]
 
 
 def add_employee(caller: Caller, name: str, **fields: Any) -> Employee:
@@ -34,6 +34,8 @@ def edit_employee(caller: Caller, employee: Employee, **fields: Any) -> Employee
             raise NotFound(_("%(name)s has been removed. Add the employee again.") % {"name": employee.name})
         if (fields.get("runtime") or "").strip().lower() == current.runtime:
             del fields["runtime"]
+        elif fields.get("command") and not fields.get("runtime") and RUNTIMES[current.runtime].binary:
+            fields["runtime"] = "command"  # an agent CLI would ignore the command
         return _save(current, current.name if name is None else name, fields)
 
 

@@ -1,6 +1,7 @@
 from ninja import Router
 
 from employees.roster import actions
+from employees.roster.availability import available_runtimes
 from employees.roster.models import Employee
 from employees.roster.queries import get_employee, prompt_preview
 from employees.roster.serializers import EmployeeJson, RuntimeJson, employee_json, runtime_json
@@ -77,4 +78,5 @@ def reset_employees(request: Request) -> list[EmployeeJson]:
 
 @router.get("/runtimes", response=list[RuntimeJson])
 def list_runtimes(request: Request) -> list[RuntimeJson]:
-    return [runtime_json(runtime) for runtime in RUNTIMES.values()]
+    available = available_runtimes()
+    return [runtime_json(runtime, installed=name in available) for name, runtime in RUNTIMES.items()]

@@ -4,10 +4,9 @@ from pathlib import Path
 
 from django.conf import settings
 
+from employees.roster.availability import default_runtime
 from employees.roster.fields import clean_profile
 from employees.roster.models import Access, Employee
-from employees.runs.models import Host
-from employees.runtimes import registry
 from jaw_web.db import writing
 from jaw_web.names import name_key
 
@@ -19,14 +18,6 @@ DEFAULT_EMPLOYEES = {
     "Reviewer": {"role": "reviewer", "access": Access.READ_ONLY},
 }
 SEEDED_FILE = "roster-seeded"
-
-
-def default_runtime() -> str:
-    """The preferred runtime among those that the workers have, else among those installed here."""
-    hosts = Host.objects.all() if settings.JAW_CLUSTER else ()
-    announced = {name for host in hosts if host.is_alive for name in host.runtimes}
-    on_workers = (name for name, runtime in registry.RUNTIMES.items() if runtime.binary and name in announced)
-    return next(on_workers, None) or registry.default_runtime().name
 
 
 def restore_defaults() -> list[Employee]:

@@ -6,7 +6,6 @@ from typing_extensions import TypedDict
 
 from employees.roster.models import Employee
 from employees.runtimes.base import Runtime
-from employees.runtimes.registry import is_installed
 from jaw_web.access.caller import Caller
 
 
@@ -58,11 +57,11 @@ def employee_json(employee: Employee, caller: Caller) -> EmployeeJson:
     return shown
 
 
-def runtime_json(runtime: Runtime) -> RuntimeJson:
+def runtime_json(runtime: Runtime, *, installed: bool) -> RuntimeJson:
     return {
         "name": runtime.name,
         "binary": runtime.binary,
-        "installed": is_installed(runtime),
+        "installed": installed,
         "default_model": runtime.default_model,
         "default_effort": runtime.default_effort,
         "tested": runtime.tested,

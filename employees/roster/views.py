@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -11,12 +10,12 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from employees.prompts.skills import list_skills
 from employees.roster import actions
+from employees.roster.availability import available_runtimes, default_runtime
 from employees.roster.models import Access, Employee
 from employees.roster.queries import get_employee, prompt_preview
-from employees.runs.models import Host
 from employees.runs.queries import skills_folder
 from employees.runtimes.base import Runtime
-from employees.runtimes.registry import RUNTIMES, default_runtime, get_runtime, is_installed
+from employees.runtimes.registry import RUNTIMES, get_runtime
 from jaw_web.names import one_of
 from jaw_web.pages import PageRequest, done, whole_number
 
@@ -32,7 +31,7 @@ PHASES = {
 @require_http_methods(["GET", "POST"])
 def add(request: PageRequest) -> HttpResponse:
     if request.method == "GET":
-        return _panel(request, _on_defaults(default_runtime()))
+        return _panel(request, _on_defaults(get_runtime(default_runtime())))
     employee = actions.add_employee(request.caller, request.POST.get("name", ""), **_fields(request.POST))
     return done(_("Added %(name)s.") % {"name": employee.name})
 
@@ -89,14 +88,8 @@ def _fields(form: QueryDict) -> dict[str, Any]:
     }
 
 
-def _installed() -> set[str]:
-    if settings.JAW_CLUSTER:
-        return {name for host in Host.objects.all() if host.is_alive for name in host.runtimes}
-    return {name for name, runtime in RUNTIMES.items() if is_installed(runtime)}
-
-
 def _runtime_context(employee: Employee) -> dict[str, Any]:
-    return {"employee": employee, "runtime": get_runtime(employee.runtime), "installed": _installed()}
+    return {"employee": employee, "runtime": get_runtime(employee.runtime), "installed": available_runtimes()}
 
 
 def _panel(request: PageRequest, employee: Employee) -> HttpResponse:

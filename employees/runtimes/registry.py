@@ -66,7 +66,3 @@ def login_folders() -> set[Path]:
     home = Path.home()
     logins = all_logins(Request("", "", cwd=home, state_dir=home, run_dir=home, env=os.environ))
     return {login.parent for login in logins} - {home}
-
-
-def default_runtime() -> Runtime:
-    return next(filter(is_installed, CLIS), CLIS[0])

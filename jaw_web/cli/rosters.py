@@ -11,6 +11,13 @@ def whereabouts(team: dict) -> str:
     return f"on {team['repo'] or 'its remote'}, with {team['target']} as its target"
 
 
+def runs_on(who: dict) -> str:
+    """Of a member or an employee."""
+    if who.get("backend") == "external":
+        return "external"
+    return who["runtime"] if who["model"] == "default" else f"{who['runtime']} {who['model']}"
+
+
 def teams(listed: list[dict]) -> str:
     rows = [
         (each["name"], each["state"], len(each["members"]), each["needs_owner"], tally(each["tasks"]))
@@ -50,7 +57,7 @@ def status(team: dict) -> str:
             each["name"],
             f"{each['role']} {each['gate'] or ''}".strip(),
             each["reports_to"],
-            "external" if each["backend"] == "external" else f"{each['runtime']} {each['model']}",
+            runs_on(each),
             each["state"],
             each["task"],
             each["activity"] or each["trouble"] or "",

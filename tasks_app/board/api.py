@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from jaw_web.api import Body, Id, Request, Seconds, json_response
 from jaw_web.names import one_of
-from tasks_app.board import actions, overrides
+from tasks_app.board import actions, overrides, transfer
 from tasks_app.board.creation import create_tasks
 from tasks_app.board.drafts import TaskDraft
 from tasks_app.board.models import UNFINISHED, Status, Task
@@ -21,6 +21,7 @@ from tasks_app.teams.serializers import count_by_status
 router = Router(tags=["Tasks"])
 
 CARDS_PER_COLUMN = 12
+TASK_ARRAY = {"requestBody": {"content": {"application/json": {"schema": {"type": "array", "items": {}}}}}}
 
 
 class TaskFields(Body):
@@ -184,3 +185,18 @@ def show_board(request: Request, team: str) -> Board:
 def _top_of_column(team: Team, status: str) -> list[TaskJson]:
     order = ("-priority", "id") if status in UNFINISHED else ("-updated_at",)
     return tasks_json(team, team.tasks.filter(status=status).order_by(*order)[:CARDS_PER_COLUMN])
+
+
+@router.post("/teams/{team}/import", response=list[TaskJson], openapi_extra=TASK_ARRAY)
+def import_tasks(request: Request, team: str) -> HttpResponse:
+    """The body is a JSON array of tasks. All are created, or none."""
+    found = get_team(request.auth, team)
+    ids = [task.pk for task in transfer.import_tasks(request.auth, found, request.body)]
+    # One transaction made them all, so no other task lies between the first and the last.
+    created = found.tasks.filter(pk__range=(min(ids, default=0), max(ids, default=0)))
+    return json_response(tasks_json(found, created.order_by("id")))
+
+
+@router.get("/teams/{team}/export")
+def export_tasks(request: Request, team: str) -> HttpResponse:
+    return json_response(transfer.export_tasks(get_team(request.auth, team)))

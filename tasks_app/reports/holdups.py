@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 
+from employees.roster.availability import announced_runtimes
 from tasks_app.board.models import Reason, Status, Task
 from tasks_app.board.queries import NOBODY, Explainer
-from tasks_app.reports.runtimes import announced_runtimes
 from tasks_app.teams.models import Backend, Member, Team, TeamState
 from tasks_app.workspaces.origins import unreachable_why
 

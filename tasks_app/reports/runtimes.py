@@ -1,22 +1,8 @@
-"""Which agent CLIs are there. Nothing is launched to find out."""
+"""The agent CLIs as the pages list them: found, missing and untested."""
 
-from django.conf import settings
-
-from employees.runs.models import Host
+from employees.roster.availability import available_runtimes
 from employees.runtimes.base import Runtime
-from employees.runtimes.registry import RUNTIMES, is_installed
-
-
-def announced_runtimes() -> set[str]:
-    """As the machines that run agents last reported. This is cheap enough for every page."""
-    return {name for host in Host.objects.all() if host.is_alive for name in host.runtimes}
-
-
-def available_runtimes() -> list[str]:
-    if settings.JAW_CLUSTER:
-        announced = announced_runtimes()
-        return [name for name in RUNTIMES if name in announced]
-    return [name for name, runtime in RUNTIMES.items() if is_installed(runtime)]
+from employees.runtimes.registry import RUNTIMES
 
 
 def runtime_list() -> dict[str, list[Runtime]]:

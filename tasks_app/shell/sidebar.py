@@ -7,10 +7,10 @@ from functools import cached_property
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
+from employees.roster.availability import announced_runtimes
 from employees.roster.models import Employee
 from tasks_app.board.models import Reason, Status, Task
 from tasks_app.reports.needs import needs_you_count
-from tasks_app.reports.runtimes import announced_runtimes
 from tasks_app.scheduling.models import Turn
 from tasks_app.teams.models import Team
 

@@ -8,11 +8,10 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from employees.roster.defaults import default_runtime
+from employees.roster.availability import available_runtimes, default_runtime
 from employees.roster.models import Employee
 from employees.runtimes.registry import RUNTIMES
 from jaw_web.errors import Invalid
-from tasks_app.reports.runtimes import available_runtimes
 from tasks_app.teams.models import Role, Team
 from tasks_app.teams.queries import members_of
 

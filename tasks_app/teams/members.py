@@ -4,11 +4,12 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from employees.roster.actions import clean_profile
+from employees.roster.availability import default_runtime
+from employees.roster.fields import clean_profile
 from employees.roster.models import Employee
 from employees.roster.queries import get_employee
 from employees.runs.models import Host
-from employees.runtimes.registry import default_runtime, get_runtime
+from employees.runtimes.registry import get_runtime
 from jaw_web import limits
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.db import writing
@@ -135,7 +136,10 @@ def _seat(member: Member, caller: Caller) -> None:
     if member.key in RESERVED_NAMES:
         raise Invalid(_("The name “%(name)s” is the panel's own. Choose another.") % {"name": member.name})
     if find_member(team, member.name):
-        raise Refused(_("%(team)s has a member named “%(name)s” already.") % {"team": team, "name": member.name})
+        raise Refused(
+            _("%(team)s has a member named “%(name)s” already. Remove it first, or choose another name.")
+            % {"team": team, "name": member.name}
+        )
     most = min(team.max_members or limits.MEMBERS, limits.MEMBERS)
     if team.members.filter(removed=False).count() >= most:
         raise TooLarge(_("%(team)s is at its limit of %(limit)s members. Remove one.") % {"team": team, "limit": most})
@@ -164,7 +168,7 @@ def _take_profile(member: Member, employee: str | None, overrides: dict[str, Any
     values = member.employee.profile_values() if member.employee else {}
     overrides = clean_profile(**overrides)
     if not values or overrides.get("runtime", values["runtime"]) != values["runtime"]:
-        runtime = get_runtime(overrides["runtime"]) if "runtime" in overrides else default_runtime()
+        runtime = get_runtime(overrides.get("runtime") or default_runtime())
         values |= {"runtime": runtime.name, **runtime.starting_choices}
     for field, value in (values | overrides).items():
         setattr(member, field, value)

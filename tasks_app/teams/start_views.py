@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from employees.roster.defaults import default_runtime
+from employees.roster.availability import available_runtimes, default_runtime
 from employees.roster.fields import clean_profile
 from jaw_web.errors import Invalid, Refused
 from jaw_web.names import clean_text
@@ -18,7 +18,7 @@ from jaw_web.pages import PageRequest
 from jaw_web.wording import translated
 from tasks_app.board.creation import dispatch
 from tasks_app.demo import start_demo
-from tasks_app.reports.runtimes import available_runtimes, runtime_list
+from tasks_app.reports.runtimes import runtime_list
 from tasks_app.teams import folders
 from tasks_app.teams.actions import create_team
 from tasks_app.teams.forms import GateFields, NewTeamForm

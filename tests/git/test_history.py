@@ -23,7 +23,6 @@ def test_ancestry(repository, root, base):
     assert repository.is_ancestor(base, tip)
     assert not repository.is_ancestor(side, tip)
     assert repository.merge_base(side, tip) == base
-    assert repository.count_commits(side, tip) == 1
     with pytest.raises(GitError, match="no history"):
         repository.merge_base(tip, repository.commit_tree(repository.tree_of(tip), [], "Orphan"))
 

@@ -1,13 +1,17 @@
 import unicodedata
 
 import pytest
+from django.utils import timezone
 
 from employees.roster import actions
 from employees.roster.defaults import ensure_default_employees
 from employees.roster.models import Employee
 from employees.roster.queries import get_employee, prompt_preview
+from employees.runs.models import Host
 from jaw_web.access.caller import OWNER, Caller
 from jaw_web.errors import Forbidden, Invalid, NotFound, Refused
+from tasks_app.teams.actions import create_team
+from tasks_app.teams.members import spawn
 
 pytestmark = pytest.mark.django_db
 DEFAULTS = ["Frontend", "Backend", "Documentation", "Data", "Reviewer"]
@@ -119,3 +123,23 @@ def test_an_agent_cannot_change_the_roster():
     ):
         with pytest.raises(Forbidden):
             deed()
+
+
+def test_a_command_alone_makes_a_cli_employee_run_it():
+    on_cli = actions.add_employee(OWNER, "Ann", runtime="codex")
+    on_acp = actions.add_employee(OWNER, "Bo", runtime="acp", command="old")
+    assert [actions.edit_employee(OWNER, each, command="new").runtime for each in (on_cli, on_acp)] == [
+        "command",
+        "acp",
+    ]
+
+
+def test_in_a_cluster_the_default_runtime_is_a_workers(tmp_path, monkeypatch, settings):
+    (tmp_path / "codex").touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    team = create_team(OWNER, "shop", repo=None)
+    Host.objects.create(
+        name="east", runtimes=["gemini", "command"], seen_at=timezone.now(), max_runs=1, max_runs_per_account=1
+    )
+    settings.JAW_CLUSTER = True
+    assert spawn(OWNER, team, "ann").runtime == actions.add_employee(OWNER, "Bo").runtime == "gemini"

@@ -7,9 +7,10 @@ import sys
 
 import pytest
 
+from employees.roster.availability import default_runtime
 from employees.runtimes.base import Trouble
 from employees.runtimes.health import Health, inspect_runtime
-from employees.runtimes.registry import RUNTIMES, default_runtime, get_runtime, is_installed
+from employees.runtimes.registry import RUNTIMES, get_runtime, is_installed
 from jaw_web.errors import Invalid
 from tests.runtimes.bench import Bench, use_environment
 from tests.runtimes.test_stream import RECORDED
@@ -48,12 +49,12 @@ def test_a_folder_that_the_cli_would_cut_at_its_comma_is_refused(tmp_path, name)
 
 def test_the_default_is_the_first_that_is_installed(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert default_runtime().name == "claude"
+    assert default_runtime() == "claude"
 
     install(tmp_path, "copilot", "")
     install(tmp_path, "gemini", "")
 
-    assert default_runtime().name == "gemini"
+    assert default_runtime() == "gemini"
     commands = ["gemini --acp", "./in-the-worktree", "absent", "'"]
     assert [is_installed(RUNTIMES["acp"], command) for command in commands] == [True, True, False, False]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from jaw_web.cli.call import Call
 from jaw_web.cli.command import arg, command, path, several, text
 from jaw_web.cli.output import fields, paragraphs, section, table
+from jaw_web.cli.rosters import runs_on
 
 NAME = arg("name", "NAME", "the employee's name")
 PROFILE = (
@@ -93,7 +94,7 @@ def _roster(employees: list[dict]) -> str:
 
 
 def _in_short(employee: dict) -> str:
-    return f"{employee['name']} ({employee['runtime']}, model {employee['model']}, {employee['access']} access)"
+    return f"{employee['name']} ({runs_on(employee)}, {employee['access']} access)"
 
 
 def _whole(employee: dict) -> str:

@@ -105,8 +105,7 @@ def edit(call: Call) -> None:
 )
 def spawn(call: Call) -> None:
     member = call.fetch("POST", "/teams/{team}/members")
-    runs_on = "external" if member["backend"] == "external" else f"{member['runtime']}, model {member['model']}"
-    call.show(member, lambda _: f"{member['name']} has joined as a {member['role']} ({runs_on}).")
+    call.show(member, lambda _: f"{member['name']} has joined as a {member['role']} ({rosters.runs_on(member)}).")
     if member["backend"] == "tmux":
         from jaw_web.cli import tmux
 
@@ -139,6 +138,8 @@ def resume(call: Call) -> None:
 )
 def merge(call: Call) -> None:
     def describe(merged: dict) -> str:
+        if not merged["tasks"]:
+            return f"No finished task was left to merge. {merged['target']} is at {merged['commit'][:10]}."
         tasks = count(merged["tasks"], "task")
         return f"Merged {tasks} into {merged['target']}, which is now at {merged['commit'][:10]}."
 

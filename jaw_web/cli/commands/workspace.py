@@ -7,7 +7,10 @@ MEMBER = arg("--agent", "NAME", "the member (inside a run, the caller by default
 
 
 @command(
-    "team workspace setup", "Make a member's worktree, and print its path.", TEAM, arg("agent", "NAME", "the member")
+    "team workspace setup",
+    "Make a member's worktree, and print its path.",
+    TEAM,
+    arg("agent", "NAME", "the member; a new name is seated as an external one"),
 )
 def setup(call: Call) -> None:
     call.relay("POST", "/teams/{team}/workspace/setup", lambda made: made["path"])

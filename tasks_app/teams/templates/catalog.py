@@ -30,7 +30,6 @@ class Template:
     agents: list[Agent] = field(default_factory=list)
     tasks: list[FirstTask] = field(default_factory=list)
     variables: dict[str, str | None] = field(default_factory=dict)  # its own; None where there is no default
-    needs_goal: bool = False
     repository: bool = True
     problem: str = ""
 
@@ -95,7 +94,6 @@ def _load(file: Path) -> Template:
         agents=definition.agents,
         tasks=definition.tasks,
         variables=declared | dict.fromkeys(undeclared),
-        needs_goal="goal" in variables.used_in(data.get("tasks")) and "goal" not in declared,
         repository=definition.repository,
     )
 

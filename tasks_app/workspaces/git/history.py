@@ -62,9 +62,6 @@ class History(Store):
             raise GitError(f"The commits {a[:10]} and {b[:10]} share no history.")
         return base
 
-    def count_commits(self, base: str, tip: str) -> int:
-        return int(self.git("rev-list", "--count", f"{object_id(base)}..{object_id(tip)}", "--").text)
-
     def merge(self, ours: str, theirs: str, *, base: str | None = None) -> Merged:
         """Merge two commits in memory. Where they conflict, the tree holds the markers.
 
