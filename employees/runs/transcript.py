@@ -16,8 +16,8 @@ from employees.runs.queries import events_of
 from employees.runtimes.base import Kind
 from employees.runtimes.fields import storable
 
-PAGE_EVENTS = 50
-MOST_PAGES = 4  # in one answer
+PAGE_EVENTS = 25  # a browser fetches the last page of a live run up to ten times a second
+MOST_PAGES = 8  # in one answer
 RESULT_REACH = 20  # a tool's result joins its call if it comes within this many events
 MESSAGE_EVENTS = 1000  # a message that streams on for ever is broken at multiples of this
 MOST_ARGUMENTS = 12
@@ -45,6 +45,13 @@ class Entry:
     @property
     def first(self) -> RunEvent:
         return self.events[0]
+
+    @property
+    def reach(self) -> int:
+        """The number of the last event that could still become a part of it."""
+        if self.first.kind == Kind.TOOL_CALL and self.result is None:
+            return self.first.number + RESULT_REACH
+        return self.events[-1].number + 1
 
     @cached_property
     def text(self) -> str:
@@ -105,13 +112,15 @@ def last_page(run: Run) -> int:
 def read_pages(run: Run, first: int, last: int) -> list[Page]:
     first = max(first, 0)
     last = min(last, last_page(run), first + MOST_PAGES - 1)
+    if first > last:
+        return []
     pages = {number: Page(number) for number in range(first, last + 1)}
     for entry in _entries(_events_around(run, first * PAGE_EVENTS, (last + 1) * PAGE_EVENTS)):
         if page := pages.get(_page_of(entry.first.number)):
             page.entries.append(entry)
     for page in pages.values():
-        reach = max([(page.number + 1) * PAGE_EVENTS, *(entry.events[-1].number for entry in page.entries)])
-        page.settled = not run.is_running or run.event_count >= reach + RESULT_REACH
+        reach = max([(page.number + 1) * PAGE_EVENTS, *(entry.reach for entry in page.entries)])
+        page.settled = not run.is_running or run.event_count >= reach
         room = MARKDOWN_PER_PAGE
         for entry in page.entries:
             if entry.first.kind == Kind.TEXT and len(entry.text) <= room:

@@ -8,7 +8,7 @@ const NEAR = 600; // px from an end at which more is fetched
 const FAR = 2400; // px out of sight past which a page is dropped
 const AT_END = 24;
 const PAGES_KEPT = 4;
-const MOST_BEHIND = 3; // pages; a follower that lags more jumps to the end
+const MOST_BEHIND = 6; // pages; a follower that lags more jumps to the end
 
 const numberOf = (page) => Number(page.dataset.page);
 

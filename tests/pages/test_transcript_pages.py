@@ -1,3 +1,4 @@
+import itertools
 import random
 import re
 
@@ -46,13 +47,21 @@ def one_by_one(run):
 @pytest.mark.parametrize("seed", range(5))
 def test_each_event_is_on_one_page_and_a_settled_page_never_changes(run, seed):
     events, settled = conversation(seed), {}
-    for part in (events[:75], events[75:333], events[333:]):
-        store(run, part)
+    for start, stop in itertools.pairwise([0, *range(20, 110), 333, len(events)]):
+        store(run, events[start:stop])
         pages = one_by_one(run)
         assert sorted(number for page in pages for number in numbers_on(page)) == [*range(1, run.event_count + 1)]
         assert all(numbers_on(pages[number]) == shown for number, shown in settled.items())
         settled = {page.number: numbers_on(page) for page in pages if page.settled}
     assert settled
+
+
+def test_pages_past_the_end_are_empty(admin_client, run):
+    store(run, [{"kind": "text", "text": "Hello"}])
+
+    answer = admin_client.get(f"/runs/{run.pk}/pages/?first=9")
+
+    assert (answer.status_code, "Hello" in answer.text) == (200, False)
 
 
 def test_a_message_in_pieces_is_one_piece_of_markdown_across_pages(admin_client, run):
