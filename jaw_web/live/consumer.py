@@ -13,6 +13,7 @@ from jaw_web.live.hub import Listener, Message
 
 TOPIC = re.compile(r"panel|(team|run)\.[0-9]{1,18}")
 MOST_TOPICS = 1000
+ACTIVITY_LINES_A_SECOND = 100
 LOGIN_RECHECK_SECONDS = 30
 BAD_MESSAGE = 4400
 LOGGED_OUT = 4401
@@ -33,7 +34,10 @@ class LiveConsumer(AsyncWebsocketConsumer):
             await self.close()
             return
         await self.accept()
-        self.chores = [asyncio.create_task(self._forward()), asyncio.create_task(self._close_at_logout())]
+        self._activity: dict[int, Message] = {}  # the latest line of each run, until it is sent
+        self._new_activity = asyncio.Event()
+        chores = (self._forward, self._forward_activity, self._close_at_logout)
+        self.chores = [asyncio.create_task(chore()) for chore in chores]
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         topics = _requested_topics(text_data or "")
@@ -46,7 +50,20 @@ class LiveConsumer(AsyncWebsocketConsumer):
     async def _forward(self) -> None:
         while True:
             for message in await self.listener.burst():
+                if message.get("kind") == "activity":
+                    self._activity[message["run"]] = message
+                    self._new_activity.set()
+                else:
+                    await self._send(message)
+
+    async def _forward_activity(self) -> None:
+        """At once for a few agents. A hundred would change their lines faster than anyone reads."""
+        while await self._new_activity.wait():
+            self._new_activity.clear()
+            lines, self._activity = self._activity, {}
+            for message in lines.values():
                 await self._send(message)
+            await asyncio.sleep(len(lines) / ACTIVITY_LINES_A_SECOND)
 
     async def _close_at_logout(self) -> None:
         session = self.scope["session"]

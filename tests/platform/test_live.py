@@ -3,11 +3,14 @@
 import asyncio
 import threading
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
+from channels.testing import WebsocketCommunicator
 
 from jaw_web.db import writing
 from jaw_web.live import hub, waiting
+from jaw_web.live.consumer import LiveConsumer
 from jaw_web.live.publish import publish
 from jaw_web.live.waiting import wait_until
 from tests.support.sockets import next_message, open_socket, subscribe
@@ -43,6 +46,22 @@ def test_only_what_commits_is_published_and_only_then():
             hub.deliver({"topic": "panel", "kind": "before the commit"})
 
     assert [message["kind"] for message in heard_during(action, "panel")] == ["before the commit", "committed"]
+
+
+def test_a_socket_gets_only_the_latest_line_of_each_runs_activity():
+    async def heard():
+        socket = WebsocketCommunicator(LiveConsumer.as_asgi(), "/ws/")
+        socket.scope |= {"user": SimpleNamespace(is_authenticated=True), "session": None}
+        await socket.connect(30)
+        await socket.send_json_to({"subscribe": ["team.1"]})
+        await socket.receive_json_from(30)
+        for run, text in [(1, "old"), (2, "other"), (1, "new")]:
+            publish("team.1", {"kind": "activity", "run": run, "text": text})
+        lines = [(await socket.receive_json_from(30))["text"] for _ in range(2)]
+        await socket.disconnect(timeout=30)
+        return lines
+
+    assert asyncio.run(heard()) == ["new", "other"]
 
 
 def test_a_listener_that_falls_behind_is_told_to_resync():
