@@ -48,7 +48,7 @@ def _confinement() -> Finding:
         "confinement",
         False,
         _("This system does not confine runs, so only each CLI's own restrictions apply."),
-        _("Use Linux 5.13 or newer with Landlock enabled, or run the panel in a virtual machine of its own."),
+        _("Use Linux 5.19 or newer with Landlock enabled, or run the panel in a virtual machine of its own."),
     )
 
 
