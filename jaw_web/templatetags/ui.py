@@ -92,6 +92,12 @@ def abridged(text: str, most: int) -> str:
 
 
 @register.filter
+def unmarked(markdown: str) -> str:
+    """For a one-line preview, where the signs for code and emphasis are only noise."""
+    return markdown.replace("**", "").replace("`", "")
+
+
+@register.filter
 def until(start: datetime, end: datetime) -> timedelta:
     return end - start
 

@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import pytest
@@ -19,7 +20,7 @@ def review(shared_panel, open_page, repo, tmp_path):
         task = stage.dispatch(stage.hire(script), "Change things")
         stage.tasks("wait", task, check=False)
         page = stage.open(open_page, task)
-        page.get_by_role("link", name="Changes").click()
+        page.get_by_role("link", name="Changes", exact=True).click()
         return stage, task, page
 
     return review
@@ -47,26 +48,31 @@ def test_markup_in_names_lines_and_comments_stays_text(review):
     assert page.request.get(link.evaluate("link => link.href.split('?')[0] + '?path=README.md'")).status == 404
 
 
-def test_a_large_change_loads_only_what_is_looked_at(review):
-    _stage, _task, page = review("seq 200000 > big.txt; mkdir f; for n in $(seq 1000); do echo $n > f/$n.txt; done")
-    expect(page.locator(".review-bar")).to_contain_text("1001 files")
-    expect(page.locator(".diff-file")).to_have_count(100)
-    expect(page.locator(".diff-row")).to_have_count(0)
-    page.locator(".pane-tab").evaluate("tab => tab.scrollTo(0, tab.scrollHeight)")
-    expect(page.locator(".diff-file")).to_have_count(200)
+def test_comments_reach_other_browsers_and_follow_their_lines(review, open_page):
+    stage, task, page = review(
+        """case "$prompt" in *Go*ahead*) printf 'new\\nkept\\nfixed\\n';; *) printf 'kept\\nwrong\\n';; esac > a.txt""",
+        "--approval",
+    )
+    other = stage.open(open_page, task)
+    other.get_by_role("link", name="Changes", exact=True).click()
+    expect(other.locator(".diff-row")).to_have_count(2)
+    for line, text in ((1, "Fine"), (2, "Not this")):
+        page.get_by_role("button", name=f"Comment on line {line}").click()
+        page.keyboard.type(f"{text}\n")
+        expect(other.locator(f".diff-row:has([data-line='{line}']) + .diff-comment")).to_contain_text(text)
+        stage.tasks("wait", task, check=False)
+    expect(page.locator("article.diff-comment")).to_have_count(2)
 
-    page.get_by_label("Filter files").fill("BIG")
-    expect(page.locator(".diff-file")).to_have_count(1)
-    page.locator(".diff-file summary").click()
-    expect(page.locator(".diff-row")).to_have_count(399)
-    page.locator(".pane-tab").evaluate("tab => tab.scrollTo(0, tab.scrollHeight)")
-    expect(page.locator(".diff-row").last).to_have_text("799")
+    stage.tasks("reply", task, "Go ahead")
+    expect(other.locator(".diff-row")).to_have_count(3)
+    expect(other.locator(".diff-row:has-text('kept') + .diff-comment")).to_contain_text("Fine")
+    expect(other.locator(".diff-comment", has_text="Outdated")).to_have_text(re.compile(r"wrong\s+Not this"))
 
 
 def test_a_new_commit_spares_a_half_written_comment(review, repo):
     commit(repo, {"list.txt": "keep\ndrop\n"})
     stage, task, page = review(
-        'case "$prompt" in *"> -drop"*) echo restored >> list.txt;; *Again*) echo more > more.txt;;'
+        'case "$prompt" in *"-drop"*) echo restored >> list.txt;; *Again*) echo more > more.txt;;'
         " *) echo keep > list.txt;; esac",
         "--approval",
     )

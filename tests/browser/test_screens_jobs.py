@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from tests.support.board_page import Stage, card, forgive
 from tests.support.repos import commit, git
-from tests.support.waiting import wait_for
 
 ASKING_AUTHOR = """
 case "$prompt" in
@@ -51,7 +50,8 @@ def test_from_the_first_visit_to_a_merged_change(page, repo, tmp_path):
     expect(card(page, 1, "done")).to_contain_text("V1")
     assert git(repo, "rev-parse", "main") == before
     page.get_by_role("button", name="Merge 1").click()
-    wait_for(lambda: (repo / "hello.txt").exists(), 20, "the merge")
+    expect(page.locator(".toast")).to_contain_text("Merged 1 task into main")
+    assert (repo / "hello.txt").exists()
     assert git(repo, "show", "main:hello.txt") == "hello"
 
 
@@ -68,6 +68,7 @@ def test_answer_comment_see_the_fix_and_approve(shared_panel, open_page, repo, t
     page.get_by_label("Comment on this line").fill("Shout it")
     page.get_by_role("button", name="Send comment").click()
     expect(page.locator(".diff-row:has-text('BONJOUR') + .diff-comment")).to_contain_text("Shout it")
+    expect(page.locator(".diff-comment")).to_contain_text("Outdated")
 
     stage.tasks("wait", task, check=False)
     page.get_by_role("button", name="Approve").click()
@@ -100,5 +101,23 @@ def test_find_out_why_a_card_is_stuck_and_get_it_moving(shared_panel, open_page,
 
     open_needs(page)
     need(page, "Stuck twice").get_by_role("button", name="Retry").click()
+    expect(need(page, stage.name)).to_have_count(0)
+    assert stage.tasks("wait", task)[0]["status"] == "done"
+
+
+def test_a_task_whose_employee_left_is_reassigned(shared_panel, open_page, tmp_path):
+    stage = Stage(shared_panel, tmp_path)
+    leaver, stayer = stage.hire("true"), stage.hire("true")
+    shared_panel.jaw("team", "spawn", stage.name, stayer)
+    shared_panel.jaw("team", "pause", stage.name)
+    task = stage.dispatch(leaver, "Left behind")
+    page = stage.open(open_page)
+    open_needs(page)
+    shared_panel.jaw("employee", "remove", leaver)
+    shared_panel.jaw("team", "resume", stage.name)
+
+    need(page, f"{leaver} has left the roster").get_by_role("button", name=f"Reassign #{task}").click()
+    page.get_by_label("Member", exact=True).select_option(stayer)
+    page.get_by_role("button", name="Save").click()
     expect(need(page, stage.name)).to_have_count(0)
     assert stage.tasks("wait", task)[0]["status"] == "done"

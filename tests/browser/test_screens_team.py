@@ -138,3 +138,14 @@ def test_every_page_fits_a_phone(stage, open_page):
         visit(page, url)
         assert page.locator(".main, .page").evaluate_all("all => all.every(e => e.scrollWidth <= e.clientWidth)"), url
     expect(page.locator(".runtime-line", has_text="codex-app")).to_contain_text("Not installed")
+
+
+def test_the_boards_keys_work_on_the_teams_other_pages(stage, open_page):
+    page = visit(open_page(stage.panel), f"{stage.url}monitor/")
+    page.keyboard.press("c")
+    page.get_by_label("Title").fill("From the monitor")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.keyboard.press("/")
+    expect(page.get_by_label("Search tasks")).to_be_focused()
+    expect(page.locator(".card")).to_contain_text("From the monitor")

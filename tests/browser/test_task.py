@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -30,6 +31,17 @@ def test_markup_in_titles_and_transcripts_stays_text(stage, open_page):
     assert page.evaluate("window.ran") is None
 
 
+def test_a_tool_call_names_files_as_their_project_does(panel, open_page, tmp_path):
+    call = {"type": "tool_use", "id": "1", "name": "Read", "input": {"file_path": "%s/src/cart.py"}}
+    line = json.dumps({"type": "assistant", "message": {"id": "1", "content": [call]}})
+    (panel.bin / "claude").write_text(f"#!/bin/sh\nprintf '{line}\\n' \"$(pwd -P)\"; sleep 600\n")
+    (panel.bin / "claude").chmod(0o755)
+    stage = Stage(panel, tmp_path)
+    page = stage.open(open_page, task := stage.dispatch("Backend", "Read the cart"))
+    expect(card(page, task).locator(".card-line")).to_have_text("Read src/cart.py")
+    expect(page.locator(".entry summary .mono")).to_have_text("src/cart.py")
+
+
 def test_answer_reject_approve_deliver_merge_and_revert(shared_panel, open_page, tmp_path, repo):
     stage = Stage(shared_panel, tmp_path, "--repo", repo, "--approval", "--check", "test -s colour.txt")
     actor = stage.hire("""case "$prompt" in
@@ -47,7 +59,7 @@ def test_answer_reject_approve_deliver_merge_and_revert(shared_panel, open_page,
     page.get_by_label("What should change?").fill("Make it navy")
     page.get_by_role("button", name="Send back").click()
     expect(pane.locator(".pane-result")).to_contain_text("It is navy")
-    pane.get_by_role("link", name="Changes").click()
+    pane.get_by_role("link", name="Changes", exact=True).click()
     expect(pane.locator(".pane-tab")).to_contain_text("colour.txt")
     pane.get_by_role("button", name="Approve").click()
 
@@ -65,6 +77,38 @@ def test_answer_reject_approve_deliver_merge_and_revert(shared_panel, open_page,
     pane.get_by_role("button", name="Revert").click()
     page.get_by_role("dialog").get_by_role("button", name="Revert").click()
     expect(pane.locator("#pane-title")).to_contain_text("Revert #")
+
+
+def test_a_plan_is_returned_then_approved_and_its_work_is_pushed(shared_panel, open_page, tmp_path, repo):
+    stage = Stage(shared_panel, tmp_path, "--repo", repo, "--plan-gate")
+    actor = stage.hire("""case "$JAW_PURPOSE $prompt" in
+        plan*"Two coats"*) echo "TASK_DONE: Paint it twice" ;;
+        plan*) echo "TASK_DONE: Paint it once" ;;
+        *) echo twice > coats.txt ;;
+    esac""")
+    shared_panel.jaw("team", "spawn", stage.name, actor)
+    page = stage.open(open_page)
+    page.get_by_label("Write to the team").press_sequentially("Paint the door\n")
+    pane, dialog = page.locator("#pane"), page.get_by_role("dialog")
+
+    expect(pane.locator(".pane-result")).to_contain_text("Paint it once")
+    pane.get_by_role("button", name="Reject").click()
+    page.get_by_label("What should change?").fill("Two coats")
+    page.get_by_role("button", name="Send back").click()
+    expect(pane.locator(".pane-result")).to_contain_text("Paint it twice")
+    pane.get_by_role("button", name="Approve").click()
+
+    pane.get_by_role("button", name="Deliver").click()
+    expect(dialog.get_by_label("Push it to origin")).to_be_disabled()
+    page.keyboard.press("Escape")
+    git(tmp_path, "init", "--bare", "origin.git")
+    git(repo, "remote", "add", "origin", str(tmp_path / "origin.git"))
+    pane.get_by_role("button", name="Deliver").click()
+    dialog.get_by_label("Push it to origin").check()
+    dialog.get_by_role("textbox", name="Branch").fill("door")
+    dialog.get_by_role("button", name="Deliver").click()
+    expect(dialog).to_contain_text("The branch is pushed")
+    assert git(tmp_path / "origin.git", "show", "door:coats.txt") == "twice"
 
 
 def test_stop_retry_edit_and_cancel(stage, open_page):

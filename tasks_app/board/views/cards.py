@@ -1,7 +1,6 @@
 """Cards, made in the same few queries however many there are."""
 
 import functools
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from django.urls import reverse
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from jaw_web.templatetags.ui import ago
+from jaw_web.templatetags.ui import ago, unmarked
 from jaw_web.wording import translated
 from tasks_app.board.models import Reason, Stage, Status, Task, TaskKind
 from tasks_app.board.queries import Explainer
@@ -22,7 +21,6 @@ from tasks_app.teams.models import Member, Team
 LINE_CHARACTERS = 200
 UNSHOWN_COLUMNS = ("description", "dod", "plan", "result")
 TOLD_IN_FULL = (Reason.QUESTION, Reason.QUOTA)
-MARKDOWN_SIGNS = re.compile(r"\*\*|`")
 MARKED_GATES = (Gate.CHECKS, Gate.V1, Gate.V2, Gate.APPROVAL)
 
 
@@ -97,7 +95,7 @@ def _why(task: Task, explainer: Explainer) -> str:
     elif reason not in TOLD_IN_FULL:
         detail = detail.partition(". ")[0]
     if detail or reason:
-        return MARKDOWN_SIGNS.sub("", detail[:LINE_CHARACTERS]).removesuffix(".") or str(Reason(reason).label)
+        return unmarked(detail).removesuffix(".") or str(Reason(reason).label)
     return str(task.get_stage_display()) if task.status == Status.REVIEW else ""
 
 

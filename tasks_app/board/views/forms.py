@@ -16,6 +16,7 @@ from tasks_app.board.views.steering import find_task
 from tasks_app.teams.models import Team
 from tasks_app.teams.queries import get_team, members_of
 from tasks_app.workspaces import shipping
+from tasks_app.workspaces.branches import repository_with
 
 
 @require_http_methods(["GET", "POST"])
@@ -49,7 +50,8 @@ def reject(request: PageRequest, team: str, task_id: int) -> HttpResponse:
 def deliver(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     task = find_task(request.caller, team, task_id)
     if request.method == "GET":
-        return render(request, "task/deliver.html", {"task": task})
+        can_push = task.team.remote or "origin" in repository_with(task).remote_urls()
+        return render(request, "task/deliver.html", {"task": task, "can_push": can_push})
     branch, how = request.POST.get("branch", "").strip() or None, request.POST.get("how")
     push = how in ("push", "pr")
     delivered = shipping.deliver(request.caller, task, branch=branch, push=push, pr=how == "pr")
