@@ -5,13 +5,12 @@ import json
 from dataclasses import asdict
 from functools import partial
 
-from benchmarks import basics, calls, chaos, load, merging, report, scale, sweep
+from benchmarks import basics, browser, calls, chaos, load, merging, report, scale, sweep
 from tests.support.programs import CHECKOUT
 
 PAGE = CHECKOUT / "docs" / "performance.md"
-PARTS = {
-    module.__name__.rpartition(".")[2]: module.measure for module in (basics, calls, load, merging, scale, sweep, chaos)
-}
+MODULES = (basics, calls, load, merging, scale, sweep, browser, chaos)
+PARTS = {module.__name__.rpartition(".")[2]: module.measure for module in MODULES}
 ROWS_IN_DOCS = {"sweep": 20}
 
 
