@@ -10,7 +10,7 @@ from employees.roster.fields import clean_profile, require_command
 from employees.roster.models import Employee
 from employees.roster.queries import find_employee
 from employees.runtimes.registry import RUNTIMES
-from jaw_web.access.caller import Caller
+from jaw_web.access.caller import RESERVED_NAMES, Caller
 from jaw_web.db import writing
 from jaw_web.errors import Invalid, NotFound, Refused
 from jaw_web.live.publish import publish
@@ -58,6 +58,8 @@ def reset_employees(caller: Caller) -> list[Employee]:
 def _save(employee: Employee, name: str, fields: dict[str, Any]) -> Employee:
     employee.name = clean_name(name)
     employee.key = name_key(employee.name)
+    if employee.key in RESERVED_NAMES:
+        raise Invalid(_("The name “%(name)s” is the panel's own. Choose another.") % {"name": employee.name})
     namesake = find_employee(employee.name)
     if namesake and namesake.pk != employee.pk:
         raise Refused(

@@ -24,3 +24,4 @@ class Caller:
 
 OWNER = Caller("user")
 PANEL = Caller("panel")
+RESERVED_NAMES = (OWNER.name, PANEL.name)  # no employee or member may pass for these

@@ -155,7 +155,7 @@ def could_not_verify(task: Task, by: str, problem: str, turn: Turn | None = None
     record(task, GATE_OF_STAGE[task.stage], Outcome.ERROR, by, problem, turn)
     why = Why(
         Reason.COULD_NOT_VERIFY,
-        gettext_noop("Could not verify: %(problem)s Put that right, then retry."),
+        gettext_noop("Could not verify, so nothing was merged. %(problem)s"),
         problem=problem.partition("\n")[0],
     )
     return move(task, Status.BLOCKED, why=why)

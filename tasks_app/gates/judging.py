@@ -64,7 +64,7 @@ def return_for_failed_checks(task: Task, *, base_fails: bool) -> None:
 def judged(turn: Turn, task: Task, run: Run) -> None:
     verdict = read_verdict(run.answer)
     if verdict is None:
-        problem = gettext_noop("%(name)s gave no verdict.") % {"name": run.agent}
+        problem = gettext_noop("%(name)s gave no verdict. Retry asks it again.") % {"name": run.agent}
         flow.could_not_verify(task, run.agent, f"{problem}\n\n{output_of(run)}", turn)
         return
     outcome = Outcome.PASS if verdict.passed else Outcome.FAIL

@@ -190,7 +190,8 @@ def _why(run: Run) -> Why:
         text = gettext_noop("%(error)s Install it or correct the employee's command, then retry.")
         return Why(Reason.RUNTIME_MISSING, text, **values)
     if not run.is_agent:
-        return Why(Reason.ERROR, gettext_noop("The command gave no answer. %(error)s"), error=run.error)
+        text = gettext_noop("The command gave no answer. %(error)s Correct it or raise its time limit, then retry.")
+        return Why(Reason.ERROR, text, error=run.error)
     if run.trouble in TIMED_OUT:
         text = gettext_noop("%(error)s Its work is kept: retry to go on, with a higher limit if it needs one.")
         return Why(Reason.TIMEOUT, text, **values)

@@ -11,7 +11,7 @@ from employees.roster.queries import get_employee
 from employees.runs.models import Host
 from employees.runtimes.registry import get_runtime
 from jaw_web import limits
-from jaw_web.access.caller import PANEL, Caller
+from jaw_web.access.caller import RESERVED_NAMES, Caller
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Invalid, Refused, TooLarge
 from jaw_web.names import clean_name, clean_text, name_key, no_such, one_of
@@ -19,13 +19,10 @@ from tasks_app.board.announcing import tasks_changed, team_changed
 from tasks_app.board.models import UNFINISHED, Status
 from tasks_app.board.transitions import fresh, move
 from tasks_app.gates import asking, flow
-from tasks_app.inbox.models import OWNER_INBOX
 from tasks_app.scheduling.halting import halt_turns
 from tasks_app.teams import rights
 from tasks_app.teams.models import Backend, Member, Role, Team, TeamState
 from tasks_app.teams.queries import depth_of, find_member, get_member, top_leader
-
-RESERVED_NAMES = (OWNER_INBOX, PANEL.name)
 
 
 @writing()

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_noop
 
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.db import writing
-from jaw_web.errors import Refused
+from jaw_web.errors import Invalid, Refused
 from jaw_web.live.waiting import wait_until
 from tasks_app.board.announcing import tasks_changed, team_changed
 from tasks_app.board.models import Status, Task
@@ -104,7 +104,9 @@ def merge_if_wanted(team_id: int) -> None:
 
 def merge_as_user(branches: Branches, commit: str, target: str, message: str) -> str:
     """Always a merge commit, so that what reaches the user's branch bears their identity and signature."""
-    repository, tip = branches.repository, branches.require(target)
+    repository, tip = branches.repository, branches.tip(target)
+    if tip is None:
+        raise Invalid(_("The repository has no branch “%(branch)s”. Name one that exists.") % {"branch": target})
     if repository.is_ancestor(commit, tip):
         return tip
     merged = repository.merge(tip, commit)

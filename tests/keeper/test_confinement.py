@@ -2,6 +2,7 @@
 
 import json
 import os
+import pwd
 import shutil
 import sys
 import zipfile
@@ -89,7 +90,9 @@ def test_a_protected_file_can_be_read_but_not_truncated(confined, tmp_path):
 
 
 def test_an_ordinary_folder_is_not_writable(confined):
-    assert_denied(confined(python(f"open({__file__!r}, 'a')")))  # opens it, and would write nothing
+    # The account's real home, since the checkout may lie in a temporary folder. The file would have no name.
+    folder = pwd.getpwuid(os.getuid()).pw_dir
+    assert_denied(confined(python(f"import tempfile; tempfile.TemporaryFile(dir={folder!r})")))
 
 
 def test_a_read_only_run(confined, tmp_path):

@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 
 from employees.roster.fields import clean_profile, require_command
 from employees.roster.queries import get_employee
+from jaw_web.access.caller import RESERVED_NAMES
 from jaw_web.errors import Invalid
 from jaw_web.names import clean_name, name_key, no_such
 from jaw_web.validation import blaming
 from tasks_app.board.drafts import TaskDraft, worded
-from tasks_app.teams.members import RESERVED_NAMES
 from tasks_app.teams.models import Role
 from tasks_app.teams.settings import clean_settings
 from tasks_app.teams.templates.document import read_text
