@@ -103,6 +103,8 @@ def _stream(rig: Rig, page: Page) -> Iterator[Figure]:
     for seconds in (STREAM_SECONDS // 6, STREAM_SECONDS):
         page.wait_for_timeout(1000 * (seconds - watched))
         watched = seconds
+        shown = page.locator(".transcript-pages > *").last.get_attribute("id")
+        page.wait_for_selector(f"#{shown}", state="detached")  # the stream is still going by
         devtools.send("HeapProfiler.collectGarbage")
         label = f"{EVENTS_PER_SECOND} events a second for {seconds} s"
         yield Figure(f"{label}: the tab's heap", devtools.send("Runtime.getHeapUsage")["usedSize"] / MB, "MB")

@@ -7,6 +7,7 @@ from django.conf import settings
 
 from employees.runs.models import LogChunk, Run, RunEvent, RunStatus
 from employees.runs.tail import Reading, Tail
+from employees.runs.transcript import tool_name
 from employees.runtimes.base import Kind
 from jaw_web.bulk import insert_rows, update_where
 from jaw_web.live.publish import publish
@@ -82,4 +83,4 @@ def _activity(reading: Reading) -> str:
     if not calls:
         return ""
     tool, about = calls[-1].tool, calls[-1].text[:400]
-    return " ".join((tool if about == tool else f"{tool} {about}").split())[:200]
+    return " ".join((tool_name(tool) if about == tool else f"{tool_name(tool)} {about}").split())[:200]

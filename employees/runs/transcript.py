@@ -34,6 +34,11 @@ TOOL_ICONS = {
 }
 
 
+def tool_name(tool: str) -> str:
+    own = OWN_TOOL.fullmatch(tool)
+    return own[1].replace("_", " ").capitalize() if own else tool
+
+
 @dataclass
 class Entry:
     """A whole message, a tool call with its result, or any other event by itself."""
@@ -63,8 +68,7 @@ class Entry:
 
     @property
     def tool_name(self) -> str:
-        own = OWN_TOOL.fullmatch(self.first.tool)
-        return own[1].replace("_", " ").capitalize() if own else self.first.tool
+        return tool_name(self.first.tool)
 
     @property
     def tool_icon(self) -> str:
