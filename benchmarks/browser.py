@@ -45,7 +45,7 @@ def _opening(name: str, rig: Rig, page: Page, path: str, selector: str) -> Figur
     """From the start of the navigation, by the browser's own clock."""
     samples = []
     for _ in range(REPEATS):
-        page.goto(rig.panel.url + path, wait_until="commit")
+        page.goto(f"{rig.panel.url}{path}", wait_until="commit")
         samples.append(page.evaluate(PAINTED, selector))
         page.wait_for_selector("body[data-online]")
         page.wait_for_timeout(300)  # for the fetches that follow subscribing
