@@ -45,7 +45,6 @@ class Outcome:
     kills: Counter[str]
     runs: Counter[str]  # by status
     messages: int
-    seconds: float
     faults: dict[str, list[object]]  # for each promise, what broke it
 
 
@@ -61,7 +60,6 @@ class Chaos:
         self.crew.seat("judge", REVIEWER, "--role", "reviewer")
 
     def run(self) -> Outcome:
-        began = time.time()
         self.rig.import_tasks(TEAM, [self._task(number) for number in range(self.size)])
         victims = [VICTIMS[number % len(VICTIMS)] for number in range(self.wanted_kills)]
         self.random.shuffle(victims)
@@ -77,7 +75,7 @@ class Chaos:
         runs = self.crew.runs()
         statuses = Counter(run["status"] for run in runs)
         finished = [run["id"] for run in runs if run["status"] == "finished" and run["agent"] in WORKERS]
-        return Outcome(self.kills, statuses, len(self.letters), time.time() - began, self._faults(finished))
+        return Outcome(self.kills, statuses, len(self.letters), self._faults(finished))
 
     def _task(self, number: int) -> dict[str, object]:
         earlier = range(max(0, number - 30), number)
@@ -157,7 +155,6 @@ def run(*, tasks: int, kills: int, seed: int) -> Outcome:
 
 def measure(seed: int = 1) -> Iterator[Figure]:
     outcome = run(tasks=500, kills=125, seed=seed)
-    yield Figure("500 tasks, from import until all are done", outcome.seconds, "s")
     yield from (Figure(f"Kills: {victim}", count, "") for victim, count in sorted(outcome.kills.items()))
     yield from (Figure(f"Runs: {status}", count, "") for status, count in sorted(outcome.runs.items()))
     yield Figure("Messages sent", outcome.messages, "")
