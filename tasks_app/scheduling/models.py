@@ -52,7 +52,6 @@ class Turn(models.Model):
 
     open = models.BooleanField(default=True)
     started_at = models.DateTimeField(default=timezone.now)
-    closed_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         ordering = ["id"]

@@ -1,7 +1,5 @@
 """Closing a turn, and acting on how its run ended. It is one transaction, so it happens once or not at all."""
 
-from django.utils import timezone
-
 from employees.runs.markers import read_ending
 from employees.runs.models import Run, RunStatus
 from employees.runtimes.base import Trouble
@@ -44,7 +42,7 @@ def close(
     turn: Turn, *, failure: Exception | None = None, kept: Kept | None = None, tree: str = "", unsaved: bool = False
 ) -> None:
     wake_crowded_out()  # before this team, which has just had its go
-    if not Turn.objects.filter(pk=turn.pk, open=True).update(open=False, closed_at=timezone.now(), unsaved=unsaved):
+    if not Turn.objects.filter(pk=turn.pk, open=True).update(open=False, unsaved=unsaved):
         return  # it was taken from this host meanwhile
     turn.refresh_from_db(fields=["halted", "stopped", "completed"])
     if kept:
