@@ -11,7 +11,7 @@ from jaw_web.marking import gettext_noop
 class ClaudeE(Claude):
     name = "claude-e"
     binary = "claude-e"
-    install_hint = gettext_noop("Install Claude Code, then `npm install -g claude-e`.")
+    install_hint = gettext_noop("Install Claude Code, then this helper as the cli-jaw project describes.")
     login_check = ()
     takes_images = False
     tested = False
@@ -47,5 +47,4 @@ class ClaudeE(Claude):
 class AiE(ClaudeE):
     name = "ai-e"
     binary = "ai-e"
-    install_hint = gettext_noop("Install Claude Code, then `npm install -g @bitkyc08/ai-e`.")
     subcommand = ("claude", "run")

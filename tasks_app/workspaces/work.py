@@ -52,7 +52,9 @@ def starting_point(branches: Branches, task: Task, member: Member) -> Work:
 def save(branches: Branches, worktree: Worktree, task: Task, member: Member, *, started_from: str) -> Work:
     """Commit the worktree's files to the task's branch, which its subtasks or the user may have moved meanwhile."""
     repository = branches.repository
-    commit = worktree.snapshot(f"{task.title}\n\nJaw-Task: {task.pk}", author=member.name)
+    # A scratch folder is emptied for the next task, so a build that git ignores must be kept as an artifact too.
+    message = f"{task.title}\n\nJaw-Task: {task.pk}"
+    commit = worktree.snapshot(message, author=member.name, with_ignored=task.team.is_scratch)
     tell_what_is_left_out(worktree, member, task)
     conflicts: list[str] = []
     with git_lock(task.team):

@@ -140,3 +140,13 @@ def test_a_forced_done_takes_the_files_of_an_external_members_worktree(crew):
     (tree / "mine").write_text("1\n")
     crew.team("tasks update", task, "--status", "done")
     assert crew.read("mine") == "1"
+
+
+def test_a_scratch_tasks_ignored_build_is_an_artifact_but_what_it_installed_is_not(crew, panel):
+    crew.hire("ann")
+    build = (
+        "mkdir dist node_modules; touch dist/app.js node_modules/lib.js; printf 'dist\\nnode_modules\\n' > .gitignore"
+    )
+    task = panel.json("dispatch", "--agent", "ann", "--task", f"DO: {build}")
+    assert task["files"] == [".gitignore", "dist/app.js"]
+    assert (Path(task["artifacts"]) / "dist/app.js").exists()

@@ -16,13 +16,16 @@ from .process import Runner
 
 _PLACEHOLDER = ".jaw-placeholder"
 _LINK = "120000"
+_INSTALLED = frozenset({"node_modules", ".venv", "venv", "__pycache__"})  # ignored, and made again at will
 
 
-def stage_everything(git: Runner, head: str, leave_out: Collection[str], filters: Filters) -> bool:
+def stage_everything(git: Runner, head: str, leave_out: Collection[str], filters: Filters, with_ignored: bool) -> bool:
     """Stage every file that is not ignored or left out. Returns whether the index may now differ from `head`."""
     opened: set[str] = set()
     while True:
-        changes = [(state, path) for state, path in _status(git) if state != "??" or path not in leave_out]
+        changes = [
+            (state, path) for state, path in _status(git, with_ignored) if state != "??" or path not in leave_out
+        ]
         present = [path for state, path in changes if state[1] not in ".D"]
         nested = {path.rstrip("/") for path in present if is_folder(git.folder / path)} - opened
         if not nested:
@@ -41,14 +44,15 @@ def stage_everything(git: Runner, head: str, leave_out: Collection[str], filters
     return bool(changes)
 
 
-def _status(git: Runner) -> Iterator[tuple[str, str]]:
+def _status(git: Runner, with_ignored: bool) -> Iterator[tuple[str, str]]:
     """Each changed path, with git's two letters for it: index against HEAD, and file against index."""
-    output = git("status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignore-submodules=all", "--no-renames")
+    listing = ("--untracked-files=all", f"--ignored={'traditional' if with_ignored else 'no'}")
+    output = git("status", "--porcelain=v2", "-z", *listing, "--ignore-submodules=all", "--no-renames")
     for line in output.stderr.splitlines():
         if "could not open directory" in line and "Permission denied" in line:  # to git, a mere warning
             raise GitError(f"The work in {git.folder} cannot be saved ({line}). Make that folder readable.")
     for record in map(os.fsdecode, output.records):
-        if record.startswith("? "):
+        if record.startswith("? ") or (record.startswith("! ") and _INSTALLED.isdisjoint(record[2:].split("/"))):
             yield "??", record[2:]
         elif record.startswith("1 "):
             _, state, _, _, indexed_mode, mode, _, blob, path = record.split(" ", 8)

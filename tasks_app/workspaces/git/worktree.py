@@ -92,12 +92,12 @@ class Worktree:
             self._switching.unlink()
             return rescue
 
-    def snapshot(self, message: str, *, author: str | None) -> str:
+    def snapshot(self, message: str, *, author: str | None, with_ignored: bool = False) -> str:
         """Commit the files on top of `head`, and return the new head: the same one if nothing changed."""
         with self._turn() as git:
             if self.exists:
                 git, _, filters = self._configured(git)
-                if commit := self._commit_files(git, filters, message, author):
+                if commit := self._commit_files(git, filters, message, author, with_ignored):
                     self._set_head(commit)
             return self._required_head()
 
@@ -172,11 +172,13 @@ class Worktree:
         self.repository.update_ref("--create-reflog", self._ref, commit)
         files.write(self.git_dir / "HEAD", commit)
 
-    def _commit_files(self, git: Runner, filters: Filters, message: str, author: str | None) -> str | None:
+    def _commit_files(
+        self, git: Runner, filters: Filters, message: str, author: str | None, with_ignored: bool = False
+    ) -> str | None:
         head, extras = self._required_head(), Extras(git, self.git_dir)
         self.left_out = list(self._keep_submodule_edits(git, message, author))
         extras.release_edited()
-        if not stage_everything(git, head, extras.paths, filters):
+        if not stage_everything(git, head, extras.paths, filters, with_ignored):
             return None
         tree = git("write-tree").text
         if tree == self.repository.tree_of(head):
