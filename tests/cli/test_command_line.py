@@ -66,7 +66,7 @@ def test_help_and_version(jaw):
 
 def test_every_command_has_help_and_is_in_the_manual(capsys):
     overview("")
-    manual = (CHECKOUT / "docs" / "cli.md").read_text()
+    manual = "".join((CHECKOUT / "docs" / page).read_text() for page in ("cli.md", "employees.md"))
     for name, command in COMMANDS.items():
         with pytest.raises(SystemExit):
             parse(*name.split(), "--help")
