@@ -116,7 +116,7 @@ def _explain(error: Exception) -> tuple[int, str]:
     if isinstance(error, ValidationError):
         return 400, " ".join(dict.fromkeys(_name_the_field(fault) for fault in error.errors[:5]))
     if isinstance(error, RequestDataTooBig):
-        return 413, f"The request is over the limit of {limits.REQUEST_BYTES // limits.MB} MB. Send less at a time."
+        return 413, limits.REQUEST_TOO_LARGE
     if isinstance(error, HttpError) and error.__cause__:
         return 400, f"The body is not a JSON object ({error.__cause__}). Send one, in UTF-8."
     if isinstance(error, HttpError):

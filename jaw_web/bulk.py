@@ -70,4 +70,5 @@ def _column(instances: Sequence[Model], field: "Field[Any, Any]") -> list[Any]:
     values = [vars(instance)[field.attname] for instance in instances]
     if values.count(values[0]) == len(values):
         return [field.get_db_prep_save(values[0], connection)] * len(values)
-    return [field.get_db_prep_save(value, connection) for value in values]
+    database = connections[DEFAULT_DB_ALIAS]
+    return [field.get_db_prep_save(value, database) for value in values]

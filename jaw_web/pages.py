@@ -36,3 +36,8 @@ def whole_number(text: str | None, default: int = 0) -> int:
     if abs(number) >= 2**31:
         raise Invalid(_("%(text)s is too large a number.") % {"text": text[:40]})
     return number
+
+
+def whole_numbers(text: str) -> list[int]:
+    """From a typed list such as `#3, 4`."""
+    return [whole_number(each) for each in text.replace("#", " ").replace(",", " ").split()]

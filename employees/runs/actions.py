@@ -56,7 +56,7 @@ def announce_host() -> None:
     """Say what this machine can run. In a cluster this is also its heartbeat."""
     facts = {
         "place": _place(),
-        "runtimes": [name for name, runtime in RUNTIMES.items() if not runtime.binary or is_installed(runtime)],
+        "runtimes": [name for name, runtime in RUNTIMES.items() if is_installed(runtime)],
         "confinement": control.confinement_in_force(),
         "max_runs": settings.JAW_MAX_RUNS,
         "max_runs_per_account": settings.JAW_MAX_RUNS_PER_RUNTIME,

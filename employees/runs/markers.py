@@ -39,8 +39,7 @@ def read_verdict(answer: str) -> Verdict | None:
 
 
 def ends_with_marker(answer: str) -> bool:
-    last = _split_last_line(answer)[1]
-    return bool(_DONE.fullmatch(last) or _BLOCKED.match(last) or _VERDICT.fullmatch(last))
+    return bool(split_marker(answer)[1])
 
 
 def split_marker(message: str) -> tuple[str, str, str]:

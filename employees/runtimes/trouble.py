@@ -76,7 +76,7 @@ def recover(progress: Progress) -> None:
     progress.memory["answered"] = True
 
 
-def fail_from_exit(progress: Progress, exit_code: int, *outputs: str, status: int = 0) -> None:
+def fail_from_exit(progress: Progress, exit_code: int, *outputs: str) -> None:
     """Explain an exit by the last words of the outputs: the first that names a known trouble, else the first."""
     tails = [lines for output in outputs if (lines := _last_lines(output))]
     for lines in tails:
@@ -90,7 +90,7 @@ def fail_from_exit(progress: Progress, exit_code: int, *outputs: str, status: in
         ending = gettext_noop("The program exited with status %(code)s")
     ending %= {"code": abs(exit_code)}
     last_words = textwrap.shorten(" ".join(tails[0][-3:]), LONGEST_COMPLAINT) if tails else ""
-    fail(progress, f"{ending}: {last_words}" if last_words else f"{ending}.", status=status)
+    fail(progress, f"{ending}: {last_words}" if last_words else f"{ending}.")
 
 
 def _last_lines(output: str) -> list[str]:

@@ -64,9 +64,7 @@ class Panel:
         elif fields:
             path += "?" + urlencode(fields, doseq=True, errors="replace")
         if len(body) > limits.REQUEST_BYTES:
-            raise Failure(
-                f"The request is over the limit of {limits.REQUEST_BYTES // limits.MB} MB. Send less at a time."
-            )
+            raise Failure(limits.REQUEST_TOO_LARGE)
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
         try:
             status, pieces = transport.exchange(

@@ -12,7 +12,7 @@ from twisted.internet import reactor
 from jaw_web import limits
 from jaw_web.asgi import application
 
-TOO_LARGE = f"The request is over the limit of {limits.REQUEST_BYTES // limits.MB} MB. Send less at a time.".encode()
+TOO_LARGE = limits.REQUEST_TOO_LARGE.encode()
 
 
 class BoundedRequest(WebRequest):

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from jaw_web.access.caller import Caller
 from jaw_web.admin import ActionAdmin, ActionForm, for_each
-from jaw_web.pages import whole_number
+from jaw_web.pages import whole_numbers
 from tasks_app.board import actions, overrides
 from tasks_app.board.creation import create_tasks
 from tasks_app.board.drafts import TaskDraft
@@ -68,8 +68,7 @@ class TaskAdmin(ActionAdmin):
     def perform(self, caller: Caller, obj: Task | None, form: ActionForm) -> Task:
         fields = form.changes() if obj else dict(form.cleaned_data)
         if "waits_for" in fields:
-            ids = fields.pop("waits_for").replace(",", " ").replace("#", " ").split()
-            fields["depends_on"] = [whole_number(each) for each in ids]
+            fields["depends_on"] = whole_numbers(fields.pop("waits_for"))
         if obj is None:
             return create_tasks(caller, fields.pop("team"), [TaskDraft(**fields)])[0]
         return overrides.update(caller, obj, **fields) if fields else obj

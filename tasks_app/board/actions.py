@@ -150,7 +150,7 @@ def _require_may_restart(caller: Caller, task: Task) -> None:
 
 
 def _follow_up(caller: Caller, task: Task, text: str, path: str, line: int | None) -> Task:
-    parent = task.parent if task.parent and not task.parent.is_finished and not task.parent.stage else None
+    parent = task.parent if task.parent and task.parent.takes_subtasks else None
     if parent is None:
         rights.creating_turn(caller, task.team)
     member = task.member if task.member and not task.member.removed else None

@@ -26,8 +26,13 @@ def tasks_changed(tasks: Sequence[Task], by: Caller, action: str, detail: str = 
         publish(team.topic, {"kind": "tasks"})
     else:
         for task in tasks:
-            publish(team.topic, {"kind": "task", "id": task.pk, "status": task.status, "title": task.title})
+            card_changed(task)
     wake_scheduler(team.pk)
+
+
+def card_changed(task: Task) -> None:
+    """For the browsers alone: what the card shows has changed, though the task may not have."""
+    publish(task.team.topic, {"kind": "task", "id": task.pk, "status": task.status, "title": task.title})
 
 
 def team_changed(team: Team, by: Caller, action: str, detail: str = "") -> None:

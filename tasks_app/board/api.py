@@ -10,12 +10,12 @@ from jaw_web.names import one_of
 from tasks_app.board import actions, overrides, transfer
 from tasks_app.board.creation import create_tasks
 from tasks_app.board.drafts import TaskDraft
-from tasks_app.board.models import UNFINISHED, Status, Task
-from tasks_app.board.queries import get_task
+from tasks_app.board.models import Status, Task
+from tasks_app.board.queries import get_task, in_column
 from tasks_app.board.serializers import TaskDetailJson, TaskJson, task_detail_json, task_json, tasks_json
-from tasks_app.board.waiting import once_merged, wait_for_tasks
+from tasks_app.board.waiting import awaited_tasks, once_merged, wait_for_tasks
 from tasks_app.teams.models import Team
-from tasks_app.teams.queries import get_member, get_team, turn_of
+from tasks_app.teams.queries import get_member, get_team
 from tasks_app.teams.serializers import count_by_status
 
 router = Router(tags=["Tasks"])
@@ -160,11 +160,7 @@ async def wait_for_board(
     waited = await wait_for_tasks(request.auth, found, ids, timeout)
 
     def answer() -> BoardWait:
-        tasks = found.tasks.order_by("id")
-        if ids:
-            tasks = tasks.filter(pk__in=ids)
-        elif (turn := turn_of(request.auth)) and turn.task_id:
-            tasks = tasks.filter(parent=turn.task_id)
+        tasks = awaited_tasks(request.auth, found, ids).order_by("id")
         counts = count_by_status(tasks)
         undone = tasks.filter(status__in=[status for status in counts if counts[status] and status != Status.DONE])
         listed = tasks_json(found, {"all": tasks, "undone": undone, "none": tasks.none()}[listing])
@@ -183,8 +179,7 @@ def show_board(request: Request, team: str) -> Board:
 
 
 def _top_of_column(team: Team, status: str) -> list[TaskJson]:
-    order = ("-priority", "id") if status in UNFINISHED else ("-updated_at",)
-    return tasks_json(team, team.tasks.filter(status=status).order_by(*order)[:CARDS_PER_COLUMN])
+    return tasks_json(team, in_column(team.tasks.all(), status)[:CARDS_PER_COLUMN])
 
 
 @router.post("/teams/{team}/import", response=list[TaskJson], openapi_extra=TASK_ARRAY)

@@ -28,7 +28,7 @@ def claim(caller: Caller, task: Task, agent: str | None = None) -> Task:
     with writing():
         task = fresh(task)
         member = _claimant(caller, task, agent)
-        if task.status == Status.IN_PROGRESS and task.member_id == member.pk:
+        if _holds(member, task):
             return task
         _require_claimable(caller, task, member)
         move(task, Status.IN_PROGRESS, caller, member=member, started_at=task.started_at or timezone.now())

@@ -150,7 +150,7 @@ def _generations(tasks: list[Task], parents: list[Task | None]) -> list[list[tup
 def _require_room(parents: dict[int, Task], tasks: list[Task]) -> None:
     for task in tasks:
         parent = parents.get(task.parent_id or 0)
-        if parent and not task.is_finished and (parent.is_finished or parent.stage):
+        if parent and not task.is_finished and not parent.takes_subtasks:
             raise Refused(_("Task #%(id)s is past taking subtasks.") % {"id": parent.pk})
     counts = Task.objects.filter(parent__in=parents).values("parent").annotate(count=Count("id"))
     if parents and counts.filter(count__gt=limits.SUBTASKS).exists():

@@ -184,6 +184,11 @@ class Task(models.Model):
         return self.team.task_branch(self.root_id) if self.root_id else self.team.integration
 
     @property
+    def takes_subtasks(self) -> bool:
+        """It has neither ended nor gone to its gates."""
+        return not self.is_finished and not self.stage
+
+    @property
     def only_reads(self) -> bool:
         return self.phase in (Phase.PLAN, Phase.AUDIT)
 

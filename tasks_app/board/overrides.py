@@ -81,7 +81,7 @@ def put_back(task: Task, by: Caller, **changes: Any) -> Task:
 
 
 def require_open_parent(task: Task) -> None:
-    if task.parent and (task.parent.is_finished or task.parent.stage):
+    if task.parent and not task.parent.takes_subtasks:
         raise Refused(
             _("Its parent #%(id)s is no longer at work. Retry that, or reply to this task to start a new one.")
             % {"id": task.parent_id}

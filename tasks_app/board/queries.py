@@ -3,11 +3,12 @@
 from functools import cached_property
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from jaw_web.errors import NotFound
-from tasks_app.board.models import Reason, Stage, Status, Task
+from tasks_app.board.models import FINISHED, Reason, Stage, Status, Task
 from tasks_app.board.why import NO_REASON, Why
 from tasks_app.scheduling.models import CHECKING, JUDGING
 from tasks_app.scheduling.staffing import Staffing
@@ -25,6 +26,11 @@ def get_task(team: Team, task_id: int) -> Task:
     if not found:
         raise NotFound(_("%(team)s has no task #%(id)s. Check the id.") % {"team": team, "id": task_id})
     return found[0]
+
+
+def in_column(tasks: QuerySet[Task], status: str) -> QuerySet[Task]:
+    order = ("-updated_at",) if status in FINISHED else ("-priority", "id")
+    return tasks.filter(status=status).order_by(*order)
 
 
 class Explainer:

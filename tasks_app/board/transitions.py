@@ -91,6 +91,11 @@ def tell(task_id: int, kind: NoteKind, by: str, text: str, **fields: Any) -> Non
     reconsider(Task.objects.filter(pk=task_id, reason=Reason.SUBTASKS).select_related("team"))
 
 
+def leave_notice(task: Task, text: str) -> None:
+    """The panel's word to the task's next run, once however often the cause repeats before then."""
+    Note.objects.get_or_create(task=task, kind=NoteKind.NOTICE, by=PANEL.name, text=text, told=False)
+
+
 def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: dict[str, Any]) -> None:
     """The tasks are of one team, and have one status."""
     was, ids = tasks[0].status, [task.pk for task in tasks]

@@ -61,6 +61,14 @@ async def once_merged(action: Callable[[], Task]) -> TaskJson:
     return await sync_to_async(lambda: task_json(get_task(task.team, task.pk)))()
 
 
+def awaited_tasks(caller: Caller, team: Team, ids: Sequence[int]) -> QuerySet[Task]:
+    """Those that `wait_for_tasks` waits for."""
+    if ids:
+        return team.tasks.filter(pk__in=ids)
+    turn = turn_of(caller)
+    return team.tasks.filter(parent=turn.task_id) if turn and turn.task_id else team.tasks.all()
+
+
 def _look(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
     # Looking takes several queries, and a task could slip between two of them. So rest is confirmed under the lock.
     if _at_rest(team_id, ids, turn) is None:

@@ -6,9 +6,8 @@ from employees.runs.markers import Ending, read_ending
 from employees.runs.models import Run
 from employees.runtimes.base import Trouble
 from employees.runtimes.registry import get_runtime
-from jaw_web.access.caller import PANEL
-from tasks_app.board.models import UNFINISHED, Note, NoteKind, Reason, Status, Task
-from tasks_app.board.transitions import move
+from tasks_app.board.models import UNFINISHED, NoteKind, Reason, Status, Task
+from tasks_app.board.transitions import leave_notice, move
 from tasks_app.board.why import Why
 from tasks_app.gates import asking, flow
 from tasks_app.inbox.actions import count_wake, unread, untold
@@ -35,7 +34,7 @@ def work_ended(turn: Turn, task: Task, run: Run, conflicts: tuple[str, ...]) -> 
     if (task.asked_for_marker or task.followed_up) and task.result not in said:  # the substance came before
         said = task.result if said in task.result else f"{task.result}\n\n{said}".strip()
     if conflicts:
-        _notice(task, conflict_notice(conflicts))
+        leave_notice(task, conflict_notice(conflicts))
     has_news = untold(turn).exists()
     if ending and not ending.done and not untold(turn).exclude(kind=NoteKind.SUBTASK).exists():
         asking.ask_question(task, ending.text)
@@ -47,7 +46,7 @@ def work_ended(turn: Turn, task: Task, run: Run, conflicts: tuple[str, ...]) -> 
     elif ending is None and task.asked_for_marker:
         move(task, Status.FAILED, why=NO_MARKER, result=said)
     elif ending is None:
-        _notice(task, ASK_FOR_MARKER)
+        leave_notice(task, ASK_FOR_MARKER)
         move(task, Status.PENDING, asked_for_marker=True, result=said)
     elif turn.purpose == Purpose.PLAN:
         flow.submit_plan(task, said)
@@ -70,7 +69,3 @@ def _has_mail(turn: Turn) -> bool:
 def _was_done(turn: Turn, ending: Ending | None) -> bool:
     """A leader that has yet to hear its subtasks' results has nothing worth keeping to report."""
     return bool(ending and ending.done) and not untold(turn).filter(kind=NoteKind.SUBTASK).exists()
-
-
-def _notice(task: Task, text: str) -> None:
-    Note.objects.create(task=task, kind=NoteKind.NOTICE, by=PANEL.name, text=text)

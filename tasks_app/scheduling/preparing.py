@@ -3,9 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
-from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
-from tasks_app.board.models import Note, NoteKind, Task
+from tasks_app.board.models import Task
+from tasks_app.board.transitions import leave_notice
 from tasks_app.scheduling.keeping import keep_files
 from tasks_app.scheduling.models import AUTHORING, Purpose, Turn
 from tasks_app.teams.models import Member
@@ -78,8 +78,7 @@ def _note_start(task: Task, start: work.Work) -> None:
     task.base, task.commit = start.base, start.commit
     Task.objects.filter(pk=task.pk).update(**start.columns)
     if start.conflicts:
-        notice = conflict_notice(start.conflicts)
-        Note.objects.get_or_create(task=task, kind=NoteKind.NOTICE, by=PANEL.name, text=notice, told=False)
+        leave_notice(task, conflict_notice(start.conflicts))
 
 
 def _integration(branches: Branches, turn: Turn) -> str:

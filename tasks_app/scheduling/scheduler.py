@@ -56,7 +56,7 @@ class Pass:
     def run(self) -> None:
         stages = set(self._in_review().values_list("stage", flat=True).distinct())
         if Stage.MERGE in stages:
-            nudge(f"{TASKS}.merge", self.team.pk, host=next(iter(self._bench_hosts), None))
+            nudge(f"{TASKS}.merge", self.team.pk, host=next(iter(self.staffing.hosts), None))
         if self.team.state != TeamState.ACTIVE:
             return
         if stages.intersection(CHECKING):
@@ -88,10 +88,6 @@ class Pass:
         return {pk: placement for pk, placement in placed.items() if isinstance(placement, Placement)}
 
     @cached_property
-    def _bench_hosts(self) -> list[str]:
-        return list(self.staffing.hosts)
-
-    @cached_property
     def _mail(self) -> dict[int, bool]:
         """For each free member with direct messages: whether they all came from agents."""
         unread = Message.objects.filter(team=self.team, member__in=self._free, delivered_at=None, broadcast=False)
@@ -106,9 +102,9 @@ class Pass:
         benches = [each for each in range(PARALLEL_BENCHES if self.team.parallel_checks else 1) if each not in in_use]
         # The merge queue's check first, since every other merge waits for it.
         waiting = self._in_review().filter(stage__in=CHECKING).order_by("-stage", "-priority", "submitted_at")
-        for bench, task in zip(benches if self._bench_hosts else [], waiting[: len(benches)], strict=False):
-            host = self.staffing.hosts[self._bench_hosts[bench % len(self._bench_hosts)]]
-            self.capacity.open_turn(self.team, host, purpose=task.stage, task=task, bench=bench)
+        hosts = list(self.staffing.hosts.values())
+        for bench, task in zip(benches if hosts else [], waiting[: len(benches)], strict=False):
+            self.capacity.open_turn(self.team, hosts[bench % len(hosts)], purpose=task.stage, task=task, bench=bench)
 
     def _start_verifiers(self) -> None:
         for stage in JUDGING:

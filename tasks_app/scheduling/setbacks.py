@@ -15,9 +15,9 @@ from jaw_web import limits
 from jaw_web.access.caller import PANEL
 from jaw_web.db import is_disk_full
 from tasks_app.board.announcing import team_changed
-from tasks_app.board.models import Note, NoteKind, Reason, Status, Task
+from tasks_app.board.models import Reason, Status, Task
 from tasks_app.board.overrides import put_back
-from tasks_app.board.transitions import fresh, move
+from tasks_app.board.transitions import fresh, leave_notice, move
 from tasks_app.board.why import Why
 from tasks_app.gates import flow, judging
 from tasks_app.inbox.actions import post
@@ -92,7 +92,7 @@ def _try_again(turn: Turn, task: Task | None, run: Run) -> bool:
     if task.retries >= limits.RETRIES:
         return False
     if turn.purpose in AUTHORING and turn.run:
-        Note.objects.get_or_create(task=task, kind=NoteKind.NOTICE, by=PANEL.name, text=CUT_SHORT, told=False)
+        leave_notice(task, CUT_SHORT)
     if run.trouble in TRIED_AGAIN_AT_ONCE:
         _again(task, retries=task.retries + 1)
     else:
@@ -151,11 +151,14 @@ def _give_up(turn: Turn, task: Task | None, why: Why, output: str = "") -> None:
     else:
         if why.reason in (*MEMBERS_OWN, Reason.SETUP_FAILED):
             _take_off_duty(turn, why)
-        others = [] if task.addressed else Staffing(turn.team).takers(None, task.parent_id)
-        if why.reason in MEMBERS_OWN and any(not each.trouble for each in others):
+        if why.reason in MEMBERS_OWN and _another_can_take(task):
             put_back(task, PANEL)
         else:
             move(task, Status.FAILED, why=why, result=output)
+
+
+def _another_can_take(task: Task) -> bool:
+    return not task.addressed and any(not each.trouble for each in Staffing(task.team).takers(None, task.parent_id))
 
 
 def _stop_waking(turn: Turn, why: Why) -> None:

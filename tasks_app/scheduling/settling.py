@@ -5,8 +5,7 @@ from employees.runs.models import Run, RunStatus
 from employees.runtimes.base import Trouble
 from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
-from jaw_web.live.publish import publish
-from tasks_app.board.announcing import wake_scheduler
+from tasks_app.board.announcing import card_changed, wake_scheduler
 from tasks_app.board.models import UNFINISHED, Note, NoteKind, Status, Task
 from tasks_app.board.overrides import put_back
 from tasks_app.board.transitions import fresh
@@ -54,7 +53,7 @@ def close(
     if not turn.halted:
         _act_on_outcome(turn, failure, kept, tree)
     elif turn.task:
-        publish(turn.team.topic, {"kind": "task", "id": turn.task.pk, "status": fresh(turn.task).status, "title": ""})
+        card_changed(fresh(turn.task))
     elif turn.purpose == Purpose.MESSAGE and not turn.stopped:
         setbacks.brief_again(turn)
     if turn.member and turn.purpose not in JUDGING:

@@ -13,8 +13,7 @@ from employees.runs.models import Run, RunStatus
 from employees.runtimes.base import Trouble
 from employees.runtimes.registry import get_runtime
 from jaw_web.celery import nudge
-from jaw_web.live.publish import publish
-from tasks_app.board.announcing import TASKS
+from tasks_app.board.announcing import TASKS, card_changed
 from tasks_app.board.models import Note, Phase
 from tasks_app.gates.dossier import dossier
 from tasks_app.inbox.actions import hand_over, unread, untold
@@ -141,6 +140,4 @@ def _attach(
     nudge(f"{TASKS}.follow", run.pk, host=run.host)
     turns_changed(turn.team)
     if turn.task:
-        publish(
-            turn.team.topic, {"kind": "task", "id": turn.task.pk, "status": turn.task.status, "title": turn.task.title}
-        )
+        card_changed(turn.task)

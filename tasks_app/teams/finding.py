@@ -37,7 +37,7 @@ def team_for_folder(caller: Caller, cwd: str | None, origin: str = "") -> tuple[
         return _team_for_origin(origin) if origin else (ensure_scratch(), "")
     branch = current_branch(checkout)
     candidates = Team.objects.filter(repo=str(checkout.root), target=branch).order_by("automatic", "id")
-    if (shared := _team_on_its_remote(checkout, branch)) and not candidates.exists():
+    if not candidates.exists() and (shared := _team_on_its_remote(checkout, branch)):
         level = shared.target == branch and Repository(checkout.root).tip(branch) == shared.synced_target
         return shared, "" if level and not checkout.dirty else _only_what_is_pushed(shared)
     with exclusive("new team"):

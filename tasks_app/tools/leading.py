@@ -10,12 +10,11 @@ from tasks_app.board import actions, creation
 from tasks_app.board.drafts import TaskDraft
 from tasks_app.board.models import Stage, Task
 from tasks_app.board.serializers import task_json
-from tasks_app.board.waiting import wait_for_tasks
+from tasks_app.board.waiting import awaited_tasks, wait_for_tasks
 from tasks_app.gates import actions as gates
 from tasks_app.teams import members
 from tasks_app.teams.finding import team_for_folder
 from tasks_app.teams.models import Team
-from tasks_app.teams.queries import turn_of
 from tasks_app.teams.serializers import member_json
 from tasks_app.tools.base import LONGEST_WAIT_SECONDS, Agent, Arguments, Rank, TaskTool, TeamTool
 from tasks_app.tools.replies import summaries
@@ -95,10 +94,7 @@ class Wait(TeamTool):
         return state | await sync_to_async(self._awaited)(agent, team)
 
     def _awaited(self, agent: Agent, team: Team) -> dict[str, Any]:
-        if self.ids:
-            return summaries(team, team.tasks.filter(pk__in=self.ids))
-        turn = turn_of(agent.caller)
-        return summaries(team, team.tasks.filter(parent=turn.task_id) if turn and turn.task_id else team.tasks.all())
+        return summaries(team, awaited_tasks(agent.caller, team, self.ids))
 
 
 class Spawn(TeamTool):

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from jaw_web.errors import Invalid
-from tasks_app.workspaces.git import ANY, GitError, Moved, Repository, find_checkout, git_problem
+from tasks_app.workspaces.git import GitError, Moved, Repository, find_checkout, git_problem
 from tests.support.programs import need
 
 from .support import commit, contents, git, script, side_commit, write
@@ -84,7 +84,7 @@ def test_branches_travel_between_mirrors(remote, base, tmp_path):
     one.push(remote, branch, second, expected=first)
     two.fetch(remote, [branch])
     assert two.tip(branch) == second
-    two.push(remote, branch, base, expected=ANY)
+    two.push(remote, branch, base, expected=second)
     assert Repository(remote).tip(branch) == base
 
 

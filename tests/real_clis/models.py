@@ -4,7 +4,8 @@ import json
 import re
 
 from tests.support.agent_clis import MOCK_MODELS
-from tests.support.mock_model import INPUT_TOKENS, OUTPUT_TOKENS, MockModel
+from tests.support.mock_formats import INPUT_TOKENS, OUTPUT_TOKENS
+from tests.support.mock_model import MockModel
 
 # Codex offers its tools in another way to gpt-5.5 than to its own default, and Gemini spends a request on choosing.
 MODELS = MOCK_MODELS | {"codex": "gpt-5.5", "gemini": "gemini-3-flash-preview"}

@@ -8,7 +8,7 @@ import pytest
 from tests.real_clis.models import answers_in, by_run, done, everything_in, on, say, shell, tool, usage_of, write
 from tests.real_clis.project import CHORES, make_project, state_of
 from tests.support.agent_clis import RUNTIMES
-from tests.support.mock_model import Reply
+from tests.support.mock_script import Reply
 from tests.support.repos import git, make_repo
 
 

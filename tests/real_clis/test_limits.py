@@ -6,7 +6,7 @@ import pytest
 
 from tests.real_clis.models import done, everything_in, on, shell, usage_of, write
 from tests.support.crew import Crew
-from tests.support.mock_model import Reply
+from tests.support.mock_script import Reply
 from tests.support.waiting import wait_for
 
 

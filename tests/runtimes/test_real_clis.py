@@ -13,7 +13,7 @@ from employees.runtimes.base import Kind, Trouble
 from employees.runtimes.health import inspect_runtime
 from employees.runtimes.registry import all_logins
 from tests.runtimes.bench import TOKEN, use_environment
-from tests.support.mock_model import Reply, build_call
+from tests.support.mock_script import Reply, build_call
 
 CLIS = ["claude", "codex", "codex-app", "gemini", "opencode", "copilot", "grok"]
 AGENTS = ["gemini --acp", "opencode acp", "copilot --acp"]

@@ -4,14 +4,16 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import QueryDict
 
 from jaw_web.names import name_key
 from jaw_web.pages import whole_number
-from tasks_app.board.models import FINISHED, Status, Task
+from tasks_app.board.models import Status, Task
+from tasks_app.board.queries import in_column
 from tasks_app.board.views.cards import UNSHOWN_COLUMNS, Card, cards_of
 from tasks_app.teams.models import Team
+from tasks_app.teams.serializers import count_by_status
 
 STEP = 20  # cards that a column loads at a time
 WINDOW = 80  # cards that it holds at most
@@ -59,10 +61,10 @@ def read_board(team: Team, query: QueryDict) -> Board:
     """`query` may hold `q`, `member`, `cancelled_shown`, and a depth for each status."""
     search, member = (query.get(name, "").replace("\0", "").strip() for name in ("q", "member"))
     tasks = _matching(team, search, member)
-    counts = dict(tasks.values_list("status").annotate(Count("pk")).order_by())
-    cancelled = counts.get(Status.CANCELLED, 0)
+    counts = count_by_status(tasks)
+    cancelled = counts[Status.CANCELLED]
     columns = {
-        status: Column(status, counts.get(status, 0), max(STEP, whole_number(query.get(status))))
+        status: Column(status, counts[status], max(STEP, whole_number(query.get(status))))
         for status in Status
         if status != Status.CANCELLED or (cancelled and (search or "cancelled_shown" in query))
     }
@@ -86,6 +88,5 @@ def _matching(team: Team, search: str, member: str) -> QuerySet[Task]:
 
 
 def _window(tasks: QuerySet[Task], column: Column) -> list[Task]:
-    order = ("-updated_at",) if column.status in FINISHED else ("-priority", "id")
-    ordered = tasks.filter(status=column.status).defer(*UNSHOWN_COLUMNS).order_by(*order)
+    ordered = in_column(tasks, column.status).defer(*UNSHOWN_COLUMNS)
     return list(ordered[column.start : column.depth]) if column.count else []

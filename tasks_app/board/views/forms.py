@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
-from jaw_web.pages import PageRequest, done, whole_number
+from jaw_web.pages import PageRequest, done, whole_number, whole_numbers
 from tasks_app.board import overrides
 from tasks_app.board.creation import create_tasks
 from tasks_app.board.drafts import TaskDraft
@@ -64,11 +64,10 @@ def _form(request: PageRequest, team: Team, values: dict[str, Any], **more: obje
 
 
 def _typed(form: QueryDict) -> dict[str, Any]:
-    numbers = form.get("depends_on", "").replace("#", " ").replace(",", " ").split()
     return {
         **{name: form.get(name, "").replace("\r\n", "\n") for name in ("title", "description", "dod", "agent")},
         "priority": whole_number(form.get("priority")),
-        "depends_on": sorted({whole_number(number) for number in numbers}),
+        "depends_on": sorted(set(whole_numbers(form.get("depends_on", "")))),
     }
 
 

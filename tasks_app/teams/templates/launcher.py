@@ -1,6 +1,5 @@
 """Turning a template into a team. All that can be checked is checked before anything is made."""
 
-import itertools
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -14,7 +13,7 @@ from jaw_web.names import clean_text, name_key
 from jaw_web.validation import blaming, field_key
 from tasks_app.board.creation import create_tasks, set_goal
 from tasks_app.teams import lifecycle
-from tasks_app.teams.actions import create_team
+from tasks_app.teams.actions import create_team, numbered
 from tasks_app.teams.members import spawn
 from tasks_app.teams.models import Team
 from tasks_app.teams.templates import document
@@ -55,8 +54,7 @@ def launch(
 
 def free_team_name(wanted: str) -> str:
     taken = set(Team.objects.values_list("key", flat=True))
-    names = itertools.chain([wanted], (f"{wanted}-{number}" for number in itertools.count(2)))
-    return next(name for name in names if name_key(name) not in taken)
+    return next(name for name in numbered(wanted) if name_key(name) not in taken)
 
 
 def _values(template: Template, goal: str, variables: Mapping[str, str]) -> dict[str, str]:

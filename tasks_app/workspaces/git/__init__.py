@@ -5,12 +5,11 @@ from .diffs import Change
 from .errors import BadName, FileTooLarge, GitError, InTheWay, Moved, NoSuchFile, Unreachable
 from .history import Merged
 from .process import git_problem
-from .remotes import ANY, Heads, heads_of
+from .remotes import Heads, heads_of
 from .repository import Repository
 from .worktree import Worktree
 
 __all__ = [
-    "ANY",
     "BadName",
     "Change",
     "Checkout",

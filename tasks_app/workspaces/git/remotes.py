@@ -1,12 +1,10 @@
 """Carrying branches to and from a remote."""
 
-import enum
 import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Final
 
 from jaw_web.marking import gettext_noop
 
@@ -21,12 +19,6 @@ NETWORK_SECONDS = 300
 LISTING_SECONDS = 30
 EMPTY_PACK_BYTES = 44  # a header and a checksum
 
-
-class Anything(enum.Enum):
-    ANY = enum.auto()
-
-
-ANY: Final = Anything.ANY
 
 _LOST_LEASE = re.compile(r"stale info|but expected|reference already exists|incorrect old value")
 _ANSWERED = re.compile(r"\[(remote )?rejected\]|couldn't find remote ref|refusing to fetch|No space left")
@@ -93,15 +85,12 @@ class Remotes(Store):
         branch: str,
         commit: str | None,
         *,
-        expected: str | Anything | None,
+        expected: str | None,
         seconds: float = NETWORK_SECONDS,
     ) -> None:
-        """Set or delete the remote's branch if it is at `expected`. None means absent, and ANY anywhere."""
+        """Set or delete the remote's branch if it is at `expected`. None means absent."""
         ref = branch_ref(branch)
-        if isinstance(expected, Anything):
-            lease = "--force"
-        else:
-            lease = f"--force-with-lease={ref}:{object_id(expected) if expected else ''}"
+        lease = f"--force-with-lease={ref}:{object_id(expected) if expected else ''}"
         options = ("--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", lease)
         if commit and (self.common_dir / "lfs/objects").is_dir() and shutil.which("git-lfs"):
             # Normally the work of the pre-push hook. Without it the remote would hold pointers to nothing.
