@@ -25,24 +25,31 @@ def test_workers_run_side_by_side_and_a_dependant_sees_their_work(crew):
 
 def test_ready_tasks_go_out_by_priority_then_age(crew):
     for name, priority in (("old", 1), ("urgent", 9), ("young", 1)):
-        crew.add(f"echo {name} >> order.txt", "--priority", priority)
+        # Noted outside the repository: a task may start before the last has landed, and they would conflict.
+        crew.add(f"echo {name} | tee {name} >> $SIGNALS/order", "--priority", priority)
     crew.seat("ann")
     assert crew.wait()
-    assert crew.read("order.txt").split() == ["urgent", "old", "young"]
+    assert (crew.signals / "order").read_text().split() == ["urgent", "old", "young"]
+    assert crew.files() == ["README.md", "old", "urgent", "young"]
 
 
 def test_two_dispatches_to_one_employee_both_run_and_each_caller_gets_its_own(crew, panel):
     crew.hire("ann")
-    first = panel.popen("dispatch", "--agent", "ann", "--task", "DO: signal up; await go; echo 1 >> n", cwd=crew.repo)
+    first = panel.popen(
+        "dispatch", "--agent", "ann", "--task", "DO: signal up; await go; echo 1 | tee one >> $SIGNALS/n", cwd=crew.repo
+    )
     crew.heard("up")
-    second = panel.popen("dispatch", "--agent", "ann", "--task", "DO: echo 2 >> n; echo second", cwd=crew.repo)
+    second = panel.popen(
+        "dispatch", "--agent", "ann", "--task", "DO: echo 2 | tee two >> $SIGNALS/n; echo second", cwd=crew.repo
+    )
     wait_for(lambda: [task["reason"] for task in crew.team("tasks list")] == [None, "queued"])
     first.kill()
     crew.signal("go")
 
     assert "second" in second.communicate(timeout=60)[0]
     assert second.returncode == 0
-    assert crew.read("n") == "1\n2"
+    assert (crew.signals / "n").read_text() == "1\n2\n"
+    assert (crew.read("one"), crew.read("two")) == ("1", "2")
 
 
 def test_the_limit_on_runs_holds_across_teams(make_panel, repo):
