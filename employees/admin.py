@@ -6,9 +6,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from employees.models import Account, Employee, Host
 from employees.roster import actions
-from employees.roster.models import Employee
-from employees.runs.models import Account, Host
 from employees.runtimes.registry import RUNTIMES
 from jaw_web.access.caller import Caller
 from jaw_web.admin import ActionAdmin, ActionForm, LinesField, RecordAdmin

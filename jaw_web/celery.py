@@ -18,7 +18,7 @@ BROKER_REST_SECONDS = 1.0
 logger = logging.getLogger(__name__)
 
 # Celery's Django fix-up would run the system checks at each start, and close the connection after each task.
-app = Celery("jaw", fixups=[], include=["tasks_app.scheduling.tasks"])
+app = Celery("jaw", fixups=[], include=["tasks_app.engine.celery_tasks"])
 app.conf.update(
     task_default_queue=SHARED_QUEUE,
     task_ignore_result=True,

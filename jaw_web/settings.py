@@ -86,7 +86,7 @@ TEMPLATES = [
                 "django.template.context_processors.i18n",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "tasks_app.shell.sidebar.context",
+                "tasks_app.pages.sidebar.context",
             ],
         },
     },

@@ -10,7 +10,7 @@ from jaw_web.access import views
 from jaw_web.health import healthz
 
 urlpatterns = [
-    path("api/", include("tasks_app.api_urls")),
+    path("api/", include("tasks_app.api.urls")),
     # No page may match below /api/, where nobody is asked to log in.
     re_path(r"^api/", views.no_such_route),
     path("healthz", healthz, name="healthz"),
@@ -20,5 +20,5 @@ urlpatterns = [
     path("logout/", LogoutView.as_view(), name="logout"),
     path("language/", login_not_required(set_language), name="set_language"),
     path("admin/", admin.site.urls),
-    path("", include("tasks_app.urls")),
+    path("", include("tasks_app.pages.urls")),
 ]

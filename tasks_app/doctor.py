@@ -11,17 +11,16 @@ from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
 from employees.keeper.control import confinement_in_force
-from employees.roster.models import Employee
-from employees.runs.models import Host
+from employees.models import Employee, Host
 from employees.runs.queries import parked_accounts
 from employees.runtimes.base import Runtime
 from employees.runtimes.health import Health, inspect_runtime
 from employees.runtimes.registry import RUNTIMES
 from jaw_web import limits
 from jaw_web.wording import translated
-from tasks_app.inbox.alerts import unusable_urls
-from tasks_app.teams.models import Backend, Member
-from tasks_app.workspaces.git import git_problem
+from tasks_app.git import git_problem
+from tasks_app.models import Backend, Member
+from tasks_app.state.alerts import unusable_urls
 
 LOW_DISK_BYTES = 1024 * limits.MB
 

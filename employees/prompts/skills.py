@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
+from django.conf import settings
 
 from jaw_web import limits
 from jaw_web.errors import Invalid, NotFound, Refused, TooLarge
@@ -105,3 +106,7 @@ def _entries(folder: Path) -> list[Path]:
     with suppress(OSError):
         return sorted(folder.iterdir())
     return []
+
+
+def skills_folder() -> Path:
+    return Path(settings.JAW_HOME) / "skills"

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from employees.models import Employee
 from employees.roster.availability import default_runtime
 from employees.roster.defaults import restore_defaults
 from employees.roster.fields import clean_profile, require_command
-from employees.roster.models import Employee
 from employees.roster.queries import find_employee
 from employees.runtimes.registry import RUNTIMES
 from jaw_web.access.caller import RESERVED_NAMES, Caller

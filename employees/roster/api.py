@@ -1,8 +1,8 @@
 from ninja import Router
 
+from employees.models import Employee
 from employees.roster import actions
 from employees.roster.availability import available_runtimes
-from employees.roster.models import Employee
 from employees.roster.queries import get_employee, prompt_preview
 from employees.roster.serializers import EmployeeJson, RuntimeJson, employee_json, runtime_json
 from employees.runtimes.registry import RUNTIMES

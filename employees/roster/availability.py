@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from employees.runs.models import Host
+from employees.models import Host
 from employees.runtimes.registry import CLIS, RUNTIMES, is_installed
 
 

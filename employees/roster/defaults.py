@@ -4,9 +4,9 @@ from pathlib import Path
 
 from django.conf import settings
 
+from employees.models import Access, Employee
 from employees.roster.availability import default_runtime
 from employees.roster.fields import clean_profile
-from employees.roster.models import Access, Employee
 from jaw_web.db import writing
 from jaw_web.names import name_key
 

@@ -8,10 +8,9 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from employees.prompts.skills import find_skill
-from employees.roster.models import Access, Employee
+from employees.models import Access, Employee
+from employees.prompts.skills import find_skill, skills_folder
 from employees.roster.queries import get_employee
-from employees.runs.queries import skills_folder
 from employees.runtimes.registry import RUNTIMES
 from jaw_web.errors import Invalid, TooLarge
 from jaw_web.names import clean_text, one_of

@@ -1,8 +1,8 @@
 from django.utils.translation import gettext as _
 
+from employees.models import Employee
 from employees.prompts.assembly import Section, standing_sections
-from employees.roster.models import Employee
-from employees.runs.queries import skills_folder
+from employees.prompts.skills import skills_folder
 from jaw_web.names import name_key, no_such
 
 

@@ -4,7 +4,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from employees.roster.models import Employee
+from employees.models import Employee
 from employees.runtimes.base import Runtime
 from jaw_web.access.caller import Caller
 

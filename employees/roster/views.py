@@ -8,12 +8,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from employees.prompts.skills import list_skills
+from employees.models import Access, Employee
+from employees.prompts.skills import list_skills, skills_folder
 from employees.roster import actions
 from employees.roster.availability import available_runtimes, default_runtime
-from employees.roster.models import Access, Employee
 from employees.roster.queries import get_employee, prompt_preview
-from employees.runs.queries import skills_folder
 from employees.runtimes.base import Runtime
 from employees.runtimes.registry import RUNTIMES, get_runtime
 from jaw_web.names import one_of

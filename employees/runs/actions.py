@@ -11,9 +11,8 @@ from django.conf import settings
 from django.utils import timezone
 
 from employees.keeper import control
-from employees.roster.models import Profile
+from employees.models import Account, Host, LogChunk, Profile, Run, RunStatus, run_folder, spool_folder
 from employees.runs.environment import remove_run_dir
-from employees.runs.models import Account, Host, LogChunk, Run, RunStatus, run_folder, spool_folder
 from employees.runtimes.registry import RUNTIMES, get_runtime, is_installed
 from jaw_web.db import after_commit, writing
 from jaw_web.errors import Refused

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import jaw_web
 from employees.keeper.credentials import home_of
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 PANEL_PREFIXES = ("JAW_", "JIKIME_", "DJANGO_", "CELERY_")
 PANEL_PROCESS = re.compile(

@@ -15,9 +15,9 @@ from contextlib import suppress
 from django.db import close_old_connections
 
 from employees.keeper.spool import quiet_bell
+from employees.models import Run, RunStatus, run_folder
 from employees.runs.environment import remove_run_dir
-from employees.runs.models import Run, RunStatus, run_folder
-from employees.runs.recording import News, record
+from employees.runs.event_store import News, record
 from employees.runs.tail import Reading, Tail
 from jaw_web.db import writing
 

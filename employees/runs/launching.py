@@ -15,17 +15,17 @@ from django.conf import settings
 from employees.keeper.control import IMPORT_ROOT, Keeper, confinement_in_force
 from employees.keeper.job import Confinement, Job
 from employees.keeper.spool import Spool
+from employees.models import Access, Profile, Run, RunPrompt, run_folder, spool_folder
 from employees.prompts.assembly import Section, render
-from employees.roster.models import Access, Profile
+from employees.prompts.skills import skills_folder
+from employees.runs.credentials import npm_logins, withhold_credentials
 from employees.runs.environment import install_jaw_shim, run_environment, shared_writable
-from employees.runs.models import Run, RunPrompt, run_folder, spool_folder
-from employees.runs.queries import skills_folder, token_hash
-from employees.runs.withholding import npm_logins, withhold_credentials
+from employees.runs.queries import token_hash
 from employees.runtimes.base import Launch, Progress, Request
 from employees.runtimes.registry import all_logins, get_runtime
 from jaw_web import limits
+from jaw_web.address import panel_url
 from jaw_web.db import writing
-from jaw_web.server.address import panel_url
 
 
 @dataclass(frozen=True)

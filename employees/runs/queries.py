@@ -1,12 +1,11 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 from django.conf import settings
 from django.utils import timezone
 
-from employees.runs.models import Account, Run, RunEvent, RunStatus
+from employees.models import Account, Run, RunEvent, RunStatus
 from jaw_web import limits
 from jaw_web.access.caller import Caller
 
@@ -44,7 +43,3 @@ def raw_log(run: Run) -> Iterator[bytes]:
 
 def parked_accounts() -> list[Account]:
     return list(Account.objects.filter(parked_until__gt=timezone.now()))
-
-
-def skills_folder() -> Path:
-    return Path(settings.JAW_HOME) / "skills"

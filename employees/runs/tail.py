@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from employees.keeper import control
 from employees.keeper.spool import Exit, quiet_bell
-from employees.runs.models import INTERRUPTED, Run, RunStatus, run_folder
+from employees.models import INTERRUPTED, Run, RunStatus, run_folder
 from employees.runtimes.base import Event, Kind, Progress, Trouble
 from employees.runtimes.registry import get_runtime
 from employees.runtimes.stream import read_stream

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from employees.models import Run, RunEvent
 from employees.runs.markers import split_marker
-from employees.runs.models import Run, RunEvent
 from employees.runs.queries import events_of
 from employees.runtimes.base import Kind
 from employees.runtimes.fields import storable

@@ -8,8 +8,8 @@ from django.shortcuts import get_list_or_404, get_object_or_404, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET
 
+from employees.models import Run, RunEvent, RunPrompt
 from employees.runs import transcript
-from employees.runs.models import Run, RunEvent, RunPrompt
 from employees.runs.queries import raw_log
 from jaw_web.access.middleware import plain_text
 from jaw_web.pages import PageRequest, whole_number

@@ -11,7 +11,7 @@ from employees.runtimes.fields import Fields
 from employees.runtimes.files import split_command
 from employees.runtimes.sessions import session_in_this_folder
 from employees.runtimes.trouble import fail, recover, sort_trouble
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 EDITING_KINDS = ("edit", "delete", "move")
 

@@ -9,7 +9,7 @@ from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, prompt_argument, read, user_path
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.trouble import fail, fail_from_exit
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 LOG_FILE = "agy.log"
 BARE_MODEL = re.compile(r"gemini-[\d.]+-(flash|pro)")

@@ -19,7 +19,7 @@ from employees.runtimes.files import cloud_logins, is_on, made, option, read_set
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.resets import FARTHEST_SECONDS
 from employees.runtimes.trouble import fail, recover
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 READING = "Read,Grep,Glob"
 WEB = "WebFetch,WebSearch"

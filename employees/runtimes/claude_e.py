@@ -5,7 +5,7 @@ from employees.runtimes.claude import Claude, session_flags
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import option
 from employees.runtimes.trouble import fail
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 
 class ClaudeE(Claude):

@@ -12,7 +12,7 @@ from employees.runtimes.files import ARGUMENT_BYTES, list_item, made, option, us
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.trouble import fail, recover, sentence
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 RECONNECTING = re.compile(r"Reconnecting\W*(?:\d+/\d+ \((.*)\)$)?", re.DOTALL)
 SHELL_WRAPPER = re.compile(r"\S*sh -l?c (['\"]?)(.*)\1$", re.DOTALL)

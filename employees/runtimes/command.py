@@ -5,7 +5,7 @@ from employees.runtimes.base import Event, Launch, Progress, Request
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import split_command
 from employees.runtimes.formats import TextRuntime
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 USAGE_PREFIX = "JAW_USAGE:"
 

@@ -11,7 +11,7 @@ from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.sessions import choose_session
 from employees.runtimes.trouble import fail
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 USAGE_FILE = "usage.json"
 OWN_LOGINS = ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN", "COPILOT_PROVIDER_BASE_URL")

@@ -8,7 +8,7 @@ from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, prompt_argument, user_path
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.trouble import fail
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 
 class Cursor(JsonRuntime):

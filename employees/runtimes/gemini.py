@@ -25,7 +25,7 @@ from employees.runtimes.files import (
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.trouble import fail, recover, sentence, sort_trouble
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 # What the member's home keeps for itself. The rest of the user's .gemini is linked into it.
 PRIVATE = {"settings.json", "GEMINI.md", "tmp", "history", "projects.json", "bin", "state.json"}

@@ -10,7 +10,7 @@ from employees.runtimes.files import made, option, user_path, write
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.sessions import choose_session, session_in_this_folder
 from employees.runtimes.trouble import fail
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 
 class Grok(JsonRuntime):

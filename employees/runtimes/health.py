@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import dataclass
 
 from employees.runtimes.base import Runtime
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 TIMEOUT_SECONDS = 10
 VERSION = re.compile(r"\d+\.\d+[\w.+-]*\w|\d+\.\d")

@@ -10,7 +10,7 @@ from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, user_path
 from employees.runtimes.formats import TextRuntime
 from employees.runtimes.trouble import fail_from_exit
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 TOOL = re.compile(r"\(using tool: ([\w@/-]{1,100})[^()]{0,200}\)")
 FOOTER = re.compile(r"\s*▸ (Credits|Time): ")

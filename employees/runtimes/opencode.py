@@ -12,7 +12,7 @@ from employees.runtimes.files import cloud_logins, made, option, read_settings, 
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.sessions import session_in_this_folder
 from employees.runtimes.trouble import fail, recover
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 LOGGED_ERROR = re.compile(r'message=failed ref=\S+ error="(\w+): ([^"]*)')
 NOT_SET_UP = ("ProviderAuthError", "ProviderNoProvidersError", "ProviderModelNotFoundError")

@@ -7,7 +7,7 @@ import time
 from employees.runtimes.base import Event, Kind, Progress, Trouble
 from employees.runtimes.fields import Fields, storable
 from employees.runtimes.resets import reset_time
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 LONGEST_COMPLAINT = 8000
 SENTENCE_CHARACTERS = 400

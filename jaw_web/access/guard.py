@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
-from jaw_web.server.address import bracketed
+from jaw_web.address import bracketed
 
 Scope = dict[str, Any]
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]

@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from jaw_web.access.users import owner
+from jaw_web.address import public_url
 from jaw_web.db import writing
 from jaw_web.models import LoginLink
-from jaw_web.server.address import public_url
 
 LIFETIME = timedelta(hours=1)
 

@@ -23,10 +23,6 @@ def explain(words: str, rest: list[str]) -> int:
 
         number = version("jaw-web")
         write_json({"version": number}) if "--json" in rest else say(f"jaw {number}")
-    elif last == "help":
-        from jaw_web.cli.main import main
-
-        return main([*group.split(), *rest, "--help"])
     elif words not in catalog.GROUPS:
         near = difflib.get_close_matches(last, _choices(group), n=1)
         guess = f" Did you mean `{_line(group, near[0])}`?" if near else ""

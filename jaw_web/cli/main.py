@@ -36,6 +36,9 @@ def _run(argv: list[str]) -> int:
         return server_main([words, *rest])
     command = catalog.find(words)
     if command is None:
+        *group, last = words.split(" ")
+        if last == "help":
+            return _run([*group, *rest, "--help"])
         from jaw_web.cli.help import explain
 
         return explain(words, rest)

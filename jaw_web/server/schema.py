@@ -25,7 +25,7 @@ def prepare() -> None:
     with _one_process_at_a_time():
         migrate()
         users.owner()
-        import_string("tasks_app.scheduling.lifecycle.prepare")()
+        import_string("tasks_app.actions.startup.prepare")()
 
 
 def migrate() -> None:

@@ -12,9 +12,10 @@ from django.db import connection
 from django.urls import reverse
 from django.utils.module_loading import import_string
 
+from jaw_web import address
 from jaw_web.access.links import login_link
 from jaw_web.live import relay
-from jaw_web.server import address, process, schema, worker
+from jaw_web.server import process, schema, worker
 
 
 def serve(host: str, port: int, *, open_browser: bool, as_json: bool = False) -> None:
@@ -29,7 +30,7 @@ def serve(host: str, port: int, *, open_browser: bool, as_json: bool = False) ->
 
     if settings.JAW_CLUSTER:
         relay.listen()
-        import_string("tasks_app.scheduling.reconciler.watch_workers")()
+        import_string("tasks_app.engine.reconciler.watch_workers")()
     else:
         worker.start()
     link = login_link()

@@ -14,7 +14,7 @@ from jaw_web.celery import SHARED_QUEUE, app, host_queue
 from jaw_web.errors import Refused
 from jaw_web.server import process, schema
 
-HOOKS = "tasks_app.scheduling.lifecycle"
+HOOKS = "tasks_app.actions.startup"
 
 logger = logging.getLogger(__name__)
 

@@ -2,12 +2,10 @@ from django.contrib import admin
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from employees.runs.models import Run
+from employees.models import Run
 from jaw_web.admin import RecordAdmin, for_each
-from tasks_app.board.actions import stop_run
-from tasks_app.board.models import AuditEntry
-from tasks_app.gates.models import GateResult
-from tasks_app.inbox.models import Message
+from tasks_app.actions.tasks import stop_run
+from tasks_app.models import AuditEntry, GateResult, Message
 
 
 @admin.register(Run)

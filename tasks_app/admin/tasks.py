@@ -12,11 +12,11 @@ from django.utils.translation import gettext_lazy as _
 from jaw_web.access.caller import Caller
 from jaw_web.admin import ActionAdmin, ActionForm, for_each
 from jaw_web.pages import whole_numbers
-from tasks_app.board import actions, overrides
-from tasks_app.board.creation import create_tasks
-from tasks_app.board.drafts import TaskDraft
-from tasks_app.board.models import Status, Task
-from tasks_app.board.queries import Explainer
+from tasks_app.actions import task_override, tasks
+from tasks_app.actions.task_create import create_tasks
+from tasks_app.models import Status, Task
+from tasks_app.state.task_draft import TaskDraft
+from tasks_app.state.wait_reasons import Explainer
 
 SHOWN_HISTORY = 50
 CONTENT = ("title", "description", "dod", "priority", "agent", "waits_for")
@@ -43,13 +43,13 @@ class TaskAdmin(ActionAdmin):
     list_select_related = ("team", "member")
     search_fields = ("title", "member__name")
     search_help_text = _("By title, member or #id.")
-    actions = (
-        for_each("retry", _("Retry"), actions.retry),
-        for_each("release", _("Release the claim"), overrides.release),
-        for_each("cancel", _("Cancel"), actions.cancel),
-        for_each("force_pending", _("Force to pending"), partial(overrides.update, status=Status.PENDING)),
-        for_each("force_done", _("Force to done, unverified"), partial(overrides.update, status=Status.DONE)),
-        for_each("force_failed", _("Force to failed"), partial(overrides.update, status=Status.FAILED)),
+    tasks = (
+        for_each("retry", _("Retry"), tasks.retry),
+        for_each("release", _("Release the claim"), task_override.release),
+        for_each("cancel", _("Cancel"), tasks.cancel),
+        for_each("force_pending", _("Force to pending"), partial(task_override.update, status=Status.PENDING)),
+        for_each("force_done", _("Force to done, unverified"), partial(task_override.update, status=Status.DONE)),
+        for_each("force_failed", _("Force to failed"), partial(task_override.update, status=Status.FAILED)),
     )
 
     has_add_permission = admin.ModelAdmin.has_add_permission
@@ -71,7 +71,7 @@ class TaskAdmin(ActionAdmin):
             fields["depends_on"] = whole_numbers(fields.pop("waits_for"))
         if obj is None:
             return create_tasks(caller, fields.pop("team"), [TaskDraft(**fields)])[0]
-        return overrides.update(caller, obj, **fields) if fields else obj
+        return task_override.update(caller, obj, **fields) if fields else obj
 
     @admin.display(description=_("Why it waits"))
     def why(self, task: Task) -> str:

@@ -4,10 +4,10 @@ from django.utils.translation import gettext_lazy as _
 from employees.admin import PROFILE_FIELDS
 from jaw_web.access.caller import Caller
 from jaw_web.admin import ActionAdmin, ActionForm, LinesField, RecordAdmin, for_each
-from tasks_app.teams import lifecycle
-from tasks_app.teams.actions import edit_team
-from tasks_app.teams.members import remove_member
-from tasks_app.teams.models import Member, Team
+from tasks_app.actions import team_lifecycle
+from tasks_app.actions.members import remove_member
+from tasks_app.actions.teams import edit_team
+from tasks_app.models import Member, Team
 
 FACTS = ("name", "state", "repo", "template", "spent_tokens", "spent_usd")
 
@@ -36,9 +36,9 @@ class TeamAdmin(ActionAdmin):
     list_filter = ("state",)
     search_fields = ("name", "description", "repo")
     actions = (
-        for_each("pause", _("Pause"), lifecycle.pause),
-        for_each("resume", _("Resume"), lifecycle.resume),
-        for_each("shut_down", _("Shut down"), lifecycle.shut_down),
+        for_each("pause", _("Pause"), team_lifecycle.pause),
+        for_each("resume", _("Resume"), team_lifecycle.resume),
+        for_each("shut_down", _("Shut down"), team_lifecycle.shut_down),
     )
 
     def perform(self, caller: Caller, obj: Team, form: ActionForm) -> Team:

@@ -7,13 +7,12 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from jaw_web.access.caller import Caller
-from tasks_app.board.creation import set_goal
+from tasks_app.actions.members import spawn
+from tasks_app.actions.task_create import set_goal
+from tasks_app.actions.teams import create_team, free_team_name
 from tasks_app.demo import actor
-from tasks_app.teams.actions import create_team
-from tasks_app.teams.members import spawn
-from tasks_app.teams.models import Team
-from tasks_app.teams.templates.launcher import free_team_name
-from tasks_app.workspaces.git import Repository
+from tasks_app.git import Repository
+from tasks_app.models import Team
 
 
 def start_demo(caller: Caller) -> Team:

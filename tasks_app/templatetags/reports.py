@@ -7,9 +7,8 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from jaw_web.wording import translated
-from tasks_app.board.models import AuditEntry, Stage, Status
-from tasks_app.teams.forms import SettingsForm
-from tasks_app.teams.models import TeamState
+from tasks_app.models import AuditEntry, Stage, Status, TeamState
+from tasks_app.pages.team_forms import SettingsForm
 
 register = template.Library()
 

@@ -13,11 +13,10 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from jaw_web.access.caller import Caller
 from jaw_web.errors import Invalid
-from tasks_app.board.models import Task
-from tasks_app.board.queries import get_task
-from tasks_app.teams.models import Team
-from tasks_app.teams.queries import get_team, turn_of
-from tasks_app.teams.rights import may_delegate
+from tasks_app.models import Task, Team
+from tasks_app.state.permissions import may_delegate
+from tasks_app.state.task_queries import get_task
+from tasks_app.state.team_queries import get_team, turn_of
 
 LONGEST_WAIT_SECONDS = 25  # Codex hands control back to its model after 30, and others give up after 60
 

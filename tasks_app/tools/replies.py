@@ -4,9 +4,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from tasks_app.board.models import Task
-from tasks_app.board.serializers import TaskJson, tasks_json
-from tasks_app.teams.models import Team
+from tasks_app.models import Task, Team
+from tasks_app.serializers.tasks import TaskJson, tasks_json
 
 LISTED_TASKS = 100
 RESULT_CHARACTERS = 600

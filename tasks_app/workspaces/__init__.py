@@ -1,0 +1,1 @@
+"""A team's branches and worktrees."""

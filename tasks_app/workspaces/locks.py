@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 from django.conf import settings
 from django.db import Error, connection
 
-from tasks_app.teams.models import Member, Team
+from tasks_app.models import Member, Team
 from tasks_app.workspaces.origins import origin_of
 
 GIT_LOCK_CLASS = 0x6A617703

@@ -4,25 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from jaw_web import limits
 from jaw_web.db import writing
 from jaw_web.live.publish import publish
-from tasks_app.board.announcing import needs_changed
-from tasks_app.board.models import Reason, Status
-from tasks_app.board.why import NO_REASON, Why
-from tasks_app.teams.models import Team
-from tasks_app.workspaces.git import GitError, Moved, Repository, Unreachable
-from tasks_app.workspaces.models import Push
-from tasks_app.workspaces.places import PRIVATE_TARGET, mirror_folder
+from tasks_app.git import GitError, Moved, Repository, Unreachable
+from tasks_app.models import NO_REASON, Push, Status, Team
+from tasks_app.state.events import needs_changed
+from tasks_app.state.wait_reasons import unreachable_why
+from tasks_app.workspaces.paths import PRIVATE_TARGET, mirror_folder
 
 LARGEST_PACK_BYTES = 200 * limits.MB
-
-
-def unreachable_why(error: str) -> Why:
-    text = gettext_noop("The team's remote cannot be reached. Nothing is lost, and it is tried again. %(error)s")
-    return Why(Reason.RETRY, text, error=error)
 
 
 class GitOrigin:

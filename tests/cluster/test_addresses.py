@@ -1,7 +1,7 @@
 import pytest
 
 from jaw_web.cli.commands import dispatch
-from tasks_app.workspaces.addresses import is_among
+from tasks_app.workspaces.remote_urls import is_among
 from tests.support.repos import git
 
 

@@ -1,6 +1,6 @@
 """The engine's own tests of the board and of claims, here on PostgreSQL and across hosts."""
 
-from tests.engine import test_inbox, test_merging, test_scheduling, test_worktrees
+from tests.tasks_app.engine import test_inbox, test_merging, test_scheduling, test_worktrees
 
 test_dependencies = test_scheduling.test_workers_run_side_by_side_and_a_dependant_sees_their_work
 test_priorities = test_scheduling.test_ready_tasks_go_out_by_priority_then_age

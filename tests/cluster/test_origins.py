@@ -4,10 +4,10 @@ import os
 
 import pytest
 
+from tasks_app.git import GitError, Moved
 from tasks_app.models import Team, Turn
-from tasks_app.workspaces.branches import branches_of
-from tasks_app.workspaces.git import GitError, Moved
 from tasks_app.workspaces.locks import git_lock
+from tasks_app.workspaces.team_branches import branches_of
 from tests.support import repos
 
 pytestmark = pytest.mark.django_db

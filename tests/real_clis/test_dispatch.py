@@ -141,7 +141,9 @@ def test_an_agent_that_gives_no_marker_is_asked_once_more(panel_with, models, re
     assert "no end marker" in models.conversations[-1].prompt
 
 
-@pytest.mark.parametrize("runtime", ["claude", "codex", "gemini"])  # tests/runtimes has every CLI's own wording
+@pytest.mark.parametrize(
+    "runtime", ["claude", "codex", "gemini"]
+)  # tests/employees/runtimes has every CLI's own wording
 def test_a_cli_that_is_not_logged_in_says_how_to_log_in(panel_with, repo, runtime):
     panel = panel_with(runtime, logged_in=False)
 

@@ -6,7 +6,7 @@ import sys
 
 from employees.keeper.daemon.signals import signal
 from employees.keeper.daemon.wire import Order
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 if sys.platform == "linux":
     from employees.keeper.daemon import linux

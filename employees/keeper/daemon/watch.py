@@ -9,7 +9,7 @@ from employees.keeper.daemon import awake, wire
 from employees.keeper.daemon.launch import launch
 from employees.keeper.daemon.processes import Ending, descendants
 from employees.keeper.daemon.signals import signal
-from jaw_web.marking import gettext_noop
+from jaw_web.gettext_noop import gettext_noop
 
 TIMED_OUT = gettext_noop("The run reached its time limit of %(seconds)s s.")
 FELL_SILENT = gettext_noop("The run printed nothing for %(seconds)s s.")

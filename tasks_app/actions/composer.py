@@ -1,0 +1,167 @@
+"""What the boss types to a team: a goal, `@Name task`, or a slash command."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from employees.models import Employee
+from employees.roster.actions import reset_employees
+from jaw_web.access.caller import Caller
+from jaw_web.errors import Invalid
+from jaw_web.names import name_key, no_such
+from jaw_web.pages import whole_number
+from tasks_app.actions import task_create, tasks, team_lifecycle
+from tasks_app.actions.approvals import approve
+from tasks_app.actions.inbox import broadcast
+from tasks_app.models import Member, Task, Team
+from tasks_app.state.task_draft import TaskDraft, worded
+from tasks_app.state.task_queries import get_task
+from tasks_app.state.team_queries import members_of, top_leader
+from tasks_app.workspaces.delivery import merge_into_target
+
+if TYPE_CHECKING:
+    from django.utils.functional import _StrOrPromise
+
+LONGEST_NAME_WORDS = 32
+
+Rows = list[tuple[str, str]]
+Answer = Task | Rows | str  # a task to open, a table to show, or a sentence
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    about: "_StrOrPromise"
+    run: Callable[[Caller, Team, str], Answer]
+    argument: str = ""
+
+    @property
+    def usage(self) -> str:
+        return f"{self.name} {self.argument}".strip()
+
+
+def obey(caller: Caller, team: Team, text: str) -> Answer:
+    text = text.strip()
+    if text.startswith("@"):
+        names = [name for name, _about in _addressees(members_of(team))]
+        agent, task = split_leading_name(text[1:], names)
+        return task_create.dispatch(caller, team, agent=agent, text=task)
+    # A goal may well start with a path.
+    if re.match(r"/[^/\s]*(\s|$)", text):
+        return _run_command(caller, team, text)
+    if top_leader(team) is None and any(member.takes_open_tasks for member in members_of(team)):
+        return _add_task(caller, team, text)
+    return task_create.set_goal(caller, team, text)
+
+
+def split_leading_name(text: str, names: Iterable[str]) -> tuple[str, str]:
+    """The longest of `names` with which the text starts, else its first word; and the rest."""
+    known = {name_key(" ".join(name.split())): name for name in names}
+    for length in range(LONGEST_NAME_WORDS, 0, -1):
+        words = text.split(maxsplit=length)
+        if name := known.get(name_key(" ".join(words[:length]))):
+            return name, "".join(words[length:])
+    first, *rest = text.split(maxsplit=1) or [""]
+    return first, "".join(rest)
+
+
+def completions(members: Iterable[Member]) -> list[tuple[str, str, object]]:
+    """What the composer offers: the text to insert, how it is shown, and what it is."""
+    people = [(f"@{name}", f"@{name}", about) for name, about in _addressees(members)]
+    return [*people, *((command.name, command.usage, command.about) for command in COMMANDS.values())]
+
+
+def _addressees(members: Iterable[Member]) -> Rows:
+    seated = {each.key: (each.name, f"{each.get_role_display()} · {each.profile.runtime}") for each in members}
+    others = (employee for employee in Employee.objects.all() if employee.key not in seated)
+    return [*seated.values(), *((employee.name, _describe(employee)) for employee in others)]
+
+
+def _describe(employee: Employee) -> str:
+    model = "" if employee.model == "default" else employee.model
+    return " · ".join(filter(None, (employee.specialty, employee.runtime, model)))
+
+
+def _run_command(caller: Caller, team: Team, text: str) -> Answer:
+    name, argument = split_leading_name(text, COMMANDS)
+    command = COMMANDS.get(name)
+    if command is None:
+        raise no_such(_("command"), text, COMMANDS)
+    if bool(argument) != bool(command.argument):
+        raise Invalid(_("Write it like this: %(usage)s") % {"usage": command.usage})
+    return command.run(caller, team, argument)
+
+
+def _pause(caller: Caller, team: Team) -> str:
+    team_lifecycle.pause(caller, team)
+    return _("Paused. Nothing new starts until you resume.")
+
+
+def _resume(caller: Caller, team: Team) -> str:
+    team_lifecycle.resume(caller, team)
+    return _("Resumed.")
+
+
+def _merge(caller: Caller, team: Team) -> str:
+    shipped = merge_into_target(caller, team)
+    text = ngettext("Merged %(count)d task into %(target)s.", "Merged %(count)d tasks into %(target)s.", shipped.tasks)
+    return text % {"count": shipped.tasks, "target": shipped.target}
+
+
+TEAM_ACTIONS = {"pause": _pause, "resume": _resume, "merge": _merge}
+
+
+def _on_team(act: Callable[[Caller, Team], str]) -> Callable[[Caller, Team, str], Answer]:
+    return lambda caller, team, _argument: act(caller, team)
+
+
+def _on_task(act: Callable[[Caller, Task], Task]) -> Callable[[Caller, Team, str], Answer]:
+    return lambda caller, team, number: act(caller, get_task(team, whole_number(number.removeprefix("#"))))
+
+
+def _add_task(caller: Caller, team: Team, text: str) -> Task:
+    return task_create.create_tasks(caller, team, [TaskDraft(**worded(text))])[0]
+
+
+def _broadcast(caller: Caller, team: Team, text: str) -> str:
+    count = len(broadcast(caller, team, text))
+    return ngettext("Sent to %(count)d member.", "Sent to %(count)d members.", count) % {"count": count}
+
+
+def _list_employees(*_unused: object) -> Rows:
+    return [(employee.name, _describe(employee)) for employee in Employee.objects.all()]
+
+
+def _reset_employees(caller: Caller, team: Team) -> str:
+    reset_employees(caller)
+    return _("The default employees are restored.")
+
+
+def _help(*_unused: object) -> Rows:
+    return [
+        ("TEXT", _("Give the leader a goal or a question. With no leader, it is a task for any worker")),
+        ("@NAME TEXT", _("Give one employee a task")),
+        *((command.usage, str(command.about)) for command in COMMANDS.values()),
+    ]
+
+
+COMMANDS = {
+    command.name: command
+    for command in (
+        Command("/task", gettext_lazy("Add a task for any worker"), _add_task, "TITLE"),
+        Command("/approve", gettext_lazy("Approve a plan or a change"), _on_task(approve), "ID"),
+        Command("/retry", gettext_lazy("Try a task again"), _on_task(tasks.retry), "ID"),
+        Command("/cancel", gettext_lazy("Cancel a task"), _on_task(tasks.cancel), "ID"),
+        Command("/broadcast", gettext_lazy("Send a message to every member"), _broadcast, "TEXT"),
+        Command("/pause", gettext_lazy("Start nothing new"), _on_team(_pause)),
+        Command("/resume", gettext_lazy("Carry on after a pause"), _on_team(_resume)),
+        Command("/merge", gettext_lazy("Merge finished tasks into the target branch"), _on_team(_merge)),
+        Command("/employee list", gettext_lazy("List the employees"), _list_employees),
+        Command("/employee reset", gettext_lazy("Restore the default employees"), _on_team(_reset_employees)),
+        Command("/help", gettext_lazy("Show what you can write here"), _help),
+    )
+}

@@ -1,0 +1,103 @@
+"""Sending and reading messages."""
+
+from collections.abc import Iterable, Sequence
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from jaw_web import limits
+from jaw_web.access.caller import Caller
+from jaw_web.db import writing
+from jaw_web.errors import Invalid
+from jaw_web.names import clean_text, name_key
+from tasks_app.models import JUDGING, OWNER_INBOX, Member, Message, Team
+from tasks_app.state import permissions
+from tasks_app.state.alerts import queue_alert
+from tasks_app.state.messages import hand_over, inbox_changed, message_text, note_text, unread, untold
+from tasks_app.state.team_queries import get_member, members_of, turn_of
+
+
+@writing()
+def send(caller: Caller, team: Team, to: str, body: str) -> Message:
+    turn = permissions.acting_turn(caller, team)
+    member = None if name_key(to) == OWNER_INBOX else get_member(team, to)
+    if turn and member and member.pk == turn.member_id:
+        raise Invalid(_("That is your own inbox. Name another member, or `user` for the owner."))
+    return _send(caller, team, [member], body, is_broadcast=False)[0]
+
+
+@writing()
+def broadcast(caller: Caller, team: Team, body: str) -> list[Message]:
+    turn = permissions.acting_turn(caller, team)
+    others = [member for member in members_of(team) if not turn or member.pk != turn.member_id]
+    return _send(caller, team, others, body, is_broadcast=True)
+
+
+def peek(caller: Caller, team: Team, agent: str | None = None) -> list[Message]:
+    return list(unread(team, _inbox_of(caller, team, agent)))
+
+
+@writing()
+def receive(caller: Caller, team: Team, agent: str | None = None) -> list[Message]:
+    member, now = _inbox_of(caller, team, agent), timezone.now()
+    messages = list(unread(team, member))
+    if turn := turn_of(caller):  # consumed when its run ends, so that a kill loses none
+        hand_over(turn, messages, [])
+    elif messages:
+        unread(team, member).update(delivered_at=now, consumed_at=now)
+        inbox_changed(team, for_owner=member is None)
+    for message in messages:
+        message.delivered_at = message.consumed_at = now
+    return messages
+
+
+@writing()
+def mark_read(caller: Caller, team: Team, ids: Sequence[int]) -> None:
+    caller.require_owner(_("read the owner's messages"))
+    now = timezone.now()
+    unread(team, None).filter(pk__in=ids).update(delivered_at=now, consumed_at=now)
+    inbox_changed(team, for_owner=True)
+
+
+def take_news(caller: Caller) -> str:
+    """What has come for a run since its prompt, to ride along on a tool's reply."""
+    turn = turn_of(caller)
+    if turn is None or turn.purpose in JUDGING:
+        return ""
+    if not unread(turn.team, turn.member).exists() and not untold(turn).exists():
+        return ""
+    with writing():
+        messages, notes = list(unread(turn.team, turn.member)), list(untold(turn))
+        hand_over(turn, messages, notes)
+    return "\n\n".join([*map(note_text, notes), *map(message_text, messages)])
+
+
+def _send(
+    caller: Caller, team: Team, members: Iterable[Member | None], body: str, *, is_broadcast: bool
+) -> list[Message]:
+    body = clean_text(body, what=_("message"), limit=limits.MESSAGE_BYTES, required=True)
+    messages = Message.objects.bulk_create(
+        Message(
+            team=team,
+            sender=caller.name,
+            member=member,
+            recipient=member.name if member else OWNER_INBOX,
+            body=body,
+            broadcast=is_broadcast,
+            from_agent=not caller.is_owner,
+        )
+        for member in members
+    )
+    for_owner = any(message.member is None for message in messages)
+    if caller.is_owner and team.wakes:
+        Team.objects.filter(pk=team.pk).update(wakes=0)
+    if for_owner and not caller.is_owner:
+        queue_alert(f"{team.name}: a message from {caller.name}", body[:1000])
+    inbox_changed(team, for_owner=for_owner)
+    return messages
+
+
+def _inbox_of(caller: Caller, team: Team, agent: str | None) -> Member | None:
+    if caller.is_owner and (not agent or name_key(agent) == OWNER_INBOX):
+        return None
+    return permissions.named_or_own_seat(caller, team, agent)

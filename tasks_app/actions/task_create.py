@@ -1,0 +1,84 @@
+"""Asking for work: tasks, a dispatch or a goal, and who may ask whom."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from jaw_web import limits
+from jaw_web.access.caller import Caller
+from jaw_web.db import writing
+from jaw_web.errors import Forbidden, Refused, TooLarge
+from jaw_web.names import one_of
+from tasks_app.actions.members import seat_for_dispatch
+from tasks_app.models import FINISHED, Member, Phase, Role, Status, Task, TaskKind, Team, Turn
+from tasks_app.state import permissions
+from tasks_app.state.task_draft import TaskDraft, clean_fields, worded
+from tasks_app.state.task_insert import add_task, insert_tasks
+from tasks_app.state.team_queries import get_member, top_leader
+from tasks_app.workspaces.leader_sync import share_work
+
+
+def create_tasks(caller: Caller, team: Team, drafts: Sequence[TaskDraft]) -> list[Task]:
+    """All or nothing. What a leader's run creates becomes subtasks of the task that it works on."""
+    if len(drafts) > limits.IMPORT_TASKS:
+        raise TooLarge(_("At most %(limit)s tasks can be created at once.") % {"limit": limits.IMPORT_TASKS})
+    turn = _delegating(caller, team)
+    if turn and any(draft.parent or draft.status or draft.backlog for draft in drafts):
+        raise Forbidden(_("Only the owner may set a task's parent or status, or put it in the backlog."))
+    tasks = [_from_draft(caller, team, draft) for draft in drafts]
+    with writing():
+        members = {name: _addressee(turn, get_member(team, name)) for name in {d.agent for d in drafts if d.agent}}
+        for task, draft in zip(tasks, drafts, strict=True):
+            task.member, task.addressed = members.get(draft.agent), bool(draft.agent)
+        return insert_tasks(caller, team, tasks, drafts, turn.task if turn else None) if tasks else []
+
+
+def dispatch(
+    caller: Caller, team: Team, *, agent: str, text: str, phase: str = Phase.BUILD, request_id: str = ""
+) -> Task:
+    turn = _delegating(caller, team)
+    fields: dict[str, Any] = {
+        "phase": one_of(phase, Phase.values, what=_("phase")),
+        "request_id": request_id[:64],
+        **worded(text),
+    }
+    with writing():
+        if request_id and (repeated := Task.objects.filter(request_id=request_id[:64], team=team).first()):
+            return repeated
+        member = _addressee(turn, seat_for_dispatch(caller, team, agent))
+        kind = TaskKind.GOAL if member.role == Role.LEADER and member.reports_to_id is None else TaskKind.DISPATCH
+        return add_task(caller, team, member, kind, parent=turn.task if turn else None, **fields)
+
+
+@writing()
+def set_goal(caller: Caller, team: Team, text: str) -> Task:
+    caller.require_owner(_("set a goal"))
+    leader = top_leader(team)
+    if leader is None:
+        raise Refused(_("%(team)s has no leader. Spawn one, or address an employee with @Name.") % {"team": team})
+    return add_task(caller, team, leader, TaskKind.GOAL, **worded(text))
+
+
+def _delegating(caller: Caller, team: Team) -> Turn | None:
+    turn = permissions.creating_turn(caller, team)
+    if turn:
+        share_work(turn)  # so that its reports start from what it has written so far
+    return turn
+
+
+def _addressee(turn: Turn | None, member: Member) -> Member:
+    if turn and turn.member:
+        permissions.require_report(turn.member, member)
+    return member
+
+
+def _from_draft(caller: Caller, team: Team, draft: TaskDraft) -> Task:
+    fields = clean_fields(
+        title=draft.title, description=draft.description, dod=draft.dod, priority=draft.priority, result=draft.result
+    )
+    task = Task(team=team, created_by=caller.name, status=Status.BACKLOG if draft.backlog else Status.PENDING, **fields)
+    if draft.status in FINISHED:
+        task.status, task.finished_at, task.shipped, task.forced = draft.status, timezone.now(), True, True
+    return task

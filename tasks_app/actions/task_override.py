@@ -1,0 +1,128 @@
+"""The owner's word over a task. It goes through the same transitions as everything else."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from jaw_web.access.caller import Caller
+from jaw_web.db import writing
+from jaw_web.errors import Refused
+from jaw_web.names import one_of
+from jaw_web.wording import code_word
+from tasks_app.actions.worktrees import collect
+from tasks_app.models import Dependency, NoteKind, Reason, Status, Task, Why
+from tasks_app.state import dependencies, gates
+from tasks_app.state.events import needs_changed, tasks_changed
+from tasks_app.state.task_draft import clean_fields
+from tasks_app.state.task_insert import existing_tasks, require_reachable
+from tasks_app.state.team_queries import get_member
+from tasks_app.state.transitions import WAITS_ON_GRAPH, fresh, move, put_back, reconsider, tell
+
+BRIEFING_FIELDS = {"title", "description", "dod"}
+
+
+def update(caller: Caller, task: Task, *, status: str | None = None, **given: Any) -> Task:
+    """`given` are title, description, dod, priority, result, depends_on and agent (empty for anyone)."""
+    caller.require_owner(_("override a task"))
+    forced = Status(one_of(status, Status.values, what=_("status"))) if status is not None else None
+    held_by_hand = task.status == Status.IN_PROGRESS and not task.turns.filter(open=True).exists()
+    if forced == Status.DONE and held_by_hand and task.member and task.commit:
+        work = collect(task.member, task, None)
+        with writing():
+            Task.objects.filter(pk=task.pk, status=Status.IN_PROGRESS).update(**work, updated_at=timezone.now())
+    return _update(caller, task, forced, **given)
+
+
+@writing()
+def _update(
+    caller: Caller,
+    task: Task,
+    status: Status | None,
+    *,
+    depends_on: Sequence[int] | None = None,
+    agent: str | None = None,
+    **given: Any,
+) -> Task:
+    task = fresh(task)
+    if changed := {name: value for name, value in clean_fields(**given).items() if value != getattr(task, name)}:
+        Task.objects.filter(pk=task.pk).update(**changed, updated_at=timezone.now())
+        tasks_changed([task := fresh(task)], caller, "edited", ", ".join(changed))
+        if changed.keys() & BRIEFING_FIELDS and task.started_at and not task.is_finished:
+            now_reads = "\n\n".join(filter(None, (task.title, task.description, task.dod)))
+            tell(task.pk, NoteKind.NOTICE, caller.name, f"The task was edited, and now reads:\n\n{now_reads}")
+            if task.stage and changed.keys() & {"description", "dod"}:  # no gate has judged it by these words
+                move(task, Status.PENDING, caller)
+    if depends_on is not None:
+        _set_dependencies(caller, task, set(depends_on))
+    if agent is not None:
+        _reassign(caller, fresh(task), agent)
+    if status is not None:
+        _force(caller, fresh(task), status)
+    return fresh(task)
+
+
+@writing()
+def release(caller: Caller, task: Task) -> Task:
+    caller.require_owner(_("release a claim"))
+    task = fresh(task)
+    if task.status != Status.IN_PROGRESS:
+        raise Refused(_("Nobody holds #%(id)s: it is %(status)s.") % {"id": task.pk, "status": code_word(task.status)})
+    return put_back(task, caller)
+
+
+def require_open_parent(task: Task) -> None:
+    if task.parent and not task.parent.takes_subtasks:
+        raise Refused(
+            _("Its parent #%(id)s is no longer at work. Retry that, or reply to this task to start a new one.")
+            % {"id": task.parent_id}
+        )
+
+
+def _set_dependencies(caller: Caller, task: Task, ids: set[int]) -> None:
+    if ids == set(task.depends_on.values_list("pk", flat=True)):
+        return
+    for needed in existing_tasks(task.team, ids).values():
+        require_reachable(task, needed)
+    Dependency.objects.filter(task=task).delete()
+    dependencies.refuse_cycles([*((task.pk, each) for each in ids), *dependencies.upstream_edges(ids)])
+    Dependency.objects.bulk_create(Dependency(task=task, needs_id=each) for each in ids)
+    tasks_changed([task], caller, "edited", "depends_on")
+    reconsider(Task.objects.filter(WAITS_ON_GRAPH, pk=task.pk).select_related("team"), caller)
+
+
+def _reassign(caller: Caller, task: Task, agent: str) -> None:
+    member = get_member(task.team, agent) if agent else None
+    if task.status == Status.IN_PROGRESS and member != task.member:
+        move(task, Status.PENDING, caller, member=member, addressed=bool(member))
+    elif (member, bool(member)) != (task.member, task.addressed):
+        Task.objects.filter(pk=task.pk).update(member=member, addressed=bool(member))
+        tasks_changed([task], caller, "reassigned", member.name if member else "")
+        needs_changed()
+
+
+def _force(caller: Caller, task: Task, status: Status) -> None:
+    if status == task.status:
+        return
+    why = Why(Reason.OVERRIDE, gettext_noop("%(name)s set it to %(status)s by hand."), name=caller.name, status=status)
+    # A task that was done starts over from the base, which holds its change by now.
+    anew: dict[str, Any] = {"base": "", "commit": "", "shipped": False} if task.status == Status.DONE else {}
+    if task.is_finished and status not in (Status.FAILED, Status.CANCELLED):
+        require_open_parent(task)
+    match status:
+        case Status.DONE:
+            gates.force_done(task, caller)
+        case Status.PENDING:
+            put_back(task, caller, round_limit_from=task.rounds, **gates.FRESH_START, **anew)
+        case Status.BACKLOG:
+            move(task, status, caller, **anew)
+        case Status.BLOCKED:
+            move(task, status, caller, why, **anew)
+        case Status.FAILED | Status.CANCELLED:
+            move(task, status, caller, why)
+        case _:
+            raise Refused(
+                _("A task becomes %(status)s through `claim` and `complete`.") % {"status": code_word(status)}
+            )

@@ -1,0 +1,83 @@
+"""Which team takes a dispatch that names none. One is made if need be."""
+
+import itertools
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from jaw_web import limits
+from jaw_web.access.caller import PANEL, Caller
+from jaw_web.names import name_key
+from tasks_app.actions.teams import create_team, numbered
+from tasks_app.git import Checkout, Repository
+from tasks_app.models import SCRATCH, Team
+from tasks_app.state.team_queries import turn_of
+from tasks_app.workspaces import remote_urls
+from tasks_app.workspaces.locks import exclusive
+from tasks_app.workspaces.paths import users_checkout
+from tasks_app.workspaces.repositories import current_branch
+
+
+def ensure_scratch() -> Team:
+    with exclusive("new team"):
+        return Team.objects.filter(key=SCRATCH).first() or create_team(
+            PANEL, SCRATCH, repo=None, description="Dispatches from outside any repository."
+        )
+
+
+def team_for_folder(caller: Caller, cwd: str | None, origin: str = "") -> tuple[Team, str]:
+    """The team that takes a dispatch made in `cwd`, and a warning about what its employee will not see."""
+    if turn := turn_of(caller):
+        return turn.team, ""
+    checkout = users_checkout(Path(cwd)) if cwd and Path(cwd).is_dir() else None
+    if checkout is None:
+        return _team_for_origin(origin) if origin else (ensure_scratch(), "")
+    branch = current_branch(checkout)
+    candidates = Team.objects.filter(repo=str(checkout.root), target=branch).order_by("automatic", "id")
+    if not candidates.exists() and (shared := _team_on_its_remote(checkout, branch)):
+        level = shared.target == branch and Repository(checkout.root).tip(branch) == shared.synced_target
+        return shared, "" if level and not checkout.dirty else _only_what_is_pushed(shared)
+    with exclusive("new team"):
+        team = candidates.first() or create_team(
+            caller, _free_name(checkout.root.name, branch), repo=str(checkout.root), automatic=True
+        )
+    unseen = _("This checkout has uncommitted changes, which the employee will not see. Commit them to share them.")
+    return team, unseen if checkout.dirty else ""
+
+
+def _teams_on_remotes() -> QuerySet[Team]:
+    return Team.objects.filter(host="", repo="", private=False)
+
+
+def _only_what_is_pushed(team: Team) -> str:
+    text = _("The employee starts from %(target)s on the team's remote, and sees only what is pushed there.")
+    return text % {"target": team.target}
+
+
+def _team_for_origin(origin: str) -> tuple[Team, str]:
+    for team in _teams_on_remotes():
+        if remote_urls.is_among(team.remote, [origin]):
+            return team, _only_what_is_pushed(team)
+    return ensure_scratch(), _(
+        "No team works on this repository, so the employee will not see it. Make one: jaw team init NAME --remote URL"
+    )
+
+
+def _team_on_its_remote(checkout: Checkout, branch: str) -> Team | None:
+    """In a cluster no team can be made for the branch, so one with another target will do."""
+    teams = list(_teams_on_remotes() if settings.JAW_CLUSTER else _teams_on_remotes().filter(target=branch))
+    urls = [*Repository(checkout.root).remote_urls().values()] if teams else []
+    matching = (team for team in teams if remote_urls.is_among(team.remote, urls))
+    return min(matching, key=lambda team: team.target != branch, default=None)
+
+
+def _free_name(folder: str, branch: str) -> str:
+    def fit(words: str) -> str:
+        return slugify(words.replace("/", "-"), allow_unicode=True)[: limits.NAME_CHARACTERS - 4] or "team"
+
+    taken = {*Team.objects.values_list("key", flat=True), SCRATCH}
+    names = itertools.chain([fit(folder)], numbered(fit(f"{folder}-{branch}")))
+    return next(name for name in names if name_key(name) not in taken)

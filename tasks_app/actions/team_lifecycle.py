@@ -1,0 +1,82 @@
+"""Pausing, shutting down and destroying teams."""
+
+from dataclasses import dataclass
+
+from asgiref.sync import async_to_sync
+from django.utils.translation import gettext as _
+
+from employees.models import Run
+from jaw_web.access.caller import Caller
+from jaw_web.db import writing
+from jaw_web.errors import Refused
+from jaw_web.live.publish import publish
+from jaw_web.live.waiting import wait_until
+from tasks_app.models import Status, Team, TeamState
+from tasks_app.state.events import needs_changed, team_changed
+from tasks_app.state.transitions import fresh, put_back
+from tasks_app.state.turn_control import halt_turns
+from tasks_app.workspaces import cleanup
+
+STOPPING_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Destroyed:
+    kept_branches: list[str]
+    trash: str
+
+
+@writing()
+def pause(caller: Caller, team: Team) -> Team:
+    """Runs go on to their end; no new one starts."""
+    caller.require_owner(_("pause a team"))
+    return _set_state(caller, team, TeamState.PAUSED)
+
+
+@writing()
+def resume(caller: Caller, team: Team) -> Team:
+    caller.require_owner(_("resume a team"))
+    team.members.update(trouble="", trouble_reason="")
+    Team.objects.filter(pk=team.pk).update(wakes=0)
+    return _set_state(caller, team, TeamState.ACTIVE)
+
+
+def shut_down(caller: Caller, team: Team) -> Team:
+    caller.require_owner(_("shut a team down"))
+    with writing():
+        _set_state(caller, team, TeamState.SHUT_DOWN)
+        for task in team.tasks.filter(status=Status.IN_PROGRESS):
+            put_back(fresh(task), caller)
+        halt_turns(team.turns.all())
+    all_stopped = async_to_sync(wait_until)(
+        team.topic, lambda: None if team.turns.filter(open=True).exists() else True, STOPPING_SECONDS
+    )
+    if not all_stopped:
+        raise Refused(_("The runs of %(team)s were told to stop, but some have yet to. Try again.") % {"team": team})
+    return team
+
+
+def destroy(caller: Caller, team: Team) -> Destroyed:
+    """The only copy of any work stays: on its branch, or with a private repository in the trash folder."""
+    caller.require_owner(_("destroy a team"))
+    if team.is_scratch:
+        raise Refused(_("The team scratch is built in. Shut it down to stop its runs."))
+    shut_down(caller, team)
+    kept_branches, trash = cleanup.clear_team(team)
+    with writing():
+        topic = team.topic
+        Run.objects.filter(turn__team=team).delete()
+        Run.objects.filter(setup_turn__team=team).delete()
+        Team.objects.filter(pk=team.pk).delete()
+        publish(topic, {"kind": "team"})
+        publish("panel", {"kind": "teams"})
+        needs_changed()
+        cleanup.wake_housekeepers()
+    return Destroyed(kept_branches, trash)
+
+
+def _set_state(caller: Caller, team: Team, state: TeamState) -> Team:
+    Team.objects.filter(pk=team.pk).update(state=state)
+    team.state = state
+    team_changed(team, caller, state)
+    return team

@@ -1,0 +1,51 @@
+"""The Celery tasks. Each carries an id and reads the rest from the database."""
+
+from functools import partial
+
+from employees.runs.actions import prune_logs
+from jaw_web.celery import app
+from tasks_app.engine import merge_queue, scheduler, turn_advance
+from tasks_app.state import alerts
+from tasks_app.workspaces import cleanup, delivery, host_calls
+from tasks_app.workspaces.locks import one_at_a_time
+
+
+@app.task
+def schedule(team_id: int) -> None:
+    one_at_a_time(("schedule", team_id), partial(scheduler.schedule, team_id))
+
+
+@app.task
+def advance_turn(turn_id: int) -> None:
+    one_at_a_time(("turn", turn_id), partial(turn_advance.advance, turn_id))
+
+
+@app.task
+def follow(run_id: int) -> None:
+    turn_advance.follower.follow(run_id)
+
+
+@app.task
+def answer_call(call_id: int) -> None:
+    one_at_a_time(("call", call_id), partial(host_calls.answer, call_id))
+
+
+@app.task
+def merge(team_id: int) -> None:
+    one_at_a_time(("merge", team_id), partial(merge_queue.run_queue, team_id))
+
+
+@app.task
+def ship(team_id: int) -> None:
+    one_at_a_time(("ship", team_id), partial(delivery.merge_if_wanted, team_id))
+
+
+@app.task
+def send_alerts() -> None:
+    alerts.send_alerts()
+
+
+@app.task
+def keep_house() -> None:
+    one_at_a_time("prune logs", prune_logs)
+    one_at_a_time("tidy", cleanup.tidy)

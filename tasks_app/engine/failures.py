@@ -1,0 +1,199 @@
+"""What becomes of a task when a turn goes wrong: another try, a wait, or a clear reason for the owner."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from employees.models import INTERRUPTED, Run, RunStatus
+from employees.runs.actions import park_account
+from employees.runs.environment import denial_hint
+from employees.runtimes.base import Trouble
+from employees.runtimes.registry import get_runtime
+from jaw_web import limits
+from jaw_web.access.caller import PANEL
+from jaw_web.db import is_disk_full
+from tasks_app.engine import gate_results
+from tasks_app.git import GitError
+from tasks_app.models import AUTHORING, Member, Purpose, Reason, Role, Status, Task, Turn, Why
+from tasks_app.state import gates
+from tasks_app.state.alerts import queue_alert
+from tasks_app.state.events import team_changed
+from tasks_app.state.messages import post
+from tasks_app.state.placement import Staffing
+from tasks_app.state.transitions import fresh, leave_notice, move, put_back
+from tasks_app.workspaces.target_sync import TargetConflict
+
+TIMED_OUT = ("timeout", "silence")
+TRIED_AGAIN_AT_ONCE = (INTERRUPTED, Trouble.SESSION)
+FIRST_BACK_OFF = timedelta(seconds=2)
+DISK_FULL_WAIT = timedelta(seconds=10)
+# These are the member's trouble, not the task's: its next task would end the same way.
+MEMBERS_OWN = (Reason.LOGIN, Reason.RUNTIME_MISSING)
+DISK_FULL = Why(Reason.DISK_FULL, gettext_noop("The disk is full. Free some space, and it goes on by itself."))
+CUT_SHORT = "Your last run was cut short. Its files are in your worktree: look at what is done, and go on."
+
+
+def run_failed(turn: Turn, task: Task | None, run: Run) -> None:
+    if run.trouble == Trouble.QUOTA:
+        _wait_for_quota(turn, task, run)
+    elif not _try_again(turn, task, run):
+        _give_up(turn, task, _why(run), gate_results.output_of(run))
+
+
+def setup_failed(turn: Turn, task: Task | None, run: Run) -> None:
+    if turn.purpose == Purpose.SETUP or _try_again(turn, task, run):  # by hand, its caller is told
+        return
+    output = gate_results.output_of(run)
+    text = gettext_noop("The team's set-up failed. %(error)s %(output)s %(hint)s Fix it, then retry.")
+    _give_up(
+        turn, task, Why(Reason.SETUP_FAILED, text, error=run.error, output=output[-600:], hint=denial_hint(output))
+    )
+
+
+def could_not_proceed(turn: Turn, task: Task | None, error: Exception) -> None:
+    """The worktree could not be prepared or saved, or the run could not be put together."""
+    if task and isinstance(error, TargetConflict):
+        put_back(task, PANEL)
+    elif task and (is_disk_full(error) or "No space left on device" in str(error)):
+        _wait(task, DISK_FULL, DISK_FULL_WAIT)
+    elif isinstance(error, GitError):
+        why = Why(Reason.WORKSPACE, gettext_noop("%(error)s Nothing is lost. Put that right, then retry."), error=error)
+        _take_off_duty(turn, why)
+        if task:
+            move(task, Status.BLOCKED, why=why)
+    else:
+        why = Why(Reason.ERROR, gettext_noop("The run could not start: %(error)s"), error=error)
+        _take_off_duty(turn, why)
+        _give_up(turn, task, why)
+
+
+def host_lost(turn: Turn) -> None:
+    """After its turn is closed. The worktree is out of reach, so whoever could have taken the task at first may."""
+    task = fresh(turn.task) if turn.task else None
+    if task is None and turn.purpose == Purpose.MESSAGE:
+        brief_again(turn)
+    elif task and turn.purpose in AUTHORING and task.status in (Status.IN_PROGRESS, Status.PENDING):
+        put_back(task, PANEL)
+
+
+def _try_again(turn: Turn, task: Task | None, run: Run) -> bool:
+    if task and run.trouble == "disk_full":
+        _wait(task, DISK_FULL, DISK_FULL_WAIT)
+        return True
+    if run.trouble not in (*TRIED_AGAIN_AT_ONCE, Trouble.TRANSIENT):
+        return False
+    if task is None:
+        return _wake_again(turn)
+    if task.retries >= limits.RETRIES:
+        return False
+    if turn.purpose in AUTHORING and turn.run:
+        leave_notice(task, CUT_SHORT)
+    if run.trouble in TRIED_AGAIN_AT_ONCE:
+        _again(task, retries=task.retries + 1)
+    else:
+        text = gettext_noop("%(error)s Trying again (%(count)s of %(most)s).")
+        why = Why(Reason.RETRY, text, error=run.error, count=task.retries + 1, most=limits.RETRIES)
+        _wait(task, why, FIRST_BACK_OFF * 3**task.retries, retries=task.retries + 1)
+    return True
+
+
+def _wake_again(turn: Turn) -> bool:
+    """A run without a task: its messages are unread again, and wake the member unless that keeps failing."""
+    assert turn.member
+    troubles = turn.member.turns.order_by("-id").values_list("run__trouble", flat=True)[: limits.RETRIES + 1]
+    if len(troubles) > limits.RETRIES and "" not in troubles:
+        return False
+    brief_again(turn)
+    return True
+
+
+def brief_again(turn: Turn) -> None:
+    assert turn.member
+    member = turn.member
+    if member.brief and member.role == Role.WORKER and not member.turns.filter(run__status=RunStatus.FINISHED).exists():
+        Member.objects.filter(pk=member.pk, removed=False).update(brief_due=True)
+
+
+def _wait_for_quota(turn: Turn, task: Task | None, run: Run) -> None:
+    park_account(turn.account, run)
+    assert turn.member
+    staffing = Staffing(turn.team)
+    placed = staffing.place(turn.member)
+    if task is None:
+        brief_again(turn)
+    elif isinstance(placed, Why) and placed.reason == Reason.QUOTA and turn.purpose in AUTHORING:
+        move(task, Status.BLOCKED, why=placed, not_before=staffing.back_at(turn.member))
+    else:  # its fallback goes on from the same files; a verifier's task just stays in its queue
+        _again(task)
+
+
+def _again(task: Task, **changes: Any) -> None:
+    move(task, Status.REVIEW if task.stage else Status.PENDING, **changes)
+
+
+def _wait(task: Task, why: Why, how_long: timedelta, **changes: object) -> None:
+    move(task, Status.BLOCKED, PANEL, why, not_before=timezone.now() + how_long, **changes)
+
+
+def _give_up(turn: Turn, task: Task | None, why: Why, output: str = "") -> None:
+    member = turn.member
+    if task and turn.purpose == Purpose.BASE_CHECK:  # it only adds a remark
+        gate_results.return_for_failed_checks(task, base_fails=False)
+    elif task and turn.purpose not in AUTHORING:
+        gates.could_not_verify(task, member.name if member else "checks", f"{why.sentence}\n\n{output}".strip(), turn)
+    elif task is None:
+        _stop_waking(turn, why)
+    else:
+        if why.reason in (*MEMBERS_OWN, Reason.SETUP_FAILED):
+            _take_off_duty(turn, why)
+        if why.reason in MEMBERS_OWN and _another_can_take(task):
+            put_back(task, PANEL)
+        else:
+            move(task, Status.FAILED, why=why, result=output)
+
+
+def _another_can_take(task: Task) -> bool:
+    return not task.addressed and any(not each.trouble for each in Staffing(task.team).takers(None, task.parent_id))
+
+
+def _stop_waking(turn: Turn, why: Why) -> None:
+    assert turn.member
+    if turn.run and turn.run.trouble in (Trouble.OTHER, *TIMED_OUT):  # it has had its messages, so it will not loop
+        text = gettext_noop("A run of %(name)s failed. %(why)s")
+        post(turn.team, PANEL.name, None, text % {"name": turn.member.name, "why": why.english})
+    else:
+        brief_again(turn)
+        _take_off_duty(turn, why)
+
+
+def _take_off_duty(turn: Turn, why: Why) -> None:
+    if turn.member:
+        sentence = f"{turn.member.name}: {why.sentence}"
+        Member.objects.filter(pk=turn.member.pk).update(trouble=sentence, trouble_reason=why.reason)
+        team_changed(turn.team, PANEL, "member in trouble", sentence)
+        if turn.task is None:
+            queue_alert(f"{turn.team.name}: {turn.member.name} cannot work", sentence)
+
+
+def _why(run: Run) -> Why:
+    runtime = get_runtime(run.runtime)
+    values = {"runtime": runtime.name, "error": run.error if run.error.endswith(tuple(".!?")) else f"{run.error}."}
+    if run.trouble == Trouble.LOGIN:
+        text = gettext_noop("%(runtime)s is not logged in. %(hint)s Then retry. It said: %(error)s")
+        return Why(Reason.LOGIN, text, hint=runtime.login_hint, **values)
+    if run.trouble == "missing_binary" and runtime.binary:
+        text = gettext_noop("%(runtime)s is not installed. %(hint)s Or choose another runtime. Then retry.")
+        return Why(Reason.RUNTIME_MISSING, text, hint=runtime.install_hint, **values)
+    if run.trouble == "missing_binary":
+        text = gettext_noop("%(error)s Install it or correct the employee's command, then retry.")
+        return Why(Reason.RUNTIME_MISSING, text, **values)
+    if not run.is_agent:
+        text = gettext_noop("The command gave no answer. %(error)s Correct it or raise its time limit, then retry.")
+        return Why(Reason.ERROR, text, error=run.error)
+    if run.trouble in TIMED_OUT:
+        text = gettext_noop("%(error)s Its work is kept: retry to go on, with a higher limit if it needs one.")
+        return Why(Reason.TIMEOUT, text, **values)
+    text = gettext_noop("The run failed. %(error)s%(hint)s Read its transcript, then retry.")
+    return Why(Reason.ERROR, text, hint=f" {denial_hint(run.error)}".rstrip(), **values)

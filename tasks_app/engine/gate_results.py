@@ -1,0 +1,75 @@
+"""Reading what a check or a verifier said. Anything but a clear answer is no answer."""
+
+from django.utils.translation import gettext_noop
+
+from employees.models import Run, RunStatus
+from employees.runs.environment import denial_hint
+from employees.runs.markers import read_verdict
+from employees.runtimes.base import Trouble
+from tasks_app.models import CheckedTree, Gate, GateResult, Outcome, Purpose, Stage, Status, Task, Turn
+from tasks_app.state import escalation, gates
+from tasks_app.state.transitions import move
+
+OUTPUT_CHARACTERS = 8000
+CANNOT_RUN = (126, 127)  # the shell's words for "not executable" and "not found"
+BASE_FAILS_TOO = "The checks also fail without this change, on the commit that it started from."
+
+
+def is_an_answer(run: Run) -> bool:
+    return run.status == RunStatus.FINISHED or (run.trouble == Trouble.OTHER and run.exit_code not in CANNOT_RUN)
+
+
+def output_of(run: Run) -> str:
+    cut = "…" * (len(run.answer) > OUTPUT_CHARACTERS)
+    return f"{cut}{run.answer[-OUTPUT_CHARACTERS:]}".strip()
+
+
+def checked(turn: Turn, task: Task, run: Run, tree: str) -> None:
+    passed = run.status == RunStatus.FINISHED
+    CheckedTree.objects.update_or_create(team=task.team, tree=tree, defaults={"passed": passed})
+    output = output_of(run)
+    if not passed:
+        output = (
+            f"`{task.team.check_command}` exited with {run.exit_code}.\n\n{output}\n\n{denial_hint(output)}".strip()
+        )
+    if turn.purpose == Purpose.BASE_CHECK:
+        return_for_failed_checks(task, base_fails=not passed)
+    elif turn.purpose == Purpose.MERGE_CHECK and passed:
+        move(task, Status.REVIEW, stage=Stage.MERGE, retries=0)
+    elif turn.purpose == Purpose.MERGE_CHECK:
+        text = (
+            f"It passes alone, but not with the work that has landed since, which is now in its worktree.\n\n{output}"
+        )
+        gates.send_back(task, gates.record(task, Gate.MERGE, Outcome.FAIL, run.agent, text, turn))
+    else:
+        gates.record(task, Gate.CHECKS, Outcome.PASS if passed else Outcome.FAIL, run.agent, output, turn)
+        if passed:
+            gates.advance(task, retries=0)
+        elif task.has_change:
+            move(task, Status.REVIEW, stage=Stage.BASE_CHECK, retries=0)
+        else:
+            return_for_failed_checks(task, base_fails=True)
+
+
+def return_for_failed_checks(task: Task, *, base_fails: bool) -> None:
+    failure = task.gates.filter(gate=Gate.CHECKS, outcome=Outcome.FAIL).latest("id")
+    if base_fails:
+        failure.text = f"{BASE_FAILS_TOO}\n\n{failure.text}"
+        GateResult.objects.filter(pk=failure.pk).update(text=failure.text)
+    gates.send_back(task, failure)
+
+
+def judged(turn: Turn, task: Task, run: Run) -> None:
+    verdict = read_verdict(run.answer)
+    if verdict is None:
+        problem = gettext_noop("%(name)s gave no verdict. Retry asks it again.") % {"name": run.agent}
+        gates.could_not_verify(task, run.agent, f"{problem}\n\n{output_of(run)}", turn)
+        return
+    outcome = Outcome.PASS if verdict.passed else Outcome.FAIL
+    result = gates.record(task, gates.GATE_OF_STAGE[turn.purpose], outcome, run.agent, verdict.findings, turn)
+    if not verdict.passed:
+        gates.send_back(task, result)
+    elif turn.purpose == Purpose.AUDIT:
+        escalation.ask_for_plan_approval(task, retries=0)
+    else:
+        gates.advance(task, retries=0)

@@ -1,0 +1,170 @@
+"""The merge queue: one task at a time, onto the branch that it is bound for."""
+
+from django.utils.translation import gettext_noop
+
+from jaw_web.access.caller import PANEL
+from jaw_web.db import writing
+from tasks_app.git import GitError, Moved, Unreachable
+from tasks_app.models import Gate, Outcome, Reason, Stage, Status, Task, TaskKind, Team, Why
+from tasks_app.state import gates
+from tasks_app.state.task_queries import open_sync_task
+from tasks_app.state.transitions import fresh, move
+from tasks_app.workspaces.locks import git_lock
+from tasks_app.workspaces.paths import artifacts_folder
+from tasks_app.workspaces.target_sync import TargetConflict, is_rewritten, sync_target
+from tasks_app.workspaces.task_commits import fork_point
+from tasks_app.workspaces.team_branches import Branches, branches_of
+
+QUEUED = (Stage.MERGE, Stage.MERGE_CHECK)
+NAMED_FILES = 20
+
+
+class _Withdrawn(Exception):
+    """The task left the queue, or changed, while git was working."""
+
+
+def run_queue(team_id: int) -> None:
+    while task := _head_of_queue(team_id):
+        try:
+            with git_lock(task.team):
+                _merge(branches_of(task.team), task)
+        except (_Withdrawn, Moved, TargetConflict):
+            continue
+        except Unreachable:
+            return  # until the reconciler's next nudge. `landing` stays, since a push may have arrived
+        except GitError as error:
+            _hold(task, error)
+
+
+def _head_of_queue(team_id: int) -> Task | None:
+    queue = Task.objects.filter(team=team_id, status=Status.REVIEW, stage__in=QUEUED).select_related("team", "member")
+    # Whichever has a candidate holds the queue until it lands or leaves.
+    for task in queue.order_by("-landing", "-candidate", "-priority", "submitted_at", "id")[:50]:
+        if task.stage == Stage.MERGE_CHECK:
+            return None
+        if task.turns.filter(open=True).exists():  # forced while its run was going: its files are on their way
+            continue
+        sync = None if task.landing or task.root_id else open_sync_task(task.team)
+        if sync is None or sync.pk == task.pk:
+            return task
+    return None
+
+
+def _merge(branches: Branches, task: Task) -> None:
+    repository, team = branches.repository, task.team
+    if task.landing and repository.is_ancestor(task.candidate, branches.require(task.bound_for)):
+        return _finish(task)  # it landed just before a crash
+    if task.landing:
+        _update(task, landing=False)
+    if (tip := branches.tip(task.branch)) and tip != task.commit and task.commit:
+        return _resubmit(branches, task, tip)
+    if team.is_scratch and task.root_id is None:
+        if task.has_change:
+            repository.export(task.commit, artifacts_folder(task))
+        return _finish(task)
+    if not task.has_change:
+        return _finish(task)
+    if task.root_id is None and task.kind != TaskKind.SYNC:
+        sync_target(branches, task.member)
+    onto = branches.base_of(task)
+    if task.candidate_onto != onto and not _build_candidate(branches, task, onto):
+        return None
+    passed = team.checked_trees.filter(tree=repository.tree_of(task.candidate), passed=True)
+    if team.check_command and not task.forced and not passed.exists():
+        with writing():
+            move(_unchanged(task), Status.REVIEW, stage=Stage.MERGE_CHECK)
+        return None
+    return _land(branches, task, onto)
+
+
+def _build_candidate(branches: Branches, task: Task, onto: str) -> bool:
+    """False if that settles the task: it conflicts, or adds nothing."""
+    repository = branches.repository
+    # With its base named, only the task's own change lands, even if the user has since rewritten what lay under it.
+    merged = repository.merge(onto, task.commit, base=task.base)
+    if merged.conflicts:
+        text = f"It conflicts with work that has since landed on {task.bound_for}: {_named(merged.conflicts)}."
+        _send_back(task, text, uses_round=False)  # someone else landed, so this cannot go on for ever
+        return False
+    if marked := repository.conflict_markers(task.base, task.commit):
+        _send_back(task, f"Conflict markers are left in: {_named(marked)}. Resolve them.", uses_round=True)
+        return False
+    parents = [onto]
+    if task.resolves:
+        rewritten = is_rewritten(repository, task.team.synced_target, task.resolves)
+        parents = [task.resolves] if rewritten else [onto, task.resolves]
+    elif merged.tree == repository.tree_of(onto):
+        _update(task, candidate="", candidate_onto="")
+        _finish(task)
+        return False
+    message = f"{task.title}\n\n{task.result[:4000]}\n\nJaw-Task: {task.pk}"
+    candidate = repository.commit_tree(merged.tree, parents, message, author=task.member.name if task.member else None)
+    branches.hold(candidate)
+    _update(task, candidate=candidate, candidate_onto=onto)
+    return True
+
+
+def _land(branches: Branches, task: Task, onto: str) -> None:
+    with writing():
+        current = _unchanged(task)
+        if gates.next_stage(current) != Stage.MERGE:  # a gate was added meanwhile
+            gates.advance(current, candidate="", candidate_onto="")
+            return
+        _update(task, landing=True)
+    if task.resolves:  # after a rewrite, its commit does not descend from the branch
+        branches.hold(onto)
+    branches.advance(task.bound_for, task.candidate, onto)
+    _finish(task)
+
+
+def _finish(task: Task) -> None:
+    with writing():
+        current = _unchanged(task)
+        if current.root_id and current.candidate:
+            Task.objects.filter(pk=current.root_id).update(commit=current.candidate)
+        if current.resolves:
+            Team.objects.filter(pk=current.team_id).update(synced_target=current.resolves)
+        gates.finish(current)
+
+
+def _resubmit(branches: Branches, task: Task, tip: str) -> None:
+    """A verdict belongs to one commit, and the branch has another now."""
+    base = fork_point(branches, task, tip)
+    with writing():
+        gates.submit(_unchanged(task), base=base, commit=tip, candidate="", candidate_onto="")
+
+
+def _send_back(task: Task, text: str, *, uses_round: bool) -> None:
+    with writing():
+        current = _unchanged(task)
+        gates.send_back(
+            current, gates.record(current, Gate.MERGE, Outcome.FAIL, PANEL.name, text), uses_round=uses_round
+        )
+
+
+def _hold(task: Task, error: GitError) -> None:
+    with writing():
+        Task.objects.filter(pk=task.pk).update(landing=False)
+        if (task := fresh(task)).status == Status.REVIEW:
+            why = Why(Reason.WORKSPACE, gettext_noop("It could not be merged. %(error)s Then retry."), error=error)
+            move(task, Status.BLOCKED, why=why)
+
+
+def _update(task: Task, **values: object) -> None:
+    with writing():
+        _unchanged(task)
+        Task.objects.filter(pk=task.pk).update(**values)
+    for name, value in values.items():
+        setattr(task, name, value)
+
+
+def _unchanged(task: Task) -> Task:
+    same = {name: getattr(task, name) for name in ("commit", "candidate", "submitted_at")}
+    queued = Task.objects.filter(pk=task.pk, status=Status.REVIEW, stage=Stage.MERGE, **same)
+    if not (found := queued.select_related("team", "member")[:1]):
+        raise _Withdrawn
+    return found[0]
+
+
+def _named(paths: list[str]) -> str:
+    return ", ".join(paths[:NAMED_FILES]) + (" and more" if paths[NAMED_FILES:] else "")

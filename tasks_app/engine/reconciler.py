@@ -1,0 +1,126 @@
+"""Comparing the rows with the world, at start-up and every few seconds. Whatever a lost nudge left, it takes up."""
+
+import itertools
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import OperationalError, close_old_connections
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from employees.models import Account, Run, RunStatus
+from employees.runs.actions import announce_host, request_stop
+from jaw_web.celery import nudge
+from jaw_web.db import writing
+from jaw_web.live.publish import publish
+from tasks_app.engine.lost_workers import Lookout, come_back
+from tasks_app.engine.stuck_subtasks import wake_stranded_leaders
+from tasks_app.engine.turn_advance import follower
+from tasks_app.models import ON_A_TIMER, Alert, Member, Message, Status, Task, Team, Turn
+from tasks_app.state import gates
+from tasks_app.state.events import TASKS, wake_scheduler
+from tasks_app.state.transitions import fresh
+from tasks_app.state.turn_control import wake_turn
+from tasks_app.workspaces.cleanup import drop_mirrors
+
+TICK_SECONDS = 1
+
+logger = logging.getLogger(__name__)
+
+
+def take_up_turns() -> None:
+    for turn in Turn.objects.filter(open=True, host=settings.JAW_HOST_NAME).order_by():
+        if turn.halted or not follower.is_following(turn.run_id or turn.setup_id or 0):
+            wake_turn(turn)
+
+
+def stop_strays() -> None:
+    """Runs that go on though their turn is closed."""
+    running = Run.objects.filter(status=RunStatus.RUNNING, host=settings.JAW_HOST_NAME)
+    for run in running.exclude(turn__open=True).exclude(setup_turn__open=True):
+        with writing():
+            request_stop(run)
+            nudge(f"{TASKS}.follow", run.pk, host=run.host)
+
+
+def end_waits() -> None:
+    now = timezone.now()
+    due = Task.objects.filter(status=Status.BLOCKED, reason__in=ON_A_TIMER, not_before__lte=now)
+    if due.exists():
+        with writing():
+            for task in due:
+                gates.resume(fresh(task))
+    if (back := Account.objects.filter(parked_until__lte=now)).exists():
+        with writing():
+            back.delete()
+            publish("panel", {"kind": "presence"})
+        schedule_teams()
+
+
+def schedule_teams() -> None:
+    own = {"team": OuterRef("pk")}
+    has_work = (
+        Q(Exists(Task.objects.filter(status__in=(Status.PENDING, Status.REVIEW), **own)))
+        | Exists(Message.objects.filter(delivered_at=None, broadcast=False, member__removed=False, **own))
+        | Exists(Member.objects.filter(brief_due=True, **own))
+    )
+    teams = Team.objects.filter(has_work | Q(merge_wanted=True))
+    for team_id, host, merge_wanted in teams.values_list("pk", "host", "merge_wanted"):
+        wake_scheduler(team_id)
+        if merge_wanted:
+            nudge(f"{TASKS}.ship", team_id, host=host)
+
+
+def send_due_alerts() -> None:
+    if settings.JAW_NOTIFY_URLS and Alert.objects.filter(not_before__lte=timezone.now()).exists():
+        nudge(f"{TASKS}.send_alerts")
+
+
+def keep_house() -> None:
+    nudge(f"{TASKS}.keep_house", host=settings.JAW_HOST_NAME)
+
+
+# Each chore, and every how many ticks it is due.
+Chores = dict[Callable[[], None], int]
+CHORES: Chores = {
+    **({come_back: 1} if settings.JAW_CLUSTER else {announce_host: 10}),
+    take_up_turns: 2,
+    end_waits: 1,
+    schedule_teams: 4,
+    wake_stranded_leaders: 4,
+    stop_strays: 10,
+    send_due_alerts: 5,
+    keep_house: 3600,
+}
+
+
+def reconcile_for_ever() -> None:
+    if settings.JAW_CLUSTER:  # the heartbeat must not wait behind a chore that waits for Redis or a remote
+        _in_background({announce_host: 1, Lookout().look_for_lost_workers: 1})
+    _for_ever(CHORES)
+
+
+def watch_workers() -> None:
+    """A cluster's web processes keep a lookout too, for the time when no worker is left to."""
+    _in_background({Lookout().look_for_lost_workers: 1, drop_mirrors: 3600})
+
+
+def _in_background(chores: Chores) -> None:
+    threading.Thread(target=_for_ever, args=[chores], name="lookout", daemon=True).start()
+
+
+def _for_ever(chores: Chores) -> None:
+    for tick in itertools.count():
+        for chore, every in chores.items():
+            try:
+                if tick % every == 0:
+                    close_old_connections()
+                    chore()
+            except OperationalError as error:
+                logger.warning("The reconciler could not use the database: %s", error)
+            except Exception:
+                logger.exception("The reconciler could not %s", chore.__name__.replace("_", " "))
+        time.sleep(TICK_SECONDS)

@@ -1,0 +1,89 @@
+"""Taking a turn one step further. The step follows from its row, so after a crash it is simply taken again."""
+
+import logging
+
+from django.conf import settings
+from django.db import DatabaseError
+from django.db.models import Q
+
+from employees.models import RunStatus
+from employees.runs.actions import request_stop
+from employees.runs.event_store import News
+from employees.runs.follower import Follower
+from jaw_web.celery import nudge
+from jaw_web.errors import Refused
+from jaw_web.live.publish import publish
+from tasks_app.engine.turn_finish import settle
+from tasks_app.engine.turn_start import CalledOff, start
+from tasks_app.git import Moved, Unreachable
+from tasks_app.models import Team, Turn
+from tasks_app.state import budgets
+from tasks_app.state.events import TASKS
+from tasks_app.state.turn_control import wake_turn
+
+logger = logging.getLogger(__name__)
+
+
+def load(turn_id: int) -> Turn | None:
+    turns = Turn.objects.filter(pk=turn_id, open=True).select_related(
+        "team", "task", "member__employee", "run", "setup"
+    )
+    for turn in turns:
+        if turn.task:
+            turn.task.team = turn.team
+        if turn.member:
+            turn.member.team = turn.team
+        return turn
+    return None
+
+
+def advance(turn_id: int) -> None:
+    turn = load(turn_id)
+    if turn is None or turn.host != settings.JAW_HOST_NAME:
+        return
+    run = turn.run or turn.setup
+    if run and run.is_running:
+        if turn.halted:
+            request_stop(run)
+        if not follower.is_following(run.pk):
+            nudge(f"{TASKS}.follow", run.pk, host=run.host)
+    elif turn.run or turn.halted or (run and run.status != RunStatus.FINISHED):
+        settle(turn)
+    else:
+        _start(turn)
+
+
+def _start(turn: Turn) -> None:
+    try:
+        if not start(turn):
+            settle(turn)
+    except CalledOff:
+        wake_turn(turn)
+    except (Moved, Unreachable) as error:
+        logger.warning("Turn %s is left to the reconciler to start again: %s", turn.pk, error)
+    except DatabaseError:
+        raise  # nothing can be recorded now; the reconciler comes back to this turn
+    except Exception as error:
+        if not isinstance(error, Refused):
+            logger.exception("Could not start turn %s", turn.pk)
+        if (current := load(turn.pk)) and current.run is None:
+            settle(current, error)
+
+
+def _on_news(batch: list[News]) -> None:
+    by_run = {news.run.pk: news for news in batch if news.is_more_than_events}
+    if not by_run:
+        return
+    turns = Turn.objects.filter(Q(run__in=by_run) | Q(setup__in=by_run)).order_by()
+    for turn_id, team_id, task_id, run_id, setup_id in turns.values_list("pk", "team", "task", "run", "setup"):
+        news = by_run.get(run_id) or by_run[setup_id]
+        if news.new_activity:
+            activity = {"kind": "activity", "id": task_id, "run": news.run.pk, "text": news.run.activity}
+            publish(Team(pk=team_id).topic, activity)
+        if news.tokens or news.cost_usd is not None:
+            budgets.spend(team_id, news.tokens, news.cost_usd)
+        if not news.run.is_running:
+            wake_turn(Turn(pk=turn_id, host=news.run.host))
+
+
+follower = Follower(_on_news)

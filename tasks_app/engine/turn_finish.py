@@ -1,0 +1,136 @@
+"""Closing a turn, and acting on how its run ended. It is one transaction, so it happens once or not at all."""
+
+from employees.models import Run, RunStatus
+from employees.runs.markers import read_ending
+from employees.runtimes.base import Trouble
+from jaw_web.access.caller import PANEL
+from jaw_web.db import writing
+from tasks_app.engine import failures, gate_results, work_results
+from tasks_app.engine.scheduler import wake_crowded_out
+from tasks_app.engine.turn_snapshot import Kept, keep_files
+from tasks_app.git import GitError, Moved, Unreachable
+from tasks_app.models import (
+    AUTHORING,
+    CHECKING,
+    JUDGING,
+    OWNER_INBOX,
+    UNFINISHED,
+    Member,
+    Note,
+    NoteKind,
+    Purpose,
+    Status,
+    Task,
+    Turn,
+)
+from tasks_app.state import escalation
+from tasks_app.state.capacity import turns_changed
+from tasks_app.state.events import card_changed, wake_scheduler
+from tasks_app.state.messages import close_deliveries, post, unread
+from tasks_app.state.transitions import fresh, put_back
+from tasks_app.workspaces.team_branches import branches_of
+
+
+def settle(turn: Turn, failure: Exception | None = None) -> None:
+    """`failure` is what kept the turn's run from starting."""
+    kept, tree, unsaved = None, "", False
+    try:
+        kept = keep_files(turn)
+        if turn.run and turn.purpose in CHECKING:
+            tree = branches_of(turn.team).repository.tree_of(turn.commit)
+    except GitError as error:
+        if isinstance(error, Moved | Unreachable) and not turn.halted:
+            return  # the turn stays open with its outcome, and the reconciler comes back to it
+        failure, unsaved = error, turn.member is not None
+    close(turn, failure=failure, kept=kept, tree=tree, unsaved=unsaved)
+
+
+@writing()
+def close(
+    turn: Turn, *, failure: Exception | None = None, kept: Kept | None = None, tree: str = "", unsaved: bool = False
+) -> None:
+    wake_crowded_out()  # before this team, which has just had its go
+    if not Turn.objects.filter(pk=turn.pk, open=True).update(open=False, unsaved=unsaved):
+        return  # it was taken from this host meanwhile
+    turn.refresh_from_db(fields=["halted", "stopped", "completed"])
+    if kept:
+        kept.store()
+    if turn.run and turn.member:
+        _close_deliveries(turn, turn.run)
+    if turn.task_id is None:
+        _release_claim(turn)
+    if not turn.halted:
+        _act_on_outcome(turn, failure, kept, tree)
+    elif turn.task:
+        card_changed(fresh(turn.task))
+    elif turn.purpose == Purpose.MESSAGE and not turn.stopped:
+        failures.brief_again(turn)
+    if turn.member and turn.purpose not in JUDGING:
+        _pass_on_unanswered(turn.member)
+    turns_changed(turn.team)
+    wake_scheduler(turn.team_id)
+
+
+def _act_on_outcome(turn: Turn, failure: Exception | None, kept: Kept | None, tree: str) -> None:
+    task, run = fresh(turn.task) if turn.task else None, turn.run
+    if failure:
+        failures.could_not_proceed(turn, task, failure)
+    elif run is None:
+        if turn.setup and turn.setup.status != RunStatus.FINISHED:
+            failures.setup_failed(turn, task, turn.setup)
+    elif task and turn.purpose in CHECKING and gate_results.is_an_answer(run):
+        gate_results.checked(turn, task, run, tree)
+    elif task and turn.purpose in AUTHORING and (run.status == RunStatus.FINISHED or work_results.had_ended(turn, run)):
+        work_results.work_ended(turn, task, run, kept.work.conflicts if kept else ())
+    elif run.status != RunStatus.FINISHED:
+        failures.run_failed(turn, task, run)
+    elif task:
+        gate_results.judged(turn, task, run)
+    elif turn.member and (ending := read_ending(run.answer)) and not ending.done:
+        if kept is None or kept.task:  # else the task that its edits became has asked
+            escalation.ask_without_task(turn.member, ending.text)
+    else:
+        _answer_the_owner(turn, run)
+    if run and run.status == RunStatus.FINISHED and turn.member and turn.member.trouble and not failure:
+        Member.objects.filter(pk=turn.member.pk).update(trouble="", trouble_reason="")
+
+
+def _close_deliveries(turn: Turn, run: Run) -> None:
+    if turn.stopped and turn.task:
+        # Unread again, its messages would wake the member and undo the Stop. They wait with the task for Retry.
+        for message in turn.messages.all():
+            Note.objects.create(task=turn.task, kind=NoteKind.REPLY, by=message.sender, text=message.body)
+        turn.notes.update(told=False, turn=None)
+    close_deliveries(turn, heard=turn.stopped or _was_heard(turn, run))
+
+
+def _was_heard(turn: Turn, run: Run) -> bool:
+    """Whether the run had its chance to act on what it was told. If not, the next run is told again."""
+    if turn.purpose == Purpose.MESSAGE and run.trouble in (Trouble.OTHER, *failures.TIMED_OUT):
+        return True
+    return run.status == RunStatus.FINISHED or work_results.had_ended(turn, run)
+
+
+def _release_claim(turn: Turn) -> None:
+    """A task that a run claimed by itself, and still holds, goes back to the board with its files."""
+    if turn.member and turn.purpose == Purpose.MESSAGE:
+        for task in turn.member.tasks.filter(status=Status.IN_PROGRESS):
+            put_back(fresh(task), PANEL)
+
+
+def _answer_the_owner(turn: Turn, run: Run) -> None:
+    """A run that the owner's message woke answers with its final message, unless it has sent one itself."""
+    seats = turn.team.members.values("name")
+    asked = turn.messages.filter(broadcast=False, from_agent=False).exclude(sender__in=seats)
+    wrote = turn.team.messages.filter(sender=run.agent, recipient=OWNER_INBOX, sent_at__gte=run.started_at)
+    if run.answer and asked.exists() and not wrote.exists():
+        post(turn.team, run.agent, None, run.answer)
+
+
+def _pass_on_unanswered(member: Member) -> None:
+    if not Task.objects.filter(asks=member).exists():
+        return
+    yet_to_hear = Note.objects.filter(task__member=member, task__status__in=UNFINISHED, told=False, urgent=True)
+    member.refresh_from_db(fields=["trouble"])
+    if member.trouble or not (yet_to_hear.exists() or unread(member.team, member).filter(broadcast=False).exists()):
+        escalation.pass_to_owner(member)

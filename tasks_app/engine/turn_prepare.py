@@ -1,0 +1,96 @@
+"""Putting a turn's worktree on the commit that it is about."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from jaw_web.db import writing
+from tasks_app.engine.turn_snapshot import keep_files
+from tasks_app.git import Repository
+from tasks_app.models import AUTHORING, Member, Purpose, Task, Turn
+from tasks_app.state.transitions import leave_notice
+from tasks_app.workspaces import task_commits, worktree_setup
+from tasks_app.workspaces.locks import git_lock, worktree_lock
+from tasks_app.workspaces.paths import bench_folder, seat_folder, worktree_in
+from tasks_app.workspaces.target_sync import TargetConflict, sync_target
+from tasks_app.workspaces.team_branches import Branches
+
+NAMED_CONFLICTS = 50
+
+
+def folder_of(turn: Turn) -> Path:
+    return seat_folder(turn.member) if turn.member else bench_folder(turn.team, turn.bench or 0)
+
+
+def prepare(turn: Turn, branches: Branches) -> None:
+    worktree = worktree_in(branches.repository, folder_of(turn))
+    start = None
+    if turn.task and turn.purpose not in AUTHORING:
+        branches.obtain(turn.task.base, turn.task.commit, turn.task.candidate)
+    if turn.member is None:
+        turn.commit = checked_commit(turn)
+        worktree.switch(turn.commit, discard=True)
+        worktree_setup.copy_files(turn.team, worktree)
+    elif turn.purpose == Purpose.SETUP:
+        turn.commit = worktree.head or ""
+    else:
+        with worktree_lock(turn.member):
+            _save_what_failed_to_save(turn.member)
+            if turn.task and turn.purpose in AUTHORING:
+                start = task_commits.starting_point(branches, turn.task, turn.member)
+            turn.commit = start.commit if start else turn.task.commit if turn.task else _integration(branches, turn)
+            worktree_setup.switch(branches, turn.member, turn.commit)
+    with writing():
+        still_ours = Turn.objects.filter(pk=turn.pk, open=True).update(commit=turn.commit)
+        if still_ours and start and turn.task:
+            _note_start(turn.task, start)
+
+
+def finish_setup(turn: Turn, repository: Repository) -> None:
+    """Files that a set-up leaves unignored are nobody's edits. The next switch removes them, so it is due again."""
+    folder = folder_of(turn)
+    if turn.purpose not in (Purpose.WORK, Purpose.SETUP):
+        furnished = worktree_in(repository, folder).snapshot("Set up", author=None)
+        if furnished != turn.commit:
+            with writing():
+                Turn.objects.filter(pk=turn.pk, purpose=Purpose.MESSAGE).update(commit=furnished)
+            return
+    worktree_setup.note_setup(turn.team, repository, folder, turn.commit)
+
+
+def checked_commit(turn: Turn) -> str:
+    assert turn.task
+    if turn.purpose == Purpose.MERGE_CHECK:
+        return turn.task.candidate
+    return turn.task.base if turn.purpose == Purpose.BASE_CHECK else turn.task.commit
+
+
+def conflict_notice(paths: tuple[str, ...]) -> str:
+    listed = "\n".join(f"- {path}" for path in paths[:NAMED_CONFLICTS])
+    return (
+        "Your work conflicts with work that has landed since. Both sides are laid out in your worktree, between "
+        f"conflict markers where the file is text. Resolve them, keeping the intent of both:\n{listed}"
+    )
+
+
+def _note_start(task: Task, start: task_commits.Work) -> None:
+    task.base, task.commit = start.base, start.commit
+    Task.objects.filter(pk=task.pk).update(**start.columns)
+    if start.conflicts:
+        leave_notice(task, conflict_notice(start.conflicts))
+
+
+def _integration(branches: Branches, turn: Turn) -> str:
+    with git_lock(turn.team), suppress(TargetConflict):  # answering a message need not wait for that
+        sync_target(branches, turn.member)
+    return branches.require(turn.team.integration)
+
+
+def _save_what_failed_to_save(member: Member) -> None:
+    """A failed snapshot forbids switching: until this succeeds, the files stay where they are."""
+    last = member.turns.filter(open=False).exclude(run=None).last()
+    if last and last.unsaved and last.host == member.host:
+        kept = keep_files(last)
+        with writing():
+            Turn.objects.filter(pk=last.pk).update(unsaved=False)
+            if kept:
+                kept.store()

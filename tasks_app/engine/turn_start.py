@@ -1,0 +1,139 @@
+"""Starting a turn's run: the set-up if it is due, else the check or the agent."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from django.conf import settings
+
+from employees.models import Access, Employee, Run, RunStatus
+from employees.prompts.assembly import render
+from employees.runs.launching import Launcher, Order, Site
+from employees.runtimes.base import Trouble
+from employees.runtimes.registry import get_runtime
+from jaw_web.celery import nudge
+from tasks_app.engine import prompts
+from tasks_app.engine.turn_prepare import finish_setup, folder_of, prepare
+from tasks_app.engine.verifier_prompt import dossier
+from tasks_app.git import Repository
+from tasks_app.models import JUDGING, Member, Message, Note, Phase, Purpose, Role, Turn
+from tasks_app.state.capacity import turns_changed
+from tasks_app.state.events import TASKS, card_changed
+from tasks_app.state.messages import hand_over, unread, untold
+from tasks_app.state.placement import profile_with
+from tasks_app.workspaces import worktree_setup
+from tasks_app.workspaces.paths import worktree_in
+from tasks_app.workspaces.team_branches import branches_of
+
+FIRST_PORT = 21000  # below the range that the system hands out by itself
+PORTS_PER_SLOT = 10
+MESSAGES_IN_A_PROMPT = 200
+
+
+class CalledOff(Exception):
+    """The turn was halted while it was being prepared."""
+
+
+def start(turn: Turn) -> bool:
+    """False if there turns out to be nothing to run."""
+    team, folder = turn.team, folder_of(turn)
+    with Launcher() as launcher:
+        branches = branches_of(team, turn)
+        repository = branches.repository
+        if turn.setup:
+            finish_setup(turn, repository)
+        else:
+            prepare(turn, branches)
+            if worktree_setup.needs_setup(team, repository, folder, turn.commit):
+                launcher.launch(_shell_order(turn, repository, "set-up", team.setup), partial(_attach, turn, "setup"))
+                return True
+        if turn.purpose == Purpose.SETUP:
+            return False
+        if turn.member:
+            _launch_agent(launcher, turn, turn.member, repository)
+        else:
+            launcher.launch(_shell_order(turn, repository, "checks", team.check_command), partial(_attach, turn, "run"))
+    return True
+
+
+def _launch_agent(launcher: Launcher, turn: Turn, member: Member, repository: Repository) -> None:
+    phase = prompts.phase_of(turn)
+    only_reads = turn.purpose in JUDGING or phase in (Phase.PLAN, Phase.AUDIT)
+    only_reads |= turn.purpose == Purpose.MESSAGE and (member.role == Role.REVIEWER or turn.team.plan_gate)
+    profile = profile_with(member, turn.stand_in, **({"access": Access.READ_ONLY} if only_reads else {}))
+    site, standing = _site(turn, repository), prompts.standing(turn, member, profile)
+    order = Order(member.name, profile, site, employee_id=member.employee_id, standing=standing)
+    messages: list[Message] = []
+    notes: list[Note] = []
+    if turn.purpose in JUDGING and turn.task:
+        sections, images = dossier(turn.purpose, turn.task, member, repository, site.cwd)
+        order = replace(order, message=sections, images=images)
+    else:
+        messages, notes = list(unread(turn.team, member)[:MESSAGES_IN_A_PROMPT]), list(untold(turn))
+        last = _session_to_resume(turn, profile.runtime)
+        known = bool(last and last.turn.task_id == turn.task_id and last.status == RunStatus.FINISHED)
+        sections = prompts.for_author(turn, member, messages, notes, known=known)
+        order = replace(order, message=sections, resumes=last, with_tools=True)
+    if turn.team.is_scratch:
+        worktree_in(repository, folder_of(turn)).inject("AGENTS.md", render(standing))
+    launcher.launch(order, partial(_attach, turn, "run", messages=messages, notes=notes))
+
+
+def _session_to_resume(turn: Turn, runtime: str) -> Run | None:
+    """Only for the same purpose: CLIs keep a session's first instructions, and a plan's forbid writing."""
+    if not get_runtime(runtime).resumes:
+        return None
+    same_work = {"turn__task__in": [turn.task.pk, turn.task.follows_id]} if turn.task else {"turn__task": None}
+    runs = Run.objects.filter(turn__member=turn.member_id, turn__purpose=turn.purpose, **same_work)
+    last = runs.filter(runtime=runtime, host=turn.host).select_related("turn").order_by("id").last()
+    return last if last and last.session_id and last.trouble not in (Trouble.SESSION, Trouble.LOGIN) else None
+
+
+def _shell_order(turn: Turn, repository: Repository, name: str, command: str) -> Order:
+    profile = Employee(
+        runtime="command", model="", command=worktree_setup.shell(command), timeout=turn.team.check_timeout, silence=0
+    )
+    site = _site(turn, repository)
+    if name == "checks":
+        # Python trusts cached bytecode whose source has the same size and second, as two commits' files can.
+        site = replace(site, variables=site.variables | {"PYTHONDONTWRITEBYTECODE": "1"})
+    return Order(name, profile, site, is_agent=False)
+
+
+def _site(turn: Turn, repository: Repository) -> Site:
+    team, member, folder = turn.team, turn.member, folder_of(turn)
+    return Site(
+        cwd=folder / "tree",
+        own_folder=folder,
+        readable=[repository.common_dir / "objects", repository.common_dir / "lfs", *map(Path, team.readable)],
+        writable=[*map(Path, team.writable)],
+        protected=[repository.common_dir, *repository.checkouts()],
+        keep_env=team.env,
+        variables={
+            "JAW_TASK_ID": str(turn.task_id or ""),
+            "JAW_PHASE": prompts.phase_of(turn),
+            "JAW_PURPOSE": turn.purpose,
+            "JAW_SLOT": str(turn.slot),
+            "JAW_PORT": str(FIRST_PORT + turn.slot * PORTS_PER_SLOT),
+            "JIKIME_TEAM_NAME": team.name,
+            "JIKIME_AGENT_ID": member.name if member else "",
+            "JIKIME_ROLE": member.role if member else "",
+            "JIKIME_DATA_DIR": str(settings.JAW_HOME),
+            "JIKIME_PLAN_GATE": str(int(team.plan_gate)),
+            "JIKIME_WORKTREE_PATH": str(folder / "tree"),
+        },
+    )
+
+
+def _attach(
+    turn: Turn, role: str, run: Run, *, messages: list[Message] | None = None, notes: list[Note] | None = None
+) -> None:
+    if not Turn.objects.filter(pk=turn.pk, open=True, halted=False, run=None).update(**{role: run}):
+        raise CalledOff
+    if messages and unread(turn.team, turn.member).filter(pk__lte=messages[-1].pk).count() != len(messages):
+        raise CalledOff  # someone received one meanwhile, so the prompt must be written again
+    hand_over(turn, messages or [], notes or [])
+    nudge(f"{TASKS}.follow", run.pk, host=run.host)
+    turns_changed(turn.team)
+    if turn.task:
+        card_changed(turn.task)

@@ -1,0 +1,69 @@
+"""What becomes of a task when its author's run has come to its own end."""
+
+from django.utils.translation import gettext_noop
+
+from employees.models import Run
+from employees.runs.markers import Ending, read_ending
+from employees.runtimes.base import Trouble
+from employees.runtimes.registry import get_runtime
+from tasks_app.engine.stuck_subtasks import report_stranded_subtasks
+from tasks_app.engine.turn_prepare import conflict_notice
+from tasks_app.models import UNFINISHED, NoteKind, Purpose, Reason, Status, Task, Turn, Why
+from tasks_app.state import escalation, gates
+from tasks_app.state.messages import count_wake, unread, untold
+from tasks_app.state.transitions import leave_notice, move
+
+NO_MARKER = Why(
+    Reason.NO_MARKER,
+    gettext_noop("The agent twice ended without saying whether it was done. Read its transcript, then reply or retry."),
+)
+ASK_FOR_MARKER = "Your last message had no end marker. Finish the task if you have not, and end as described below."
+
+
+def had_ended(turn: Turn, run: Run) -> bool:
+    """Whether a run that failed had given its word first. A program's marker counts for more than its exit status."""
+    by_marker = run.trouble == Trouble.OTHER and not get_runtime(run.runtime).needs_marker
+    return turn.completed or (by_marker and read_ending(run.answer) is not None)
+
+
+def work_ended(turn: Turn, task: Task, run: Run, conflicts: tuple[str, ...]) -> None:
+    ending = _ending(turn, task, run)
+    said = ending.text if ending else run.answer
+    if (task.asked_for_marker or task.followed_up) and task.result not in said:  # the substance came before
+        said = task.result if said in task.result else f"{task.result}\n\n{said}".strip()
+    if conflicts:
+        leave_notice(task, conflict_notice(conflicts))
+    has_news = untold(turn).exists()
+    if ending and not ending.done and not untold(turn).exclude(kind=NoteKind.SUBTASK).exists():
+        escalation.ask_question(task, ending.text)
+    elif task.subtasks.filter(status__in=UNFINISHED).exists():
+        report_stranded_subtasks(task)
+        move(task, Status.PENDING, retries=0)  # which blocks it on them, unless there is urgent news
+    elif has_news or _has_mail(turn):
+        move(task, Status.PENDING, retries=0, result=said, followed_up=task.followed_up or _was_done(turn, ending))
+    elif ending is None and task.asked_for_marker:
+        move(task, Status.FAILED, why=NO_MARKER, result=said)
+    elif ending is None:
+        leave_notice(task, ASK_FOR_MARKER)
+        move(task, Status.PENDING, asked_for_marker=True, result=said)
+    elif turn.purpose == Purpose.PLAN:
+        gates.submit_plan(task, said)
+    else:
+        gates.submit(task, result=said)
+
+
+def _ending(turn: Turn, task: Task, run: Run) -> Ending | None:
+    marked = read_ending(run.answer)
+    if turn.completed and (marked is None or marked.done):
+        return Ending(True, task.result or (marked.text if marked else run.answer))
+    return marked or (None if get_runtime(run.runtime).needs_marker else Ending(True, run.answer.strip()))
+
+
+def _has_mail(turn: Turn) -> bool:
+    senders = set(unread(turn.team, turn.member).values_list("from_agent", flat=True))
+    return False in senders or (bool(senders) and count_wake(turn.team))
+
+
+def _was_done(turn: Turn, ending: Ending | None) -> bool:
+    """A leader that has yet to hear its subtasks' results has nothing worth keeping to report."""
+    return bool(ending and ending.done) and not untold(turn).filter(kind=NoteKind.SUBTASK).exists()

@@ -1,0 +1,259 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from tasks_app.models.teams import Member, Team
+from tasks_app.models.why import Why
+
+
+class Status(models.TextChoices):
+    BACKLOG = "backlog", _("Backlog")
+    PENDING = "pending", _("Pending")
+    BLOCKED = "blocked", _("Blocked")
+    IN_PROGRESS = "in_progress", _("In progress")
+    REVIEW = "review", _("Review")
+    DONE = "done", _("Done")
+    FAILED = "failed", _("Failed")
+    CANCELLED = "cancelled", _("Cancelled")
+
+
+FINISHED = (Status.DONE, Status.FAILED, Status.CANCELLED)
+UNFINISHED = tuple(status for status in Status if status not in FINISHED)
+
+
+class Reason(models.TextChoices):
+    DEPENDENCY = "dependency", _("Waits for a task")
+    DEPENDENCY_FAILED = "dependency_failed", _("A dependency failed")
+    SUBTASKS = "subtasks", _("Waits for subtasks")
+    QUESTION = "question", _("Has a question")
+    APPROVAL = "approval", _("Needs approval")
+    QUOTA = "quota", _("Waits for quota")
+    BUDGET = "budget", _("Budget spent")
+    RETRY = "retry", _("Will try again")
+    NO_MEMBER = "no_member", _("Nobody can take it")
+    QUEUED = "queued", _("Queued")
+    PAUSED = "paused", _("Team is paused")
+    TARGET_CONFLICT = "target_conflict", _("Waits for a conflict")
+    RUNTIME_MISSING = "runtime_missing", _("Runtime not installed")
+    LOGIN = "login", _("Not logged in")
+    SETUP_FAILED = "setup_failed", _("Set-up failed")
+    NO_MARKER = "no_marker", _("No end marker")
+    TIMEOUT = "timeout", _("Timed out")
+    TOO_MANY_ROUNDS = "too_many_rounds", _("Too many rounds")
+    COULD_NOT_VERIFY = "could_not_verify", _("Could not verify")
+    WORKSPACE = "workspace", _("Git trouble")
+    DISK_FULL = "disk_full", _("Disk is full")
+    STOPPED = "stopped", _("Stopped")
+    ERROR = "error", _("Error")
+    OVERRIDE = "override", _("Set by hand")
+    PARENT_ENDED = "parent_ended", _("Its parent ended")
+
+
+# A task that waits for one of these moves on with nobody's help.
+ON_A_TIMER = (Reason.QUOTA, Reason.RETRY, Reason.DISK_FULL)
+ON_ITS_WAY = ("", Reason.QUEUED, *ON_A_TIMER)
+PASSING_REASONS = (Reason.DEPENDENCY, Reason.SUBTASKS, *ON_A_TIMER)
+
+
+class TaskKind(models.TextChoices):
+    TASK = "task", _("Task")
+    DISPATCH = "dispatch", _("Dispatch")
+    GOAL = "goal", _("Goal")
+    SYNC = "sync", _("Sync with the target")
+    REVERT = "revert", _("Revert")
+    EDITS = "edits", _("Edits made outside a task")
+
+
+class Phase(models.TextChoices):
+    PLAN = "plan", _("Plan")
+    AUDIT = "audit", _("Audit")
+    BUILD = "build", _("Build")
+    CHECK = "check", _("Check")
+
+
+class Stage(models.TextChoices):
+    """Where in the gates a task stands."""
+
+    AUDIT = "audit", _("Plan audit")
+    PLAN = "plan", _("Plan approval")
+    CHECKS = "checks", _("Checks")
+    BASE_CHECK = "base_check", _("Checks on the base")
+    V1 = "v1", _("V1 review")
+    V2 = "v2", _("V2 review")
+    APPROVAL = "approval", _("Approval")
+    MERGE = "merge", _("Merge queue")
+    MERGE_CHECK = "merge_check", _("Checks on the merged tree")
+
+
+class Task(models.Model):
+    """A card. Only `transitions.move` changes its status."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="tasks", db_index=False)
+    kind = models.CharField(max_length=16, choices=TaskKind, default=TaskKind.TASK)
+    title = models.CharField(max_length=500)
+    description = models.TextField(blank=True)
+    dod = models.TextField(_("definition of done"), blank=True)
+    priority = models.IntegerField(default=0)
+    phase = models.CharField(max_length=8, choices=Phase, default=Phase.BUILD)
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
+    reason = models.CharField(max_length=32, choices=Reason, blank=True)
+    detail_text = models.TextField(blank=True)  # untranslated, so that each reader gets their own language
+    detail_values = models.JSONField(default=dict, blank=True)
+    needs_owner = models.BooleanField(default=False)
+    asks = models.ForeignKey(Member, models.SET_NULL, null=True, blank=True, related_name="+")  # the superior
+    not_before = models.DateTimeField(null=True, blank=True)
+
+    # Whom it waits for, then who holds it, then who wrote it.
+    member = models.ForeignKey(Member, models.SET_NULL, null=True, blank=True, related_name="tasks", db_index=False)
+    addressed = models.BooleanField(default=False)  # someone named the member, so no other may take it
+    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="subtasks")
+    root = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="descendants")
+    follows = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="follow_ups")
+    depends_on = models.ManyToManyField(
+        "self", through="Dependency", through_fields=("task", "needs"), symmetrical=False, related_name="dependants"
+    )
+
+    plan = models.TextField(blank=True)
+    plan_approved = models.BooleanField(default=False)
+    result = models.TextField(blank=True)
+    stage = models.CharField(max_length=16, choices=Stage, blank=True)
+    rounds = models.PositiveIntegerField(default=0)  # attempts that a gate sent back
+    round_limit_from = models.PositiveIntegerField(default=0)  # a retry grants a fresh set of rounds
+    retries = models.PositiveIntegerField(default=0)  # interrupted runs in a row
+    followed_up = models.BooleanField(default=False)  # it was done, but has news to see: its result is a first part
+    asked_for_marker = models.BooleanField(default=False)
+
+    base = models.CharField(max_length=64, blank=True)  # the change is base..commit
+    commit = models.CharField(max_length=64, blank=True)
+    candidate = models.CharField(max_length=64, blank=True)  # the squash commit; once done, the one that landed
+    candidate_onto = models.CharField(max_length=64, blank=True)
+    resolves = models.CharField(max_length=64, blank=True)  # the target's commit that a conflict task brings in
+    landing = models.BooleanField(default=False)  # the ref is being moved: too late to cancel
+    forced = models.BooleanField(default=False)  # the owner's override, shown as unverified
+    shipped = models.BooleanField(default=False)  # nothing of it waits to reach the target branch
+    branch_pruned = models.BooleanField(default=False)
+
+    request_id = models.CharField(max_length=64, blank=True)  # lets a caller repeat a dispatch that got no answer
+    created_by = models.CharField(max_length=150)
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True, blank=True)
+    submitted_at = models.DateTimeField(null=True, blank=True)  # verdicts from before this no longer count
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["team", "status", "-priority", "id"], name="task_column"),
+            models.Index(fields=["team", "status", "-updated_at"], name="task_recent"),
+            models.Index(fields=["member", "status", "team", "-priority", "id"], name="task_queue"),
+            models.Index(fields=["reason", "status", "team"], name="task_waiting"),
+            models.Index(fields=["-updated_at"], condition=Q(needs_owner=True), name="task_needs_owner"),
+            models.Index(fields=["team"], condition=Q(needs_owner=True), name="task_team_needs_owner"),
+            # With `status` among the fields too, or SQLite would rather walk all of a team's finished tasks.
+            models.Index(fields=["team", "status"], condition=Q(status="done", shipped=False), name="task_unshipped"),
+            models.Index(fields=["team", "kind", "status"], name="task_kind"),
+            models.Index(fields=["request_id"], name="task_request"),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["member"], condition=Q(status="in_progress"), name="one_task_at_a_time"),
+            models.CheckConstraint(condition=~Q(status="blocked", reason=""), name="blocked_has_a_reason"),
+        ]
+
+    def __str__(self) -> str:
+        return f"#{self.pk} {self.title}"
+
+    @property
+    def why(self) -> Why:
+        return Why(self.reason, self.detail_text, **self.detail_values)
+
+    @property
+    def detail(self) -> str:
+        return self.why.sentence
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status in FINISHED
+
+    @property
+    def branch(self) -> str:
+        return self.team.task_branch(self.pk)
+
+    @property
+    def bound_for(self) -> str:
+        """The branch that it starts from and is merged into."""
+        return self.team.task_branch(self.root_id) if self.root_id else self.team.integration
+
+    @property
+    def takes_subtasks(self) -> bool:
+        """It has neither ended nor gone to its gates."""
+        return not self.is_finished and not self.stage
+
+    @property
+    def only_reads(self) -> bool:
+        return self.phase in (Phase.PLAN, Phase.AUDIT)
+
+    @property
+    def has_change(self) -> bool:
+        return self.commit != self.base
+
+
+class Dependency(models.Model):
+    task = models.ForeignKey(Task, models.CASCADE, related_name="+", db_index=False)
+    needs = models.ForeignKey(Task, models.CASCADE, related_name="+")
+
+    class Meta:
+        verbose_name_plural = "dependencies"
+        constraints = [models.UniqueConstraint(fields=["task", "needs"], name="each_dependency_once")]
+
+    def __str__(self) -> str:
+        return f"#{self.task_id} needs #{self.needs_id}"
+
+
+class NoteKind(models.TextChoices):
+    REPLY = "reply", _("Reply")
+    COMMENT = "comment", _("Comment on a line")
+    QUESTION = "question", _("Question")
+    FINDINGS = "findings", _("Findings")
+    SUBTASK = "subtask", _("Subtask")
+    NOTICE = "notice", _("Notice")
+
+
+class Note(models.Model):
+    """Something said on a task, for whoever works on it next."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="notes")
+    kind = models.CharField(max_length=16, choices=NoteKind)
+    by = models.CharField(max_length=150)
+    text = models.TextField()
+    path = models.TextField(blank=True)  # a comment's place in the diff
+    line = models.PositiveIntegerField(null=True, blank=True)
+    about = models.ForeignKey(Task, models.CASCADE, null=True, blank=True, related_name="+")  # the subtask
+    urgent = models.BooleanField(default=True)  # worth resuming a parent before all its subtasks have ended
+    told = models.BooleanField(default=False)
+    turn = models.ForeignKey("tasks_app.Turn", models.SET_NULL, null=True, blank=True, related_name="notes")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} on #{self.task_id}"
+
+
+class AuditEntry(models.Model):
+    """Who changed what."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="audit")
+    task = models.ForeignKey(Task, models.CASCADE, null=True, blank=True, related_name="audit")
+    actor = models.CharField(max_length=150)
+    action = models.CharField(max_length=32)  # for a move, the new status
+    detail = models.TextField(blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "audit trail"
+
+    def __str__(self) -> str:
+        return f"{self.actor}: {self.action}"

@@ -1,0 +1,1 @@
+"""The pages. Each button calls one action."""

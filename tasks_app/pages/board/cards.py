@@ -1,0 +1,108 @@
+"""Cards, made in the same few queries however many there are."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from jaw_web.templatetags.ui import ago, unmarked
+from jaw_web.wording import translated
+from tasks_app.models import Gate, GateResult, Member, Reason, Stage, Status, Task, TaskKind, Team, Turn
+from tasks_app.state.wait_reasons import Explainer
+
+LINE_CHARACTERS = 200
+UNSHOWN_COLUMNS = ("description", "dod", "plan", "result")
+TOLD_IN_FULL = (Reason.QUESTION, Reason.QUOTA)
+MARKED_GATES = (Gate.CHECKS, Gate.V1, Gate.V2, Gate.APPROVAL)
+
+
+@dataclass(frozen=True)
+class Card:
+    """Just what a card shows, so that an unchanged card is not rendered again."""
+
+    id: int
+    url: str
+    status: str
+    title: str
+    kind: str
+    priority: int
+    parent: int | None
+    line: str
+    live: bool
+    needs_owner: bool
+    member: str
+    runtime: str
+    marks: tuple[tuple[str, str], ...]  # a gate's name and its outcome
+    unverified: bool
+    age: str
+
+    @property
+    def html(self) -> str:
+        return _render(self, get_language())
+
+
+@functools.lru_cache(maxsize=1024)
+def _render(card: Card, language: str) -> str:
+    return render_to_string("board/card.html", {"card": card})
+
+
+def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
+    board_url = reverse("board", args=[team.name])
+    members = {member.pk: member for member in Member.objects.filter(team=team).select_related("employee")}
+    turns = Turn.objects.filter(team=team, open=True).order_by()
+    activity = dict(turns.values_list("task", "run__activity"))
+    marks = _gate_marks(tasks)
+    explainer = Explainer(team)
+
+    def card(task: Task) -> Card:
+        member = members.get(task.member_id or 0)
+        return Card(
+            id=task.pk,
+            url=f"{board_url}tasks/{task.pk}/",
+            status=task.status,
+            title=task.title,
+            kind=str(task.get_kind_display()) if task.kind in (TaskKind.GOAL, TaskKind.REVERT) else "",
+            priority=task.priority,
+            parent=task.parent_id,
+            line=(activity.get(task.pk) or _why(task, explainer))[:LINE_CHARACTERS],
+            live=task.pk in activity,
+            needs_owner=task.needs_owner,
+            member=member.name if member else "",
+            runtime=member.profile.runtime if member and not member.is_external else "",
+            marks=tuple(marks[task.pk].items()),
+            unverified=task.forced and task.status == Status.DONE,
+            age=ago(task.finished_at or task.started_at or task.created_at),
+        )
+
+    return [card(task) for task in tasks]
+
+
+def _why(task: Task, explainer: Explainer) -> str:
+    """The cause alone, since the pane and Needs you have the advice that follows it."""
+    reason, detail = explainer.why(task)
+    if reason == Reason.APPROVAL:
+        return _("The plan needs approval") if task.stage == Stage.PLAN else str(Reason.APPROVAL.label)
+    if reason == Reason.ERROR:
+        detail = translated(task.detail_values.get("error", detail))
+    elif reason not in TOLD_IN_FULL:
+        detail = detail.partition(". ")[0]
+    if detail or reason:
+        return unmarked(detail).removesuffix(".") or str(Reason(reason).label)
+    return str(task.get_stage_display()) if task.status == Status.REVIEW else ""
+
+
+def _gate_marks(tasks: Sequence[Task]) -> dict[int, dict[str, str]]:
+    """Each gate's last word on the task's present commit."""
+    commits = {task.pk: task.commit for task in tasks}
+    results = GateResult.objects.filter(task__in=list(commits), gate__in=MARKED_GATES)
+    names = {gate.value: str(gate.label) for gate in MARKED_GATES}
+    marks: dict[int, dict[str, str]] = defaultdict(dict)
+    for task_id, gate, outcome, commit in results.values_list("task", "gate", "outcome", "commit"):
+        if commit == commits[task_id]:
+            marks[task_id][names[gate]] = outcome
+    return marks

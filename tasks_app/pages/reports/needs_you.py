@@ -1,0 +1,101 @@
+"""Everything, in any team, that will not move until the owner acts."""
+
+from collections.abc import Sized
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+
+from tasks_app.models import UNFINISHED, Member, Message, Reason, Role, Status, Task, Team, TeamState
+from tasks_app.pages.reports.stuck_tasks import Holdup, holdups
+
+SHOWN = 50  # of each kind; the next ones move up as these are dealt with
+
+
+def waiting_tasks() -> QuerySet[Task]:
+    """A spent budget counts once, for its team."""
+    return Task.objects.filter(needs_owner=True).exclude(reason=Reason.BUDGET)
+
+
+def unread_messages() -> QuerySet[Message]:
+    # Naming the teams lets the database use the index of unread messages.
+    return Message.objects.filter(team__in=Team.objects.values("pk"), member=None, delivered_at=None)
+
+
+def teams_over_budget() -> QuerySet[Team]:
+    """Those whose spent budget holds work back."""
+    spent = Q(spent_tokens__gte=F("budget_tokens")) | Q(spent_usd__gte=F("budget_usd"))
+    work_left = Task.objects.filter(team=OuterRef("pk"), status__in=set(UNFINISHED) - {Status.BACKLOG})
+    return Team.objects.filter(spent, Exists(work_left))
+
+
+def teams_waiting_to_merge() -> QuerySet[Team]:
+    return Team.objects.exclude(merge_detail="")
+
+
+def members_in_trouble() -> QuerySet[Member]:
+    """Those whose trouble no waiting task already tells of."""
+    told = waiting_tasks().filter(member=OuterRef("pk"), reason=OuterRef("trouble_reason"))
+    return Member.objects.filter(~Exists(told), removed=False).exclude(trouble="")
+
+
+def teams_without_a_worker() -> QuerySet[Team]:
+    """Those with a ready task that names nobody, and no member who would take it."""
+    on_duty = Member.objects.filter(team=OuterRef("pk"), on_call=False, removed=False)
+    workers = Exists(on_duty.filter(role=Role.WORKER))
+    squad_leaders = Exists(on_duty.filter(role=Role.LEADER, reports_to__isnull=False))  # they take only subtasks
+    ready = Task.objects.filter(team=OuterRef("pk"), status=Status.PENDING, member=None)
+    stranded = Exists(ready.filter(parent=None)) | (~squad_leaders & Exists(ready))
+    return Team.objects.filter(~workers, stranded, state=TeamState.ACTIVE)
+
+
+def needs_you_count() -> int:
+    return _recorded_needs() + len(holdups())
+
+
+def _recorded_needs() -> int:
+    """In one query, since every page shows it."""
+    first, *others = (
+        kind().order_by().values("pk")
+        for kind in (
+            waiting_tasks,
+            unread_messages,
+            teams_over_budget,
+            teams_waiting_to_merge,
+            members_in_trouble,
+            teams_without_a_worker,
+        )
+    )
+    return first.union(*others, all=True).count()
+
+
+@dataclass(frozen=True)
+class Needs:
+    tasks: list[Task]
+    messages: list[Message]
+    budgets: list[Team]
+    merges: list[Team]
+    members: list[Member]
+    unstaffed: list[Team]
+    holdups: list[Holdup]
+    count: int
+
+    @property
+    def not_shown(self) -> int:
+        shown: tuple[Sized, ...] = (self.tasks, self.messages, self.budgets, self.merges, self.members, self.unstaffed)
+        return self.count - sum(map(len, shown)) - len(self.holdups)
+
+
+def gather_needs() -> Needs:
+    stranded = Count("tasks", filter=Q(tasks__status=Status.PENDING, tasks__member=None))
+    held_up = holdups()
+    return Needs(
+        # Blocked before failed, so that no pile of failures hides a question.
+        tasks=list(waiting_tasks().select_related("team", "member").order_by("status", "-updated_at")[:SHOWN]),
+        messages=list(unread_messages().select_related("team")[:SHOWN]),
+        budgets=list(teams_over_budget()[:SHOWN]),
+        merges=list(teams_waiting_to_merge()[:SHOWN]),
+        members=list(members_in_trouble().select_related("team")[:SHOWN]),
+        unstaffed=list(teams_without_a_worker().annotate(stranded=stranded)[:SHOWN]),
+        holdups=held_up,
+        count=_recorded_needs() + len(held_up),
+    )

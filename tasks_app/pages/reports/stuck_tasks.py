@@ -1,0 +1,52 @@
+"""Tasks that are ready and yet cannot move, for a cause that no row records: their cards work it out when shown."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+
+from employees.roster.availability import announced_runtimes
+from tasks_app.models import Backend, Member, Reason, Status, Task, Team, TeamState
+from tasks_app.state.wait_reasons import NOBODY, Explainer, unreachable_why
+
+WAITING = (Status.PENDING, Status.REVIEW)
+FOR_THE_OWNER = (Reason.NO_MEMBER, Reason.RUNTIME_MISSING, Reason.RETRY)
+
+
+@dataclass
+class Holdup:
+    team: Team
+    kind: str  # roster, workers or remote
+    sentence: str
+    first_task: int = 0
+    tasks: int = 0
+
+
+def holdups() -> list[Holdup]:
+    """One for each team and cause. A team in good order costs no query of its own."""
+    return [holdup for team in _suspect_teams() for holdup in _holdups_of(team)]
+
+
+def _suspect_teams() -> QuerySet[Team]:
+    unable = Q(follows_employee=True, employee=None)
+    if settings.JAW_CLUSTER:
+        announced = announced_runtimes()
+        unable |= Q(follows_employee=True) & ~Q(employee__runtime__in=announced)
+        unable |= Q(follows_employee=False) & ~Q(runtime__in=announced) | Q(host_pinned=True)
+    members = Member.objects.filter(unable, team=OuterRef("pk"), removed=False).exclude(backend=Backend.EXTERNAL)
+    tasks = Task.objects.filter(team=OuterRef("pk"), status__in=(*WAITING, Status.IN_PROGRESS))
+    return Team.objects.filter(Exists(members) | ~Q(remote_trouble=""), Exists(tasks), state=TeamState.ACTIVE)
+
+
+def _holdups_of(team: Team) -> list[Holdup]:
+    if team.remote_trouble:
+        return [Holdup(team, "remote", unreachable_why(team.remote_trouble).sentence)]
+    explainer = Explainer(team)
+    alike = team.tasks.filter(status__in=WAITING).order_by().values_list("stage", "member", "parent")
+    found: dict[str, Holdup] = {}
+    for stage, member, parent, first, count in alike.annotate(first=Min("pk"), count=Count("pk")).order_by("first"):
+        reason, sentence = explainer.why_waiting(first, stage, member, parent)
+        if reason in FOR_THE_OWNER and sentence != NOBODY.sentence:  # a team without a worker is a need of its own
+            kind = "roster" if reason == Reason.NO_MEMBER else "workers"
+            found.setdefault(sentence, Holdup(team, kind, sentence, first)).tasks += count
+    return list(found.values())

@@ -1,0 +1,1 @@
+"""Rows as JSON, for the API and the MCP tools."""

@@ -1,0 +1,151 @@
+"""Tasks as JSON, for the API and the MCP tools."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+from django.utils.translation import gettext
+from typing_extensions import TypedDict
+
+from jaw_web.api import timestamp
+from tasks_app.models import Dependency, Status, Task, Team
+from tasks_app.state.receipt import receipt_markdown, verdict_label
+from tasks_app.state.wait_reasons import Explainer
+from tasks_app.workspaces.diffs import artifacts_of, changed_paths
+
+
+class TaskJson(TypedDict):
+    id: int
+    team: str
+    kind: str
+    title: str
+    description: str
+    dod: str
+    priority: int
+    status: str
+    stage: str | None
+    reason: str | None
+    detail: str | None
+    agent: str | None
+    depends_on: list[int]
+    parent: int | None
+    result: str
+    branch: str | None
+    commit: str | None
+
+
+class GateJson(TypedDict):
+    gate: str
+    outcome: str
+    commit: str
+    by: str
+    text: str
+
+
+class NoteJson(TypedDict):
+    kind: str
+    by: str
+    text: str
+    path: str
+    line: int | None
+
+
+class TaskDetailJson(TaskJson):
+    phase: str
+    plan: str
+    rounds: int
+    activity: str
+    needs_owner: bool
+    subtasks: list[int]
+    runs: list[int]
+    gates: list[GateJson]
+    notes: list[NoteJson]
+    verdict: str | None
+    receipt: str
+    files: list[str]
+    artifacts: str | None
+    created_at: str | None
+    finished_at: str | None
+
+
+# A long list is read as plain rows: making a model of each would take longer than all the rest.
+_COLUMNS = (
+    *("id", "kind", "title", "description", "dod", "priority", "member_id", "parent_id", "result", "commit"),
+    *("base", "branch_pruned", "status", "stage", "reason", "detail_text"),
+)
+
+
+def tasks_json(team: Team, tasks: QuerySet[Task]) -> list[TaskJson]:
+    rows = tasks.values_list(*_COLUMNS, Cast("detail_values", TextField()))
+    names = dict(team.members.values_list("id", "name"))
+    return list(_described(team, rows, names, Dependency.objects.filter(task__in=tasks.values("id"))))
+
+
+def task_json(task: Task) -> TaskJson:
+    row = [*(getattr(task, column) for column in _COLUMNS), json.dumps(task.detail_values)]
+    names = {task.member.pk: task.member.name} if task.member else {}
+    return next(_described(task.team, [row], names, Dependency.objects.filter(task=task)))
+
+
+def task_detail_json(task: Task) -> TaskDetailJson:
+    team = task.team
+    files = changed_paths(task)
+    turns = list(task.turns.values_list("setup_id", "run_id", "open", "run__activity"))
+    return {
+        **task_json(task),
+        "phase": task.phase,
+        "plan": task.plan,
+        "rounds": task.rounds,
+        "activity": next((activity or "" for *_, is_open, activity in turns if is_open), ""),
+        "needs_owner": task.needs_owner,
+        "subtasks": list(task.subtasks.order_by("id").values_list("id", flat=True)),
+        "runs": [run for turn in turns for run in turn[:2] if run],
+        "gates": list(task.gates.values("gate", "outcome", "commit", "by", "text")),
+        "notes": list(task.notes.values("kind", "by", "text", "path", "line")),
+        "verdict": verdict_label(task) or None,
+        "receipt": receipt_markdown(task),
+        "files": files,
+        "artifacts": str(artifacts_of(task)) if team.is_scratch and files else None,
+        "created_at": timestamp(task.created_at),
+        "finished_at": timestamp(task.finished_at),
+    }
+
+
+def _described(
+    team: Team, rows: Iterable[Sequence[Any]], names: dict[int, str], dependencies: QuerySet[Dependency]
+) -> Iterator[TaskJson]:
+    needs = defaultdict(list)
+    for task_id, needed in dependencies.order_by("task_id", "needs_id").values_list("task_id", "needs_id"):
+        needs[task_id].append(needed)
+    explainer, translated, values_in = Explainer(team), cache(gettext), cache(json.loads)
+    derived = (Status.PENDING.value, Status.REVIEW.value)
+    for row in rows:
+        pk, kind, title, about, dod, priority, member, parent, result, commit, base, pruned = row[:-5]
+        status, stage, reason, text, values = row[-5:]
+        if status in derived:
+            reason, detail = explainer.why_waiting(pk, stage, member, parent)
+        else:
+            detail = text and translated(text) % values_in(values)
+        yield {
+            "id": pk,
+            "team": team.name,
+            "kind": kind,
+            "title": title,
+            "description": about,
+            "dod": dod,
+            "priority": priority,
+            "status": status,
+            "stage": stage or None,
+            "reason": reason or None,
+            "detail": detail or None,
+            "agent": names.get(member),
+            "depends_on": needs.get(pk, []),
+            "parent": parent,
+            "result": result,
+            "branch": team.task_branch(pk) if commit and commit != base and not pruned else None,
+            "commit": commit or None,
+        }

@@ -1,0 +1,157 @@
+"""Teams and members as JSON, for the API and the MCP tools."""
+
+from typing import NotRequired
+
+from django.db.models import Count, QuerySet
+from typing_extensions import TypedDict
+
+from jaw_web.access.caller import Caller
+from tasks_app.models import Member, Status, Task, Team, Turn
+from tasks_app.state.team_queries import members_of
+
+
+class MemberJson(TypedDict):
+    name: str
+    role: str
+    gate: str | None
+    employee: str | None
+    reports_to: str | None
+    runtime: str
+    model: str
+    effort: str
+    access: str
+    backend: str
+    host: str | None
+    brief: str
+    state: str  # working, idle or trouble
+    task: int | None
+    run: int | None
+    activity: str
+    trouble: str | None
+
+
+class TeamJson(TypedDict):
+    name: str
+    description: str
+    state: str
+    template: str | None
+    repo: str | None
+    private: bool
+    target: str
+    integration: str
+    check: str
+    check_timeout: int
+    plan_gate: bool
+    v1: bool
+    v2: bool
+    approval: bool
+    auto_merge: bool
+    parallel_checks: bool
+    max_rounds: int
+    max_depth: int
+    max_members: int | None
+    budget_tokens: int | None
+    budget_usd: float | None
+    spent_tokens: int
+    spent_usd: float | None
+    merge_detail: str | None
+    remote: NotRequired[str]
+    setup: NotRequired[str]
+    copy: NotRequired[list[str]]
+    env: NotRequired[list[str]]
+    readable: NotRequired[list[str]]
+    writable: NotRequired[list[str]]
+
+
+class TeamStatusJson(TeamJson):
+    members: list[MemberJson]
+    tasks: dict[str, int]  # by status
+    needs_owner: int
+
+
+def team_json(team: Team, caller: Caller) -> TeamJson:
+    shown: TeamJson = {
+        "name": team.name,
+        "description": team.description,
+        "state": team.state,
+        "template": team.template or None,
+        "repo": team.repo or None,
+        "private": team.private,
+        "target": team.target,
+        "integration": team.integration,
+        "check": team.check_command,
+        "check_timeout": team.check_timeout,
+        "plan_gate": team.plan_gate,
+        "v1": team.v1,
+        "v2": team.v2,
+        "approval": team.approval,
+        "auto_merge": team.auto_merge,
+        "parallel_checks": team.parallel_checks,
+        "max_rounds": team.max_rounds,
+        "max_depth": team.max_depth,
+        "max_members": team.max_members,
+        "budget_tokens": team.budget_tokens,
+        "budget_usd": team.budget_usd,
+        "spent_tokens": team.spent_tokens,
+        "spent_usd": team.spent_usd,
+        "merge_detail": team.merge_detail or None,
+    }
+    if caller.is_owner:  # a remote's URL or a set-up command may hold a credential
+        shown["remote"] = team.remote
+        shown["setup"] = team.setup
+        shown["copy"] = team.copy
+        shown["env"] = team.env
+        shown["readable"] = team.readable
+        shown["writable"] = team.writable
+    return shown
+
+
+def team_status_json(team: Team, caller: Caller) -> TeamStatusJson:
+    return {
+        **team_json(team, caller),
+        "members": members_json(members_of(team)),
+        "tasks": count_by_status(team.tasks.all()),
+        "needs_owner": Task.objects.filter(team=team, needs_owner=True).count(),
+    }
+
+
+def count_by_status(tasks: QuerySet[Task]) -> dict[str, int]:
+    counted = tasks.values_list("status").annotate(Count("id")).order_by()
+    return {**dict.fromkeys(Status.values, 0), **dict(counted)}
+
+
+def member_json(member: Member) -> MemberJson:
+    return members_json([member])[0]
+
+
+def members_json(members: list[Member]) -> list[MemberJson]:
+    turns = Turn.objects.filter(member__in=members, open=True)
+    doing = {member: rest for member, *rest in turns.values_list("member_id", "task_id", "run_id", "run__activity")}
+    # An external member holds a task without a turn.
+    for member, task in Task.objects.filter(member__in=members, status=Status.IN_PROGRESS).values_list("member", "id"):
+        doing.setdefault(member, [task, None, ""])
+    return [_member(member, doing.get(member.pk)) for member in members]
+
+
+def _member(member: Member, doing: list | None) -> MemberJson:
+    task, run, activity = doing or (None, None, "")
+    profile = member.profile
+    return {
+        "name": member.name,
+        "role": member.role,
+        "gate": member.gate or None,
+        "employee": member.employee.name if member.employee else None,
+        "reports_to": member.reports_to.name if member.reports_to else None,
+        "runtime": profile.runtime,
+        "model": profile.model,
+        "effort": profile.effort,
+        "access": profile.access,
+        "backend": member.backend,
+        "host": member.host or None,
+        "brief": member.brief,
+        "state": "working" if doing else "trouble" if member.trouble else "idle",
+        "task": task,
+        "run": run,
+        "activity": activity or "",
+        "trouble": member.trouble or None,
+    }

@@ -1,0 +1,1 @@
+"""The rules of rows: transitions, gates, permissions and events. Nothing here runs git or a process."""

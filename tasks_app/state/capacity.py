@@ -1,0 +1,47 @@
+"""The limits on runs at once, and the turns that count against them."""
+
+import itertools
+from typing import Any
+
+from django.db.models import Exists, OuterRef
+
+from employees.models import Host
+from employees.runtimes.registry import get_runtime
+from jaw_web.live.publish import publish
+from tasks_app.models import UNFINISHED, Task, Team, Turn
+from tasks_app.state.placement import Placement
+from tasks_app.state.turn_control import wake_turn
+
+
+class Capacity:
+    """The open turns of every team. Use it inside `writing()`."""
+
+    def __init__(self) -> None:
+        # A leader whose subtasks are open is only waiting, and counting it could leave no room for them.
+        waiting = Exists(Task.objects.filter(parent=OuterRef("task"), status__in=UNFINISHED))
+        self.turns = list(Turn.objects.filter(open=True).annotate(waiting=waiting).order_by())
+        self._waiting = {turn.pk for turn in self.turns if turn.waiting}
+
+    def has_room(self, placement: Placement) -> bool:
+        host = placement.host
+        running = [turn for turn in self._on(host) if turn.member_id and turn.pk not in self._waiting]
+        on_account = sum(turn.account == placement.account for turn in running)
+        metered = bool(get_runtime(placement.profile.runtime).account)
+        return len(running) < host.max_runs and not (metered and on_account >= host.max_runs_per_account)
+
+    def open_turn(self, team: Team, host: Host, **fields: Any) -> Turn:
+        taken = {turn.slot for turn in self._on(host)}
+        slot = next(number for number in itertools.count() if number not in taken)
+        turn = Turn.objects.create(team=team, host=host.name, slot=slot, **fields)
+        self.turns.append(turn)  # type: ignore[arg-type]
+        wake_turn(turn)
+        turns_changed(team)
+        return turn
+
+    def _on(self, host: Host) -> list[Turn]:
+        return [turn for turn in self.turns if turn.host == host.name]
+
+
+def turns_changed(team: Team) -> None:
+    publish(team.topic, {"kind": "team"})
+    publish("panel", {"kind": "presence"})

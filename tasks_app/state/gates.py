@@ -1,0 +1,193 @@
+"""The order of the gates. Where a task goes next follows from its receipt, so no path can skip one."""
+
+from typing import Any
+
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from jaw_web.access.caller import PANEL, Caller
+from jaw_web.celery import nudge
+from tasks_app.models import (
+    FINISHED,
+    Gate,
+    GateResult,
+    NoteKind,
+    Outcome,
+    Reason,
+    Role,
+    Stage,
+    Status,
+    Task,
+    TaskKind,
+    Team,
+    Turn,
+    Why,
+)
+from tasks_app.state import escalation
+from tasks_app.state.events import TASKS
+from tasks_app.state.messages import post
+from tasks_app.state.transitions import fresh, move, tell
+
+PLAN_STAGES = (Stage.AUDIT, Stage.PLAN)
+GATE_OF_STAGE: dict[str, Gate] = {
+    Stage.AUDIT: Gate.PLAN,
+    Stage.PLAN: Gate.PLAN,
+    Stage.CHECKS: Gate.CHECKS,
+    Stage.BASE_CHECK: Gate.CHECKS,
+    Stage.V1: Gate.V1,
+    Stage.V2: Gate.V2,
+    Stage.APPROVAL: Gate.APPROVAL,
+    Stage.MERGE: Gate.MERGE,
+    Stage.MERGE_CHECK: Gate.MERGE,
+}
+FRESH_START: dict[str, Any] = {"retries": 0, "asked_for_marker": False, "followed_up": False}
+OVERRIDDEN = gettext_noop("Unverified: forced by the owner, past the gates.")
+MERGED = gettext_noop("Merged into %(branch)s as %(commit)s.")
+CALLED_OFF = gettext_noop("Your merge was still waiting when #%(id)s finished. Merge again if you want that one too.")
+
+
+def needs_plan(task: Task) -> bool:
+    plannable = not task.only_reads and task.kind in (TaskKind.TASK, TaskKind.DISPATCH, TaskKind.GOAL)
+    return task.team.plan_gate and plannable and not task.plan_approved
+
+
+def required_stages(task: Task) -> list[Stage]:
+    """The gates between a task's work and the merge queue."""
+    team, is_root = task.team, task.parent_id is None
+    written_by_git = task.kind == TaskKind.REVERT or (task.kind == TaskKind.SYNC and not task.has_change)
+    judged = bool(task.rounds) or not written_by_git
+    wanted = {
+        Stage.CHECKS: bool(team.check_command) and (task.has_change or not task.only_reads),
+        Stage.V1: team.v1 and judged,
+        Stage.V2: team.v2 and judged and is_root,
+        Stage.APPROVAL: team.approval and judged and is_root,
+    }
+    return [] if task.forced else [stage for stage, is_wanted in wanted.items() if is_wanted]
+
+
+def next_stage(task: Task) -> Stage:
+    """The first gate that has not passed this commit since it was handed in."""
+    if not (required := required_stages(task)):
+        return Stage.MERGE
+    passes = task.gates.filter(outcome=Outcome.PASS, commit=task.commit, created_at__gte=task.submitted_at)
+    passed = set(passes.values_list("gate", flat=True))
+    return next((stage for stage in required if GATE_OF_STAGE[stage] not in passed), Stage.MERGE)
+
+
+def submit(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
+    """The work is in: start at the first gate."""
+    return advance(task, by, submitted_at=timezone.now(), **FRESH_START, **changes)
+
+
+def advance(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
+    for name, value in changes.items():
+        setattr(task, name, value)
+    stage = next_stage(task)
+    if stage == Stage.APPROVAL:
+        why = Why(
+            Reason.APPROVAL, gettext_noop("Waits for your approval. Look at its changes, then approve or reject.")
+        )
+        return move(task, Status.BLOCKED, by, why, stage=stage, **changes)
+    if stage == Stage.MERGE and not task.has_change and not _is_still_writing(task):
+        return finish(task, by, **changes)
+    return move(task, Status.REVIEW, by, stage=stage, **changes)
+
+
+def finish(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
+    """`done`: the change has landed, or there was none."""
+    landed = bool(task.candidate)
+    if task.forced or landed:
+        text = OVERRIDDEN if task.forced else MERGED % {"branch": task.bound_for, "commit": task.candidate[:10]}
+        record(task, Gate.MERGE, Outcome.PASS, (by if task.forced else PANEL).name, text)
+    waits_for_target = landed and task.parent_id is None
+    move(task, Status.DONE, by, shipped=not waits_for_target, **changes)
+    if waits_for_target and task.team.auto_merge:
+        Team.objects.filter(pk=task.team_id).update(merge_wanted=True)
+    elif waits_for_target and task.team.merge_wanted and task.kind != TaskKind.SYNC:
+        Team.objects.filter(pk=task.team_id).update(merge_wanted=False, merge_detail="")
+        post(task.team, PANEL.name, None, CALLED_OFF % {"id": task.pk})
+    if (waits_for_target and task.team.auto_merge) or task.kind == TaskKind.SYNC:
+        nudge(f"{TASKS}.ship", task.team_id, host=task.team.host)
+    return task
+
+
+def force_done(task: Task, by: Caller) -> Task:
+    """Skip every gate but the merge itself. A run in progress is stopped, and its files are merged too."""
+    if task.landing:
+        return task
+    for subtask in list(task.subtasks.exclude(status__in=FINISHED)):
+        move(fresh(subtask), Status.CANCELLED, by)
+    return advance(fresh(task), by, forced=True, submitted_at=timezone.now(), candidate="", candidate_onto="")
+
+
+def submit_plan(task: Task, plan: str) -> Task:
+    changes: dict[str, Any] = {"plan": plan, **FRESH_START}
+    if task.team.members.filter(role=Role.REVIEWER, removed=False).exclude(pk=task.member_id or 0).exists():
+        return move(task, Status.REVIEW, stage=Stage.AUDIT, **changes)
+    return escalation.ask_for_plan_approval(task, **changes)
+
+
+def resume(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
+    """Take a task up again where it was held: at its gate, else with its author."""
+    if not task.stage:
+        return move(task, Status.PENDING, by, **changes)
+    if task.stage in PLAN_STAGES and not needs_plan(task):
+        return move(task, Status.PENDING, by, **changes)
+    if task.stage == Stage.PLAN:
+        return escalation.ask_for_plan_approval(task, **changes)
+    if task.stage in (Stage.AUDIT, Stage.BASE_CHECK):
+        return move(task, Status.REVIEW, by, **changes)
+    return advance(task, by, **changes)
+
+
+def record(task: Task, gate: Gate, outcome: Outcome, by: str, text: str = "", turn: Turn | None = None) -> GateResult:
+    commit = turn.commit if turn and turn.commit and gate != Gate.MERGE else task.commit
+    return GateResult.objects.create(task=task, gate=gate, outcome=outcome, commit=commit, by=by, text=text, turn=turn)
+
+
+def send_back(task: Task, verdict: GateResult, by: Caller = PANEL, *, uses_round: bool = True) -> Task:
+    """Return a task to its author with the findings, or fail it if its rounds are used up."""
+    gate, rounds = verdict.get_gate_display(), task.rounds + uses_round
+    tell(task.pk, NoteKind.FINDINGS, verdict.by, f"The {verdict.gate} gate sent this back.\n\n{verdict.text}")
+    attempts = rounds - task.round_limit_from
+    if attempts >= task.team.max_rounds and uses_round:
+        why = Why(
+            Reason.TOO_MANY_ROUNDS,
+            gettext_noop("Attempt %(count)s did not pass either (%(gate)s). Read the findings, then reply or retry."),
+            count=attempts,
+            gate=gate,
+        )
+        return move(task, Status.FAILED, by, why, rounds=rounds)
+    return move(task, Status.PENDING, by, rounds=rounds)
+
+
+def could_not_verify(task: Task, by: str, problem: str, turn: Turn | None = None) -> Task:
+    """Gates fail closed, and this uses no round."""
+    record(task, GATE_OF_STAGE[task.stage], Outcome.ERROR, by, problem, turn)
+    why = Why(
+        Reason.COULD_NOT_VERIFY,
+        gettext_noop("Could not verify, so nothing was merged. %(problem)s"),
+        problem=problem.partition("\n")[0],
+    )
+    return move(task, Status.BLOCKED, why=why)
+
+
+def gates_changed(team: Team, by: Caller, *, checks_differ: bool) -> None:
+    """Bring the tasks that stand at a gate in line with the team's new settings or reviewers."""
+    if checks_differ:
+        team.checked_trees.all().delete()
+    at_gates = team.tasks.filter(status__in=(Status.REVIEW, Status.BLOCKED), landing=False).exclude(stage="")
+    for task in map(fresh, at_gates):
+        if task.stage in PLAN_STAGES:
+            if not needs_plan(task) or task.reason == Reason.NO_MEMBER:
+                resume(task, by)
+        elif checks_differ and team.check_command and not task.forced:
+            submit(task, by, candidate="", candidate_onto="")
+        elif task.reason == Reason.NO_MEMBER or GATE_OF_STAGE[next_stage(task)] != GATE_OF_STAGE[task.stage]:
+            advance(task, by, candidate="", candidate_onto="")
+        elif task.stage == Stage.MERGE_CHECK and not team.check_command:
+            advance(task, by)
+
+
+def _is_still_writing(task: Task) -> bool:
+    return task.forced and Turn.objects.filter(task=task, open=True).exists()

@@ -1,0 +1,82 @@
+"""Messages and notes on their way to a run."""
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from jaw_web import limits
+from jaw_web.access.caller import PANEL
+from jaw_web.live.publish import publish
+from tasks_app.models import OWNER_INBOX, Member, Message, Note, Team, Turn
+from tasks_app.state.alerts import queue_alert
+from tasks_app.state.events import needs_changed, wake_scheduler
+
+
+def unread(team: Team, member: Member | None) -> QuerySet[Message]:
+    return Message.objects.filter(team=team, member=member, delivered_at=None)
+
+
+def untold(turn: Turn) -> QuerySet[Note]:
+    return Note.objects.filter(task=turn.task_id, told=False) if turn.task_id else Note.objects.none()
+
+
+def hand_over(turn: Turn, messages: list[Message], notes: list[Note]) -> None:
+    if notes:
+        Note.objects.filter(pk__in=[note.pk for note in notes]).update(told=True, turn=turn)
+    if messages:
+        unread(turn.team, turn.member).filter(pk__lte=messages[-1].pk).update(delivered_at=timezone.now(), turn=turn)
+        inbox_changed(turn.team, for_owner=False)
+
+
+def close_deliveries(turn: Turn, *, heard: bool) -> None:
+    """What a run was given is consumed when it ends. If it was cut short, the next run gets it again."""
+    if heard:
+        changed = turn.messages.update(consumed_at=timezone.now())
+    else:
+        changed = turn.messages.update(delivered_at=None, turn=None)
+        turn.notes.update(told=False, turn=None)
+    if changed:
+        inbox_changed(turn.team, for_owner=False)
+
+
+def post(team: Team, sender: str, member: Member | None, body: str, *, from_agent: bool = False) -> None:
+    """A message that the panel writes, or carries for a member. Without `member` it is for the owner."""
+    recipient = member.name if member else OWNER_INBOX
+    Message.objects.create(
+        team=team, sender=sender, member=member, recipient=recipient, body=body, from_agent=from_agent
+    )
+    inbox_changed(team, for_owner=member is None)
+
+
+def count_wake(team: Team) -> bool:
+    """Count one more run that agents caused each other. False at the cap, of which the owner is told once."""
+    teams = Team.objects.filter(pk=team.pk)
+    if not teams.filter(wakes__lte=limits.WAKES_IN_A_ROW).update(wakes=F("wakes") + 1):
+        return False
+    team.wakes = teams.values_list("wakes", flat=True).get()
+    if team.wakes <= limits.WAKES_IN_A_ROW:
+        return True
+    notice = gettext_noop(
+        "The members have woken each other %(count)s times in a row without finishing a task, "
+        "so their messages now wait. Send any message, or resume the team, to let them go on."
+    )
+    post(team, PANEL.name, None, notice % {"count": limits.WAKES_IN_A_ROW})
+    queue_alert(f"{team.name}: the members keep waking each other", notice)
+    return False
+
+
+def message_text(message: Message) -> str:
+    return f"{'Broadcast' if message.broadcast else 'Message'} from {message.sender}:\n{message.body}"
+
+
+def note_text(note: Note) -> str:
+    place = f" at {note.path}:{note.line}" if note.line else f" on {note.path}" if note.path else ""
+    return f"{note.kind.capitalize()} from {note.by}{place}:\n{note.text}"
+
+
+def inbox_changed(team: Team, *, for_owner: bool) -> None:
+    publish(team.topic, {"kind": "inbox"})
+    if for_owner:
+        needs_changed()
+    else:
+        wake_scheduler(team.pk)

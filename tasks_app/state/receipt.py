@@ -1,0 +1,97 @@
+"""A task's proof, as Markdown for a pull request: every gate, who judged, and which commit."""
+
+import re
+from collections import defaultdict
+
+from django.db.models import Q
+
+from employees.models import Run
+from tasks_app.models import Gate, GateResult, Outcome, Status, Task
+
+OUTCOME_WORDS = {Outcome.PASS: "passed", Outcome.FAIL: "failed", Outcome.ERROR: "could not verify"}
+VERDICT_SENTENCES = {
+    "verified": "Verified independently.",
+    "checked": "Passed the checks; no verifier judged it.",
+    "unverified": "Unverified: no check or verifier passed this commit.",
+}
+LONGEST_CELL = 200
+
+
+def verdict_label(task: Task) -> str:
+    """For a finished task: verified, checked or unverified. Prefetch `gates` to label many."""
+    if task.status != Status.DONE:
+        return ""
+    passed = {each.gate for each in task.gates.all() if each.outcome == Outcome.PASS and each.commit == task.commit}
+    if task.forced or not passed & {Gate.CHECKS, Gate.V1, Gate.V2}:
+        return "unverified"
+    return "verified" if passed & {Gate.V1, Gate.V2} else "checked"
+
+
+def receipt_markdown(task: Task) -> str:
+    gates = list(task.gates.select_related("turn__run"))
+    standing = VERDICT_SENTENCES.get(verdict_label(task), f"Status: {task.status}.")
+    if task.forced and task.status == Status.DONE:
+        standing = "Unverified: the owner forced it past the gates."
+    commit = f" Commit `{task.commit[:10]}`." if task.commit else ""
+    parts = [f"## #{task.pk} {_cell(task.title, 500)}", f"**{standing}**{commit}", _quoted(task.result)]
+    if task.dod:
+        parts += ["### Definition of done", _quoted(task.dod)]
+    if gates:
+        parts += ["### Gates", _table(["Gate", "Outcome", "Commit", "By", "Notes"], [*map(_gate_row, gates)])]
+    if subtasks := list(task.descendants.select_related("member").prefetch_related("gates").order_by("id")):
+        parts += [
+            "### Subtasks",
+            _table(["Task", "Member", "Status", "Verdicts", "Rounds"], [*map(_task_row, subtasks)]),
+        ]
+    if spend := _spend_rows(task):
+        parts += ["### Members and spend", _table(["Member", "Model", "Runs", "Tokens", "Cost"], spend)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _gate_row(result: GateResult) -> list[str]:
+    turn = result.turn
+    judge = f"{result.by} ({_model(turn.run)})" if turn and turn.run and turn.run.is_agent else result.by
+    stand_in = f"{turn.stand_in['why']} " if turn and turn.stand_in else ""
+    outcome = OUTCOME_WORDS[Outcome(result.outcome)]
+    return [str(result.get_gate_display()), outcome, result.commit[:10], judge, stand_in + result.text]
+
+
+def _task_row(task: Task) -> list[str]:
+    verdicts = ", ".join(f"{each.gate} {each.outcome}" for each in task.gates.all() if each.gate != Gate.MERGE)
+    status = "done, forced" if task.forced and task.status == Status.DONE else task.status
+    attempts = task.rounds + (task.status == Status.DONE)
+    return [str(task), task.member.name if task.member else "", status, verdicts, str(attempts)]
+
+
+def _spend_rows(task: Task) -> list[list[str]]:
+    runs = Run.objects.filter(Q(turn__task=task) | Q(turn__task__root=task), is_agent=True)
+    by_seat: dict[tuple[str, str], list[Run]] = defaultdict(list)
+    for run in runs.select_related("turn").defer("answer", "progress").order_by("id"):
+        stand_in = f". {run.turn.stand_in['why']}" if run.turn.stand_in else ""
+        by_seat[run.agent, _model(run) + stand_in].append(run)
+    rows = [[name, model, *_totals(its_runs)] for (name, model), its_runs in by_seat.items()]
+    return [*rows, ["Total", "", *_totals([run for each in by_seat.values() for run in each])]] if rows[1:] else rows
+
+
+def _totals(runs: list[Run]) -> list[str]:
+    costs = [run.cost_usd for run in runs if run.cost_usd is not None]
+    cost = "unknown" if not costs else f"{'at least ' * (len(costs) < len(runs))}${sum(costs):.2f}"
+    return [str(len(runs)), f"{sum(run.input_tokens + run.output_tokens for run in runs):,}", cost]
+
+
+def _model(run: Run) -> str:
+    return run.runtime if run.model in ("", "default") else f"{run.runtime}, {run.model}"
+
+
+def _table(heads: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(map(_cell, row))} |" for row in [heads, ["---"] * len(heads), *rows])
+
+
+def _cell(text: str, longest: int = LONGEST_CELL) -> str:
+    flat = " ".join(text[: 4 * longest].split())
+    return re.sub(r"[\\|<>`*\[\]]", r"\\\g<0>", flat if len(flat) <= longest else f"{flat[:longest]}…")
+
+
+def _quoted(text: str) -> str:
+    """An author's words are set off, so that they cannot pose as a line of the receipt."""
+    return "\n".join(f"> {line}".rstrip() for line in text.replace("<", "&lt;").splitlines())

@@ -1,0 +1,205 @@
+"""The one place where a task's status changes, with all that follows from it in the same transaction."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from jaw_web.access.caller import PANEL, Caller
+from jaw_web.address import public_url
+from jaw_web.errors import NotFound, Refused
+from jaw_web.wording import code_word
+from tasks_app.models import (
+    FINISHED,
+    NO_REASON,
+    PASSING_REASONS,
+    UNFINISHED,
+    Note,
+    NoteKind,
+    Reason,
+    Status,
+    Task,
+    TaskKind,
+    Team,
+    Turn,
+    Why,
+)
+from tasks_app.state import dependencies
+from tasks_app.state.alerts import queue_alert
+from tasks_app.state.events import needs_changed, tasks_changed
+from tasks_app.state.turn_control import halt_turns
+
+BATCH = 500
+RESULT_IN_NOTE = 8000
+_RESTING = {Status.BACKLOG, Status.PENDING, Status.BLOCKED}
+_ENDS = set(FINISHED)
+NEXT: dict[str, set[Status]] = {
+    Status.BACKLOG: _RESTING | _ENDS | {Status.REVIEW},
+    Status.PENDING: _RESTING | _ENDS | {Status.REVIEW, Status.IN_PROGRESS},
+    Status.BLOCKED: _RESTING | _ENDS | {Status.REVIEW},
+    Status.IN_PROGRESS: _RESTING | _ENDS | {Status.REVIEW},
+    Status.REVIEW: _RESTING | _ENDS | {Status.REVIEW},
+    Status.DONE: _RESTING | {Status.FAILED, Status.CANCELLED},
+    Status.FAILED: _RESTING | _ENDS | {Status.REVIEW},
+    Status.CANCELLED: _RESTING | _ENDS | {Status.REVIEW},
+}
+_GRAPH_REASONS = (Reason.DEPENDENCY, Reason.DEPENDENCY_FAILED, Reason.SUBTASKS)
+WAITS_ON_GRAPH = Q(status=Status.PENDING) | Q(status=Status.BLOCKED, reason__in=_GRAPH_REASONS)
+
+
+def fresh(task: Task) -> Task:
+    """The task as it is now. Inside `writing()`, it stays so."""
+    try:
+        return Task.objects.select_related("team", "member").get(pk=task.pk)
+    except Task.DoesNotExist:
+        raise NotFound(_("Task #%(id)s is gone, with its team.") % {"id": task.pk}) from None
+
+
+def move(task: Task, to: Status, by: Caller = PANEL, why: Why = NO_REASON, **changes: Any) -> Task:
+    """Move a task, inside `writing()`. One that is sent to `pending` but cannot start is blocked instead."""
+    if to == Status.PENDING:
+        changes = {"stage": ""} | changes
+        if (member := changes.get("member", task.member)) and member.removed:
+            changes |= {"member": None, "addressed": False}
+        if obstacle := dependencies.obstacles([task]).get(task.pk):
+            to, why = Status.BLOCKED, obstacle
+    _move_all([task], to, by, why, changes)
+    return task
+
+
+def reconsider(tasks: Iterable[Task], by: Caller = PANEL) -> None:
+    """Block or release tasks that wait on other tasks, as those now stand."""
+    waiting = list(tasks)
+    for start in range(0, len(waiting), BATCH):
+        batch = waiting[start : start + BATCH]
+        found = dependencies.obstacles(batch)
+        alike: dict[tuple[str, Why], list[Task]] = defaultdict(list)
+        for task in batch:
+            why = found.get(task.pk, NO_REASON)
+            if (task.reason, task.detail_values if task.reason else {}) != (why.reason, why.values):
+                alike[task.status, why].append(task)
+        for (_status, why), group in alike.items():
+            _move_all(group, Status.BLOCKED if why.reason else Status.PENDING, by, why, {})
+
+
+def tell(task_id: int, kind: NoteKind, by: str, text: str, **fields: Any) -> None:
+    """Leave a note for the task's next run. An urgent one resumes a task that waits for its subtasks."""
+    Note.objects.create(task_id=task_id, kind=kind, by=by, text=text, **fields)
+    reconsider(Task.objects.filter(pk=task_id, reason=Reason.SUBTASKS).select_related("team"))
+
+
+def leave_notice(task: Task, text: str) -> None:
+    """The panel's word to the task's next run, once however often the cause repeats before then."""
+    Note.objects.get_or_create(task=task, kind=NoteKind.NOTICE, by=PANEL.name, text=text, told=False)
+
+
+def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: dict[str, Any]) -> None:
+    """The tasks are of one team, and have one status."""
+    was, ids = tasks[0].status, [task.pk for task in tasks]
+    _check(tasks, to)
+    values = _values(to, why, by, changes)
+    if Task.objects.filter(pk__in=ids, status=was).update(**values) != len(ids):
+        raise Refused(_("Task #%(id)s has just changed. Look at it again.") % {"id": ids[0]})
+    needed = {task.pk for task in tasks if task.needs_owner}
+    for task in tasks:
+        for name, value in values.items():
+            setattr(task, name, value)
+    if was in (Status.IN_PROGRESS, Status.REVIEW):
+        halt_turns(Turn.objects.filter(task__in=ids))
+    tasks_changed(tasks, by, to, why.english or values.get("stage", ""))
+    for task in tasks:
+        _pass_on(task, was, newly_stuck=task.needs_owner and task.pk not in needed)
+    if needed or values["needs_owner"]:
+        needs_changed()
+
+
+def _check(tasks: Sequence[Task], to: Status) -> None:
+    for task in tasks:
+        if task.landing and to != Status.DONE:
+            raise Refused(_("Task #%(id)s is being merged this moment. Revert it once it is done.") % {"id": task.pk})
+        if to not in NEXT[task.status]:
+            raise Refused(
+                _("Task #%(id)s is %(status)s, so it cannot become %(to)s.")
+                % {"id": task.pk, "status": code_word(task.status), "to": code_word(to)}
+            )
+
+
+def _values(to: Status, why: Why, by: Caller, changes: dict[str, Any]) -> dict[str, Any]:
+    now = timezone.now()
+    stuck = to == Status.BLOCKED and why.reason not in PASSING_REASONS and not changes.get("asks")
+    values: dict[str, Any] = {
+        "status": to,
+        "reason": why.reason,
+        "detail_text": why.text,
+        "detail_values": why.values,
+        "needs_owner": stuck or (to == Status.FAILED and by == PANEL),
+        "asks": None,
+        "not_before": None,
+        "landing": False,
+        "updated_at": now,
+        "finished_at": now if to in FINISHED else None,
+    }
+    if to not in (Status.REVIEW, Status.DONE):
+        values |= {"candidate": "", "candidate_onto": ""}
+    if to not in (Status.REVIEW, Status.BLOCKED):
+        values["stage"] = ""
+    if to in (Status.BACKLOG, Status.PENDING):
+        values["forced"] = False
+    return values | changes
+
+
+def _pass_on(task: Task, was: str, *, newly_stuck: bool) -> None:
+    """What a move means for the task's subtasks, dependants and parent, and for the owner."""
+    if task.is_finished:
+        _cancel_subtasks(task)
+    elif was in FINISHED and task.status != Status.REVIEW:
+        _reopen_subtasks(task)
+    if task.kind == TaskKind.SYNC and task.status == Status.CANCELLED:  # or the waiting merge would make another
+        Team.objects.filter(pk=task.team_id).update(merge_wanted=False, merge_detail="")
+    if task.is_finished or was in FINISHED:
+        dependants = Task.objects.filter(depends_on=task).select_related("team")
+        reconsider(each for each in dependants if each.status == Status.PENDING or each.reason in _GRAPH_REASONS)
+    if task.status == Status.DONE and task.team.wakes and task.kind != TaskKind.EDITS:
+        Team.objects.filter(pk=task.team_id).update(wakes=0)
+    parent_hears = task.parent_id and (task.is_finished or (task.reason == Reason.DEPENDENCY_FAILED and newly_stuck))
+    if parent_hears and Task.objects.filter(pk=task.parent_id or 0, status__in=UNFINISHED).exists():
+        _tell_parent(task)
+    elif newly_stuck or (task.status == Status.DONE and task.kind == TaskKind.GOAL):
+        link = f"{public_url()}/teams/{task.team.name}/"
+        queue_alert(f"{task.team.name}: {task} is {task.status}", f"{task.why.english or task.result[:1000]}\n{link}")
+
+
+def _cancel_subtasks(task: Task) -> None:
+    why = Why(Reason.PARENT_ENDED, gettext_noop("Its parent #%(id)s has ended."), id=task.pk)
+    for subtask in list(task.subtasks.all()):
+        if not subtask.is_finished and not subtask.landing:
+            move(fresh(subtask), Status.CANCELLED, why=why)  # afresh: cancelling one can block the next
+
+
+def _reopen_subtasks(task: Task) -> None:
+    """Those that ended only because their parent did."""
+    for subtask in list(task.subtasks.filter(reason=Reason.PARENT_ENDED).order_by("id")):
+        move(fresh(subtask), Status.PENDING)
+    if task.status == Status.PENDING:
+        reconsider([task])
+
+
+def _tell_parent(task: Task) -> None:
+    assert task.parent_id
+    outcome = task.result[:RESULT_IN_NOTE] if task.status == Status.DONE else task.why.english
+    text = f"#{task.pk} “{task.title}” is {task.status}.\n\n{outcome}".strip()
+    urgent = task.status in (Status.FAILED, Status.BLOCKED)
+    if task.status == Status.FAILED:  # what to do about it is for its leader to say
+        task.needs_owner = False
+        Task.objects.filter(pk=task.pk).update(needs_owner=False)
+    author = task.member.name if task.member else PANEL.name
+    tell(task.parent_id, NoteKind.SUBTASK, author, text, about=task, urgent=urgent)
+
+
+def put_back(task: Task, by: Caller, **changes: Any) -> Task:
+    """Back to `pending`, for whomever it was open to at first."""
+    return move(task, Status.PENDING, by, member=task.member if task.addressed else None, **changes)

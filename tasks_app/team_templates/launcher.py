@@ -1,0 +1,83 @@
+"""Turning a template into a team. All that can be checked is checked before anything is made."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from jaw_web.access.caller import Caller
+from jaw_web.db import writing
+from jaw_web.errors import Invalid
+from jaw_web.names import clean_text
+from jaw_web.validation import blaming, field_key
+from tasks_app.actions import team_lifecycle
+from tasks_app.actions.members import spawn
+from tasks_app.actions.task_create import create_tasks, set_goal
+from tasks_app.actions.teams import create_team, free_team_name
+from tasks_app.models import Team
+from tasks_app.team_templates import document
+from tasks_app.team_templates.blueprint import Blueprint, draw_up
+from tasks_app.team_templates.catalog import Template, define, get_template
+from tasks_app.team_templates.variables import used_in
+
+
+def launch(
+    caller: Caller,
+    name: str,
+    *,
+    goal: str = "",
+    variables: Mapping[str, str] | None = None,
+    repo: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    profiles: Mapping[str, Mapping[str, str]] | None = None,
+) -> Team:
+    """`settings` win over the template's team settings. `profiles`, by role, serve the seats that name no runtime."""
+    caller.require_owner(_("launch a template"))
+    template = get_template(name)
+    values = _values(template, goal, variables or {})
+    with blaming(template.file.name):
+        data = document.parse(template.text)
+        definition = define(data, values)
+        about_goal = {index for index, task in enumerate(data.get("tasks", ())) if "goal" in used_in(task)}
+        blueprint = draw_up(definition, template.file.parent, values["goal"], about_goal, profiles or {})
+    chosen: dict[str, Any] = {**blueprint.settings, "template": template.name, **(settings or {})}
+    team = create_team(caller, values["team_name"], repo=repo if definition.repository else None, **chosen)
+    try:
+        with blaming(template.file.name), writing():
+            _staff(caller, team, blueprint)
+    except Exception:
+        team_lifecycle.destroy(caller, team)
+        raise
+    return Team.objects.get(pk=team.pk)
+
+
+def _values(template: Template, goal: str, variables: Mapping[str, str]) -> dict[str, str]:
+    given = {field_key(name): value for name, value in variables.items()}
+    known = ["goal", "team_name", *template.variables]
+    for name in given:
+        if name not in known:
+            raise Invalid(
+                _("%(file)s has no variable “%(name)s”. Its variables are: %(names)s.")
+                % {"file": template.file.name, "name": name[:80], "names": ", ".join(known)}
+            )
+    values = {name: value for name, value in template.variables.items() if value is not None} | given
+    if missing := template.variables.keys() - values.keys():
+        raise Invalid(
+            _("%(file)s uses {{%(name)s}}, which has no value. Give one with --var %(name)s=VALUE.")
+            % {"file": template.file.name, "name": min(missing)}
+        )
+    return values | {
+        "goal": clean_text(goal or values.get("goal", ""), what=_("goal")),
+        "team_name": given.get("team_name", "").strip() or free_team_name(values.get("team_name") or template.name),
+    }
+
+
+def _staff(caller: Caller, team: Team, blueprint: Blueprint) -> None:
+    for place, seat in blueprint.seats.items():
+        with blaming(place):
+            spawn(caller, team, run_brief=False, **seat)
+    parent = set_goal(caller, team, blueprint.goal).pk if blueprint.goal else None
+    if blueprint.tasks:
+        with blaming("tasks"):
+            create_tasks(caller, team, [replace(draft, parent=parent) for draft in blueprint.tasks])

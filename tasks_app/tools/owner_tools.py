@@ -1,0 +1,56 @@
+"""The tools that only the boss has. Merging, final approval and overrides are left to the person."""
+
+from typing import Any
+
+from pydantic import Field
+
+from employees.models import Employee
+from tasks_app.actions.teams import create_team
+from tasks_app.serializers.teams import team_json
+from tasks_app.state.team_queries import visible_teams
+from tasks_app.tools.base import Agent, Rank, Tool
+
+
+class ListTeams(Tool):
+    """List the teams, each with its repository and its state."""
+
+    rank = Rank.BOSS
+    read_only = True
+
+    def run(self, agent: Agent) -> Any:
+        return {"teams": [team_json(team, agent.caller) for team in visible_teams(agent.caller)]}
+
+
+class ListEmployees(Tool):
+    """List the employees that you can `dispatch` to or `spawn` from."""
+
+    rank = Rank.BOSS
+    read_only = True
+
+    def run(self, agent: Agent) -> Any:
+        agent.caller.require_owner("list the employees")
+        columns = Employee.objects.values_list("name", "specialty", "runtime", "model", "access")
+        return {
+            "employees": [
+                dict(zip(("name", "role", "runtime", "model", "access"), row, strict=True)) for row in columns
+            ]
+        }
+
+
+class CreateTeam(Tool):
+    """Create a team: a board and an inbox around one git repository. Then `spawn` members and `create_tasks`.
+    Finished work gathers on the team's own branch; the user's branch moves only when they run `jaw team merge`."""
+
+    rank = Rank.BOSS
+    name: str
+    repo: str = Field("", description="The repository's full path. Leave it out for work that needs none.")
+    description: str = ""
+    check: str = Field("", description="The command that every change must pass, such as `pytest -q`.")
+    setup: str = Field("", description="The command that prepares a fresh checkout, such as `npm ci`.")
+
+    def run(self, agent: Agent) -> Any:
+        settings: dict[str, Any] = {"description": self.description, "check_command": self.check, "setup": self.setup}
+        return team_json(create_team(agent.caller, self.name, repo=self.repo or None, **settings), agent.caller)
+
+
+TOOLS = (ListTeams, ListEmployees, CreateTeam)

@@ -1,0 +1,79 @@
+"""Where a team's files are on this host. Folders are named by id, so their paths are short and ASCII."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from employees.keeper.rules import ALWAYS_WRITABLE
+from employees.models import Employee
+from employees.runs.environment import SHARED_STORES
+from employees.runtimes.registry import login_folders
+from jaw_web.errors import Invalid
+from tasks_app.git import Checkout, Repository, Unreachable, Worktree, find_checkout
+from tasks_app.models import Member, Task, Team
+
+PRIVATE_TARGET = "main"
+
+
+def private_folder(team: Team) -> Path:
+    return Path(settings.JAW_HOME) / "repos" / str(team.pk)
+
+
+def mirrors_folder() -> Path:
+    return Path(settings.JAW_HOME) / "mirrors"
+
+
+def mirror_folder(team: Team) -> Path:
+    """This process's copy of a shared team's repository."""
+    return mirrors_folder() / str(team.pk)
+
+
+def team_folder(team: Team) -> Path:
+    return Path(settings.JAW_HOME) / "work" / str(team.pk)
+
+
+def seat_folder(member: Member) -> Path:
+    return team_folder(member.team) / f"member-{member.pk}"
+
+
+def bench_folder(team: Team, bench: int) -> Path:
+    return team_folder(team) / f"checks-{bench}"
+
+
+def artifacts_folder(task: Task) -> Path:
+    return Path(settings.JAW_HOME) / "artifacts" / str(task.pk)
+
+
+def users_checkout(folder: Path) -> Checkout | None:
+    """The checkout around a folder that the user names. An agent can write its worktree's `.git`, so never that."""
+    if folder.resolve().is_relative_to(Path(settings.JAW_HOME) / "work"):
+        raise Invalid(_("That folder is an agent's worktree. Go to your own checkout, or name the team with --team."))
+    return find_checkout(folder)
+
+
+def checkout_of(team: Team) -> Path | None:
+    """The user's own checkout, if it is on this host."""
+    return Path(team.repo) if team.repo and team.host == settings.JAW_HOST_NAME else None
+
+
+def local_repository(team: Team) -> Repository:
+    """That of a team that is not shared. Go through `branches_of`, which serves every team."""
+    if settings.JAW_CLUSTER and team.host != settings.JAW_HOST_NAME:
+        raise Unreachable(_("The repository of %(team)s is on the host %(host)s.") % {"team": team, "host": team.host})
+    return Repository(team.repo) if team.repo else Repository.create_private(private_folder(team))
+
+
+def worktree_in(repository: Repository, folder: Path) -> Worktree:
+    return Worktree(repository, folder / "tree", folder / "git", _open_to_runs)
+
+
+def _open_to_runs() -> list[Path]:
+    granted = (model.objects.values_list("writable", flat=True) for model in (Team, Member, Employee))
+    named = [Path(folder) for rows in granted for folders in rows for folder in folders]
+    stores = [Path.home() / tool / name for tool, names in SHARED_STORES.items() for name in names]
+    return [*ALWAYS_WRITABLE, Path(settings.JAW_HOME), *stores, *login_folders(), *named]
+
+
+def has_worktree(member: Member) -> bool:
+    return (seat_folder(member) / "tree").is_dir()

@@ -1,0 +1,123 @@
+"""A team's branches. Every ref that the panel reads or moves goes through here."""
+
+from django.db.models import Q
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from tasks_app.git import GitError, Moved, Repository
+from tasks_app.models import Member, Task, Team, Turn
+from tasks_app.workspaces.locks import git_lock
+from tasks_app.workspaces.origins import origin_of
+from tasks_app.workspaces.paths import local_repository
+
+
+class Branches:
+    """Those of a team whose repository is on this host."""
+
+    def __init__(self, team: Team, repository: Repository) -> None:
+        self.team = team
+        self.repository = repository
+
+    def tip(self, branch: str) -> str | None:
+        return self.repository.tip(branch)
+
+    def require(self, branch: str) -> str:
+        if tip := self.tip(branch):
+            return tip
+        raise GitError(
+            _("The branch “%(branch)s” is gone. Restore it, or change the team's target.") % {"branch": branch}
+        )
+
+    def resolve(self, revision: str) -> str:
+        return self.repository.resolve(revision)
+
+    def advance(self, branch: str, new: str, old: str | None) -> None:
+        """Raises `Moved` unless the branch is still at `old`."""
+        if new != old:
+            self.repository.advance(branch, new, old)
+
+    def place(self, branch: str, commit: str) -> None:
+        if self.tip(branch) != commit:
+            self.repository.set_branch(branch, commit)
+
+    def delete(self, branch: str) -> None:
+        self.repository.delete_branch(branch)
+
+    def hold(self, commit: str) -> None:
+        """Let every host find a commit that is on no branch. Call it before a row names the commit."""
+
+    def obtain(self, *commits: str) -> None:
+        """Make sure of commits that a row names, which another host may have made."""
+
+    def base_of(self, task: Task) -> str:
+        """The tip of the branch that a task starts from and lands on. A root's is made when a subtask needs it."""
+        if tip := self.tip(task.bound_for):
+            return tip
+        root = Task.objects.get(pk=task.root_id) if task.root_id else None
+        tip = (root.commit or self.base_of(root)) if root else self.require(self.team.target)
+        self.advance(task.bound_for, tip, None)
+        if root and not root.commit:
+            Task.objects.filter(pk=root.pk, commit="").update(base=tip, commit=tip)
+        return tip
+
+    def of_member(self, member: Member) -> str:
+        return f"{self.team.branch_prefix}member/{slugify(member.name, allow_unicode=True) or member.pk}"
+
+    def keep(self, member: Member, commit: str) -> str:
+        """Give a branch of their own to files that belong to no task."""
+        branch = f"{self.team.branch_prefix}rescued/{member.pk}-{commit[:8]}"
+        self.place(branch, commit)
+        return branch
+
+
+class SharedBranches(Branches):
+    """Those of a shared team. Taking `git_lock` updates the mirror, and a branch moves at the origin first."""
+
+    def __init__(self, team: Team, turn: Turn | None) -> None:
+        self._origin, self._turn = origin_of(team), turn
+        super().__init__(team, self._origin.mirror())
+
+    def advance(self, branch: str, new: str, old: str | None) -> None:
+        if new != old:
+            with git_lock(self.team):
+                self._push(branch, new, old)
+
+    def place(self, branch: str, commit: str) -> None:
+        with git_lock(self.team):
+            if (old := self.tip(branch)) and not self.repository.is_ancestor(old, commit):
+                self.hold(old)  # tasks started from it, or landed on it
+            self.advance(branch, commit, old)
+
+    def delete(self, branch: str) -> None:
+        with git_lock(self.team):
+            if old := self.tip(branch):
+                self._push(branch, None, old)
+
+    def hold(self, commit: str) -> None:
+        with git_lock(self.team):
+            old = self.tip(self.team.held)
+            parents = [old, commit] if old else [commit]
+            self._push(self.team.held, self.repository.empty_commit(parents, "Hold commits that tasks name"), old)
+
+    def obtain(self, *commits: str) -> None:
+        if not all(map(self.repository.has_commit, filter(None, set(commits)))):
+            with git_lock(self.team):
+                pass
+
+    def _push(self, branch: str, new: str | None, old: str | None) -> None:
+        if self._turn and not Turn.objects.filter(Q(open=True) | Q(unsaved=True), pk=self._turn.pk).exists():
+            raise Moved(_("The task was taken from this worker while it was lost."))
+        self._origin.push(branch, new, old)
+        self.repository.set_branches({branch: new})
+
+
+def branches_of(team: Team, turn: Turn | None = None) -> Branches:
+    """Given the turn on whose behalf they are moved, they refuse to once it has been taken from this host."""
+    return SharedBranches(team, turn) if team.is_shared else Branches(team, local_repository(team))
+
+
+def repository_with(task: Task) -> Repository:
+    """For reading a task's change, in any process."""
+    branches = branches_of(task.team)
+    branches.obtain(task.base, task.commit)
+    return branches.repository

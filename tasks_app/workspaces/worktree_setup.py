@@ -1,0 +1,69 @@
+"""Making a worktree fit to work in: the commit's files, the copied files and the team's set-up."""
+
+import hashlib
+import shlex
+from pathlib import Path
+
+from django.utils.translation import gettext_noop
+
+from jaw_web.access.caller import PANEL
+from jaw_web.db import writing
+from tasks_app.git import Repository, Worktree
+from tasks_app.models import Member, Team
+from tasks_app.state.messages import post
+from tasks_app.workspaces.paths import checkout_of, seat_folder, worktree_in
+from tasks_app.workspaces.submodule_notice import tell_what_is_left_out
+from tasks_app.workspaces.team_branches import Branches
+
+# The set-up runs again when one of these changes.
+DEPENDENCY_FILES = (
+    *("package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"),
+    *("requirements.txt", "requirements-dev.txt", "pyproject.toml", "setup.py", "setup.cfg", "environment.yml"),
+    *("uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock"),
+    *("Cargo.toml", "Cargo.lock", "go.mod", "go.sum", "Gemfile", "Gemfile.lock", "composer.json", "composer.lock"),
+    *("pom.xml", "build.gradle", "build.gradle.kts", "mix.exs", "mix.lock", "pubspec.yaml", "pubspec.lock"),
+    *("Package.swift", "packages.lock.json"),
+)
+
+
+def switch(branches: Branches, member: Member, commit: str) -> Worktree:
+    """Put a member's worktree on a commit. Edits that nobody had saved get a branch, and the owner is told."""
+    team = member.team
+    worktree = worktree_in(branches.repository, seat_folder(member))
+    if rescued := worktree.switch(commit, wipe_ignored=team.is_scratch):
+        branch = branches.keep(member, rescued)
+        text = gettext_noop("The worktree of %(name)s had unsaved edits. They are on `%(branch)s`.")
+        with writing():
+            post(team, PANEL.name, None, text % {"name": member.name, "branch": branch})
+    tell_what_is_left_out(worktree, member)
+    copy_files(team, worktree)
+    return worktree
+
+
+def copy_files(team: Team, worktree: Worktree) -> None:
+    if team.copy and (checkout := checkout_of(team)):
+        worktree.copy_from(checkout, team.copy)
+
+
+def needs_setup(team: Team, repository: Repository, folder: Path, commit: str) -> bool:
+    stamp = _stamp_file(folder)
+    if not team.setup or (stamp.exists() and stamp.read_text() == _stamp(team, repository, commit)):
+        return False
+    stamp.unlink(missing_ok=True)  # one that fails halfway leaves the worktree fit for no commit
+    return True
+
+
+def note_setup(team: Team, repository: Repository, folder: Path, commit: str) -> None:
+    _stamp_file(folder).write_text(_stamp(team, repository, commit))
+
+
+def shell(command: str) -> str:
+    return shlex.join(["/bin/sh", "-c", command])
+
+
+def _stamp_file(folder: Path) -> Path:
+    return folder / "set-up"
+
+
+def _stamp(team: Team, repository: Repository, commit: str) -> str:
+    return hashlib.sha256(f"{team.setup}\0{repository.fingerprint(commit, DEPENDENCY_FILES)}".encode()).hexdigest()

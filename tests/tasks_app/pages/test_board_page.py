@@ -1,0 +1,120 @@
+import re
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from employees.models import Employee
+from tasks_app.actions.composer import split_leading_name
+from tasks_app.models import Dependency, GateResult, Member, Reason, Status, Task, Team
+
+
+@pytest.fixture
+def team(db):
+    return Team.objects.create(name="Shop", key="shop", slug="shop", target="main")
+
+
+def fill(team, first, count):
+    """Employees, members and teams, and tasks of every status with dependencies and gates."""
+    for number in range(first, first + count):
+        name = f"n{number}"
+        Team.objects.create(name=name, key=name, slug=name)
+        employee = Employee.objects.create(name=name, key=name, runtime="claude")
+        member = Member.objects.create(team=team, name=name, key=name, runtime="claude", employee=employee)
+        tasks = Task.objects.bulk_create(
+            Task(
+                team=team,
+                title=f"{status} {number}",
+                status=status,
+                reason=Reason.DEPENDENCY if status == Status.BLOCKED else "",
+                member=member,
+                commit="c" * 40,
+            )
+            for status in Status
+        )
+        Dependency.objects.create(task=tasks[2], needs=tasks[1])
+        GateResult.objects.bulk_create(
+            GateResult(task=task, gate="v1", outcome="pass", commit="c" * 40) for task in tasks
+        )
+
+
+def titles(client, **query):
+    return re.findall(r'class="card-title"[^>]*>([^<]*)', client.get("/teams/Shop/columns/", query).text)
+
+
+@pytest.mark.parametrize("part", ["", "columns/", "status/", "tasks/{}/"])
+def test_queries_do_not_grow_with_the_board(admin_client, team, part):
+    def queries():
+        url = "/teams/Shop/" + part.format(team.tasks.earliest("pk").pk)
+        with CaptureQueriesContext(connection) as captured:
+            assert admin_client.get(url).status_code == 200
+        return len(captured)
+
+    fill(team, 0, 1)
+    few = queries()
+    fill(team, 1, 30)
+    assert queries() == few
+
+
+def test_search_and_member_filter(admin_client, team):
+    fill(team, 0, 2)
+    korean = Task.objects.create(team=team, title="한글 100%", description="about invoices")
+
+    assert titles(admin_client, q="DONE 1", member="N1") == ["done 1"]
+    assert titles(admin_client, q="cancelled", member="n0") == ["cancelled 0"]
+    for search in (f"#{korean.pk}", "invoices", "%", "\u1112\u1161\u11ab"):
+        assert titles(admin_client, q=search) == [korean.title]
+    assert titles(admin_client, q="9" * 40 + "\0") == []
+
+
+def test_a_card_shows_only_the_verdicts_on_its_present_commit(admin_client, team):
+    task = Task.objects.create(team=team, title="Reworked", status=Status.REVIEW, stage="v1", commit="new")
+    GateResult.objects.create(task=task, gate="v2", outcome="pass", commit="old")
+    GateResult.objects.create(task=task, gate="checks", outcome="pass", commit="new")
+
+    html = admin_client.get("/teams/Shop/columns/").text
+
+    assert re.findall(r"badge green.*?</svg>(\w+)", html) == ["Checks"]
+
+
+def test_the_front_door_opens_the_first_visit_until_there_is_work(admin_client):
+    scratch, _ = Team.objects.get_or_create(key="scratch", defaults={"name": "scratch", "slug": "scratch"})
+    assert admin_client.get("/").url == "/welcome/"
+    Task.objects.create(team=scratch, title="Something")
+    assert admin_client.get("/").url == "/teams/scratch/"
+
+
+def test_the_boss_sets_goals_and_steers_tasks(admin_client, team):
+    def say(text):
+        return admin_client.post("/teams/Shop/boss/", {"text": text})
+
+    assert "has no leader" in say("Ship it").text
+    Member.objects.create(team=team, name="Lee", key="lee", role="leader", runtime="claude")
+
+    say("/etc/hosts is parsed wrongly")
+    say("/TASK Write the notes\r\nFor the release")
+    goal, task = team.tasks.order_by("pk")
+    assert (goal.kind, goal.title, goal.member.name) == ("goal", "/etc/hosts is parsed wrongly", "Lee")
+    assert (task.title, task.description) == ("Write the notes", "Write the notes\nFor the release")
+
+    assert say("/cancel").text == "Write it like this: /cancel ID"
+    assert str(task.pk) in say(f"/cancel #{task.pk}")["HX-Trigger"]
+    assert team.tasks.get(pk=task.pk).status == Status.CANCELLED
+
+    say("/employee reset")
+    assert "Frontend" in say("/employee list").text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("data fix it", ("Data", "fix it")),
+        ("DATA  lead fix it\nand this", ("Data Lead", "fix it\nand this")),
+        ("Data\nfix it", ("Data", "fix it")),
+        ("Data", ("Data", "")),
+        ("Database fix it", ("Database", "fix it")),
+        ("", ("", "")),
+    ],
+)
+def test_a_name_may_have_several_words(text, expected):
+    assert split_leading_name(text, ["Data", "Data Lead"]) == expected

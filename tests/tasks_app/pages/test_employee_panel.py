@@ -1,0 +1,35 @@
+import html
+import re
+
+from employees.models import Employee
+
+
+def test_the_folded_fields_are_saved_and_shown_again(admin_client):
+    Employee.objects.create(name="Spare", key="spare", runtime="codex")
+    form = {
+        "name": "Ann",
+        "runtime": "claude",
+        "effort": "unheard-of",
+        "skills": ["dev-testing"],
+        "writable": "/srv/a & b\r\n\r\n/srv/c",
+        "env": "NPM_TOKEN, PIP_TOKEN",
+        "fallback": "Spare",
+        "timeout": "90",
+        "silence": "0",
+    }
+
+    assert admin_client.post("/roster/new/", form).status_code == 204
+
+    ann = Employee.objects.get(key="ann")
+    assert (ann.env, ann.fallback.name, ann.timeout, ann.silence) == (["NPM_TOKEN", "PIP_TOKEN"], "Spare", 90, 0)
+    panel = admin_client.get("/roster/edit/ann/").text
+    assert html.unescape(re.search(r'name="writable".*?>(.*?)</textarea>', panel)[1]) == "/srv/a & b\n/srv/c"
+    assert 'value="dev-testing" checked' in panel
+    assert "<option selected>unheard-of</option>" in panel
+
+
+def test_a_limit_that_is_no_number_is_refused_by_name(admin_client):
+    answer = admin_client.post("/roster/new/", {"name": "Ann", "runtime": "claude", "timeout": "soon"})
+
+    assert (answer.status_code, answer.text) == (400, "“soon” is not a whole number.")
+    assert not Employee.objects.filter(key="ann").exists()

@@ -1,0 +1,48 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from employees.models import Account
+from employees.roster.actions import add_employee
+from jaw_web.access.caller import OWNER
+from tasks_app.doctor import examine
+from tests.support.programs import link_programs
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def programs(tmp_path, monkeypatch):
+    """A PATH with no agent CLI on it."""
+    link_programs(tmp_path / "bin", ())
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    return tmp_path / "bin"
+
+
+def findings():
+    return {finding.name: finding for finding in examine()}
+
+
+def test_a_missing_runtime_is_a_fault_only_if_someone_uses_it(programs):
+    add_employee(OWNER, "Ada", runtime="gemini")
+    found = findings()
+    assert (found["gemini"].ok, found["codex"].ok, found["git"].ok) == (False, None, True)
+    assert "npm" in found["gemini"].advice
+
+
+def test_a_runtime_that_is_logged_out_says_how_to_log_in(programs):
+    (programs / "codex").write_text('#!/bin/sh\n[ "$1" = --version ] && echo codex-cli 1.2.3\n')
+    (programs / "codex").chmod(0o755)
+    add_employee(OWNER, "Ada", runtime="codex")
+    codex = findings()["codex"]
+    assert (codex.ok, "1.2.3" in codex.detail, "codex login" in codex.advice) == (False, True, True)
+
+
+def test_quotas_and_bad_notification_urls_are_reported(programs, settings):
+    settings.JAW_NOTIFY_URLS = ["nonsense://hunter2"]
+    Account.objects.create(name="claude", host="local", parked_until=timezone.now() + timedelta(hours=1))
+    found = findings()
+    assert "claude is at its usage limit" in found["quota"].detail
+    assert found["notifications"].ok is False
+    assert "hunter2" not in str(found)
