@@ -1,7 +1,7 @@
 """Following every live run of this host from one thread.
 
 One loop, rather than a thread for each run, puts all runs' events into one transaction, and can never take more
-than one thread of the worker's pool. The offset in a run's row is its lease: see `recording.record`.
+than one thread of the worker's pool. The offset in a run's row is its lease: see `event_store.record`.
 """
 
 import logging

@@ -29,7 +29,7 @@ from jaw_web.db import writing
 
 
 @dataclass(frozen=True)
-class Site:
+class Workplace:
     """Where a run works, and what it may touch beside that."""
 
     cwd: Path
@@ -42,10 +42,10 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Order:
+class RunSpec:
     agent: str
     profile: Profile
-    site: Site
+    workplace: Workplace
     employee_id: int | None = None
     is_agent: bool = True
     standing: Sequence[Section] = ()
@@ -68,100 +68,114 @@ class Launcher:
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self._keeper.abandon()
 
-    def launch(self, order: Order, attach: Callable[[Run], None]) -> Run:
+    def launch(self, spec: RunSpec, attach: Callable[[Run], None]) -> Run:
         """The row is committed before the keeper gets its job, so no crash can launch an agent twice.
 
         `attach` runs in that transaction, and may raise to call the launch off.
         """
-        profile, site = order.profile, order.site
+        profile, workplace = spec.profile, spec.workplace
         runtime = get_runtime(profile.runtime)
         confinement = "" if profile.access == Access.FULL else confinement_in_force()
         token = secrets.token_urlsafe(32)
-        request = self._request(order, token, confined=bool(confinement))
+        request = self._request(spec, token, confined=bool(confinement))
         command = runtime.launch(request)
         with writing():
             run = Run.objects.create(
-                employee_id=order.employee_id,
-                agent=order.agent,
+                employee_id=spec.employee_id,
+                agent=spec.agent,
                 runtime=runtime.name,
                 model=profile.model,
                 effort=profile.effort,
                 access=profile.access,
                 confinement=confinement,
-                is_agent=order.is_agent,
+                is_agent=spec.is_agent,
                 host=settings.JAW_HOST_NAME,
                 mark=self._mark,
-                token_hash=token_hash(token) if order.is_agent else "",
+                token_hash=token_hash(token) if spec.is_agent else "",
                 keeper_pid=self._keeper.pid,
                 keeper_started=self._keeper.started,
                 session_id=request.session_id,
-                progress=asdict(replace(_opening_progress(order.resumes), folder=str(site.cwd), memory=command.memory)),
+                progress=asdict(
+                    replace(_opening_progress(spec.resumes), folder=str(workplace.cwd), memory=command.memory)
+                ),
             )
-            RunPrompt.objects.create(run=run, sections=[asdict(part) for part in (*order.standing, *order.message)])
+            RunPrompt.objects.create(run=run, sections=[asdict(part) for part in (*spec.standing, *spec.message)])
             attach(run)
         env = {name: value for name, value in request.env.items() if name not in command.unset}
         if confinement:
-            env |= withhold_credentials(env, request.run_dir, (*site.readable, *request.writable))
+            env |= withhold_credentials(env, request.run_dir, (*workplace.readable, *request.writable))
         self._keeper.begin(
             Job(
                 argv=command.argv,
-                cwd=site.cwd,
+                cwd=workplace.cwd,
                 env=env | command.env | {"JAW_RUN_ID": str(run.pk)},
                 stdin=command.stdin,
                 mark=self._mark,
                 time_limit=profile.timeout,
                 silence_limit=profile.silence,
                 log_limit=limits.LOG_BYTES,
-                confinement=_confinement(order, request, command) if confinement else None,
-                merge_stderr=not order.is_agent,
+                confinement=_confinement(spec, request, command) if confinement else None,
+                merge_stderr=not spec.is_agent,
             )
         )
         return run
 
-    def _request(self, order: Order, token: str, *, confined: bool) -> Request:
-        profile, site = order.profile, order.site
+    def _request(self, spec: RunSpec, token: str, *, confined: bool) -> Request:
+        profile, workplace = spec.profile, spec.workplace
         runtime = get_runtime(profile.runtime)
-        run_dir, state_dir = run_folder(self._mark), site.own_folder / "state"
+        run_dir, state_dir = run_folder(self._mark), workplace.own_folder / "state"
         state_dir.mkdir(parents=True, exist_ok=True)
         env = run_environment(
             inherited=os.environ,
-            keep=[*runtime.secrets, *profile.env, *site.keep_env],
-            cache_dir=site.own_folder / "cache",
+            keep=[*runtime.secrets, *profile.env, *workplace.keep_env],
+            cache_dir=workplace.own_folder / "cache",
             run_dir=run_dir,
             tool_dir=_tool_folder(settings.JAW_HOME),
         )
         identity = {"JAW_URL": panel_url(), "JAW_TOKEN": token}  # a check's token opens nothing
-        granted = () if profile.access == Access.READ_ONLY else (*map(Path, profile.writable), *site.writable)
+        granted = () if profile.access == Access.READ_ONLY else (*map(Path, profile.writable), *workplace.writable)
         return Request(
-            prompt=render(order.message),
-            instructions=render(order.standing),
-            cwd=site.cwd,
+            prompt=render(spec.message),
+            instructions=render(spec.standing),
+            cwd=workplace.cwd,
             state_dir=state_dir,
             run_dir=run_dir,
-            env=env | site.variables | identity,
+            env=env | workplace.variables | identity,
             access=profile.access,
             confined=confined,
             model=profile.model,
             effort=profile.effort,
-            session_id=order.resumes.session_id if order.resumes else "",
-            mcp_url=f"{panel_url()}/mcp" if order.with_tools and runtime.speaks_mcp else "",
-            images=tuple(order.images) if runtime.takes_images else (),
+            session_id=spec.resumes.session_id if spec.resumes else "",
+            mcp_url=f"{panel_url()}/mcp" if spec.with_tools and runtime.speaks_mcp else "",
+            images=tuple(spec.images) if runtime.takes_images else (),
             writable=tuple(granted),
             command=profile.command,
             time_limit=profile.timeout,
         )
 
 
-def _confinement(order: Order, request: Request, command: Launch) -> Confinement:
-    site, cli_state = order.site, command.writable
-    own = (request.state_dir, site.own_folder / "cache", request.run_dir, *cli_state, *shared_writable(Path.home()))
-    may_edit = order.profile.access != Access.READ_ONLY
+def _confinement(spec: RunSpec, request: Request, command: Launch) -> Confinement:
+    workplace, cli_state = spec.workplace, command.writable
+    own = (
+        request.state_dir,
+        workplace.own_folder / "cache",
+        request.run_dir,
+        *cli_state,
+        *shared_writable(Path.home()),
+    )
+    may_edit = spec.profile.access != Access.READ_ONLY
     return Confinement(
-        writable=(*own, *request.writable, *([site.cwd] if may_edit else [])),
-        readable=(site.cwd, _tool_folder(settings.JAW_HOME), skills_folder(), *site.readable, *command.readable),
+        writable=(*own, *request.writable, *([workplace.cwd] if may_edit else [])),
+        readable=(
+            workplace.cwd,
+            _tool_folder(settings.JAW_HOME),
+            skills_folder(),
+            *workplace.readable,
+            *command.readable,
+        ),
         hidden=(settings.JAW_HOME,),
         # The panel's own code too: it may be installed in a temporary folder, which every run can write.
-        protected=(*site.protected, IMPORT_ROOT, Path(sys.prefix)),
+        protected=(*workplace.protected, IMPORT_ROOT, Path(sys.prefix)),
         logins=(*all_logins(request), *npm_logins(request.env)),
     )
 

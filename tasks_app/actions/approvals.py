@@ -11,7 +11,7 @@ from jaw_web.wording import code_word
 from tasks_app.models import FINISHED, Gate, Outcome, Reason, Stage, Status, Task, TaskKind
 from tasks_app.state import gates, permissions
 from tasks_app.state.task_insert import add_task
-from tasks_app.state.transitions import fresh, move
+from tasks_app.state.transitions import move, reload_task
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.team_branches import branches_of
 
@@ -43,7 +43,7 @@ def reject(caller: Caller, task: Task, reason: str) -> Task:
 def revert(caller: Caller, task: Task) -> Task:
     """A task of its own, so that what remains is checked before it lands, and a conflict gets an author."""
     caller.require_owner(_("revert a task"))
-    task = fresh(task)
+    task = reload_task(task)
     _require_revertible(task)
     branches = branches_of(task.team)
     with git_lock(task.team):
@@ -51,9 +51,9 @@ def revert(caller: Caller, task: Task) -> Task:
     undone = repository.merge(base, task.candidate_onto, base=task.candidate)
     title = f"Revert #{task.pk}: {task.title}"[:500]
     commit = repository.commit_tree(undone.tree, [base], title)
-    branches.hold(commit)
+    branches.pin_commit(commit)
     with writing():
-        _require_revertible(fresh(task))
+        _require_revertible(reload_task(task))
         reverting = add_task(
             caller,
             task.team,
@@ -73,7 +73,7 @@ def revert(caller: Caller, task: Task) -> Task:
 
 
 def _awaiting(caller: Caller, task: Task) -> Task:
-    task = fresh(task)
+    task = reload_task(task)
     if task.stage != Stage.PLAN:
         caller.require_owner(_("give or refuse the final approval"))
     permissions.require_charge(caller, task)

@@ -18,7 +18,7 @@ from tasks_app.actions import task_create, tasks, team_lifecycle
 from tasks_app.actions.approvals import approve
 from tasks_app.actions.inbox import broadcast
 from tasks_app.models import Member, Task, Team
-from tasks_app.state.task_draft import TaskDraft, worded
+from tasks_app.state.task_draft import TaskDraft, title_and_description
 from tasks_app.state.task_queries import get_task
 from tasks_app.state.team_queries import members_of, top_leader
 from tasks_app.workspaces.delivery import merge_into_target
@@ -44,7 +44,7 @@ class Command:
         return f"{self.name} {self.argument}".strip()
 
 
-def obey(caller: Caller, team: Team, text: str) -> Answer:
+def run_composer_text(caller: Caller, team: Team, text: str) -> Answer:
     text = text.strip()
     if text.startswith("@"):
         names = [name for name, _about in _addressees(members_of(team))]
@@ -124,7 +124,7 @@ def _on_task(act: Callable[[Caller, Task], Task]) -> Callable[[Caller, Team, str
 
 
 def _add_task(caller: Caller, team: Team, text: str) -> Task:
-    return task_create.create_tasks(caller, team, [TaskDraft(**worded(text))])[0]
+    return task_create.create_tasks(caller, team, [TaskDraft(**title_and_description(text))])[0]
 
 
 def _broadcast(caller: Caller, team: Team, text: str) -> str:

@@ -100,4 +100,4 @@ def _send(
 def _inbox_of(caller: Caller, team: Team, agent: str | None) -> Member | None:
     if caller.is_owner and (not agent or name_key(agent) == OWNER_INBOX):
         return None
-    return permissions.named_or_own_seat(caller, team, agent)
+    return permissions.acting_member(caller, team, agent)

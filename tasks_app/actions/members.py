@@ -18,7 +18,7 @@ from tasks_app.models import UNFINISHED, Backend, Member, Role, Status, Team, Te
 from tasks_app.state import escalation, gates, permissions
 from tasks_app.state.events import tasks_changed, team_changed
 from tasks_app.state.team_queries import depth_of, find_member, get_member, top_leader
-from tasks_app.state.transitions import fresh, move
+from tasks_app.state.transitions import move, reload_task
 from tasks_app.state.turn_control import halt_turns
 
 
@@ -63,7 +63,7 @@ def spawn(
     if turn and turn.member:
         _require_within_rights(turn.member, member)
     _require_place_in_chart(member)
-    _seat(member, caller)
+    _add_to_team(member, caller)
     if team.state == TeamState.SHUT_DOWN:
         team.state = TeamState.ACTIVE
     if member.role == Role.LEADER and member.reports_to is None:
@@ -76,7 +76,7 @@ def spawn(
     return member
 
 
-def seat_for_dispatch(caller: Caller, team: Team, name: str) -> Member:
+def member_for_dispatch(caller: Caller, team: Team, name: str) -> Member:
     """The member of that name or, failing that, the employee of that name in a seat that takes only its own tasks."""
     if member := find_member(team, name):
         if not (member.follows_employee and (member.employee is None or member.employee.key != member.key)):
@@ -97,7 +97,7 @@ def seat_for_dispatch(caller: Caller, team: Team, name: str) -> Member:
         return spawn(caller, team, employee.name, role=Role.WORKER, on_call=True)
     member = Member(team=team, name=employee.name, key=employee.key, employee=employee, **employee.profile_values())
     member.on_call = member.follows_employee = True
-    _seat(member, caller)
+    _add_to_team(member, caller)
     return member
 
 
@@ -109,7 +109,7 @@ def remove_member(caller: Caller, member: Member) -> None:
     member.reports.update(reports_to=member.reports_to)
     halt_turns(member.turns.all())
     escalation.pass_to_owner(member)
-    for task in map(fresh, member.tasks.filter(status__in=UNFINISHED)):
+    for task in map(reload_task, member.tasks.filter(status__in=UNFINISHED)):
         if task.status == Status.IN_PROGRESS:
             move(task, Status.PENDING, caller, member=None, addressed=False)
         elif not task.stage:  # past that, it stays the author
@@ -125,7 +125,7 @@ def clear_trouble(caller: Caller, member: Member) -> None:
     team_changed(member.team, caller, "member back on duty", member.name)
 
 
-def _seat(member: Member, caller: Caller) -> None:
+def _add_to_team(member: Member, caller: Caller) -> None:
     team = member.team
     if member.key in RESERVED_NAMES:
         raise Invalid(_("The name “%(name)s” is the panel's own. Choose another.") % {"name": member.name})

@@ -14,7 +14,7 @@ from tasks_app.state import gates, permissions
 from tasks_app.state.events import tasks_changed
 from tasks_app.state.task_draft import clean_fields
 from tasks_app.state.team_queries import find_member
-from tasks_app.state.transitions import fresh, move, put_back
+from tasks_app.state.transitions import move, put_back, reload_task
 from tasks_app.workspaces.host_calls import is_elsewhere
 from tasks_app.workspaces.paths import has_worktree
 
@@ -22,7 +22,7 @@ from tasks_app.workspaces.paths import has_worktree
 def claim(caller: Caller, task: Task, agent: str | None = None) -> Task:
     """Exactly one claimant wins. Claiming one's own task succeeds, and the owner's new name is seated."""
     with writing():
-        task = fresh(task)
+        task = reload_task(task)
         member = _claimant(caller, task, agent)
         if _holds(member, task):
             return task
@@ -33,10 +33,10 @@ def claim(caller: Caller, task: Task, agent: str | None = None) -> Task:
             worktrees.put_on_task(member, task)
         except Refused:
             with writing():
-                if _holds(member, task := fresh(task)):
+                if _holds(member, task := reload_task(task)):
                     put_back(task, caller)
             raise
-        return fresh(task)
+        return reload_task(task)
     return task
 
 
@@ -45,13 +45,13 @@ def complete(
 ) -> Task:
     """Hand the task to its gates. If a run is working on it, that happens when the run has ended."""
     fields = clean_fields(result=result)
-    member = permissions.named_or_own_seat(caller, task.team, agent)
+    member = permissions.acting_member(caller, task.team, agent)
     if commit and not caller.is_owner:
         raise Forbidden(_("The panel takes your worktree's files as they are. Leave out the commit."))
     _require_holder(member, task)
     work = {} if Turn.objects.filter(task=task, open=True).exists() else worktrees.collect(member, task, commit)
     with writing():
-        _require_holder(member, task := fresh(task))
+        _require_holder(member, task := reload_task(task))
         if Turn.objects.filter(task=task, open=True).update(completed=True):
             Task.objects.filter(pk=task.pk).update(**fields)
             task.result = fields["result"]
@@ -67,7 +67,7 @@ def _claimant(caller: Caller, task: Task, agent: str | None) -> Member:
         return find_member(task.team, agent) or spawn(
             caller, task.team, agent, role=Role.WORKER, backend=Backend.EXTERNAL
         )
-    return permissions.named_or_own_seat(caller, task.team, agent)
+    return permissions.acting_member(caller, task.team, agent)
 
 
 def _require_claimable(caller: Caller, task: Task, member: Member) -> None:

@@ -11,10 +11,10 @@ from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused, TooLarge
 from jaw_web.names import one_of
-from tasks_app.actions.members import seat_for_dispatch
+from tasks_app.actions.members import member_for_dispatch
 from tasks_app.models import FINISHED, Member, Phase, Role, Status, Task, TaskKind, Team, Turn
 from tasks_app.state import permissions
-from tasks_app.state.task_draft import TaskDraft, clean_fields, worded
+from tasks_app.state.task_draft import TaskDraft, clean_fields, title_and_description
 from tasks_app.state.task_insert import add_task, insert_tasks
 from tasks_app.state.team_queries import get_member, top_leader
 from tasks_app.workspaces.leader_sync import share_work
@@ -42,12 +42,12 @@ def dispatch(
     fields: dict[str, Any] = {
         "phase": one_of(phase, Phase.values, what=_("phase")),
         "request_id": request_id[:64],
-        **worded(text),
+        **title_and_description(text),
     }
     with writing():
         if request_id and (repeated := Task.objects.filter(request_id=request_id[:64], team=team).first()):
             return repeated
-        member = _addressee(turn, seat_for_dispatch(caller, team, agent))
+        member = _addressee(turn, member_for_dispatch(caller, team, agent))
         kind = TaskKind.GOAL if member.role == Role.LEADER and member.reports_to_id is None else TaskKind.DISPATCH
         return add_task(caller, team, member, kind, parent=turn.task if turn else None, **fields)
 
@@ -58,7 +58,7 @@ def set_goal(caller: Caller, team: Team, text: str) -> Task:
     leader = top_leader(team)
     if leader is None:
         raise Refused(_("%(team)s has no leader. Spawn one, or address an employee with @Name.") % {"team": team})
-    return add_task(caller, team, leader, TaskKind.GOAL, **worded(text))
+    return add_task(caller, team, leader, TaskKind.GOAL, **title_and_description(text))
 
 
 def _delegating(caller: Caller, team: Team) -> Turn | None:

@@ -19,7 +19,7 @@ from tasks_app.state.events import needs_changed, tasks_changed
 from tasks_app.state.task_draft import clean_fields
 from tasks_app.state.task_insert import existing_tasks, require_reachable
 from tasks_app.state.team_queries import get_member
-from tasks_app.state.transitions import WAITS_ON_GRAPH, fresh, move, put_back, reconsider, tell
+from tasks_app.state.transitions import WAITS_ON_TASKS, add_note, move, put_back, reload_task, update_blocking
 
 BRIEFING_FIELDS = {"title", "description", "dod"}
 
@@ -46,28 +46,28 @@ def _update(
     agent: str | None = None,
     **given: Any,
 ) -> Task:
-    task = fresh(task)
+    task = reload_task(task)
     if changed := {name: value for name, value in clean_fields(**given).items() if value != getattr(task, name)}:
         Task.objects.filter(pk=task.pk).update(**changed, updated_at=timezone.now())
-        tasks_changed([task := fresh(task)], caller, "edited", ", ".join(changed))
+        tasks_changed([task := reload_task(task)], caller, "edited", ", ".join(changed))
         if changed.keys() & BRIEFING_FIELDS and task.started_at and not task.is_finished:
             now_reads = "\n\n".join(filter(None, (task.title, task.description, task.dod)))
-            tell(task.pk, NoteKind.NOTICE, caller.name, f"The task was edited, and now reads:\n\n{now_reads}")
+            add_note(task.pk, NoteKind.NOTICE, caller.name, f"The task was edited, and now reads:\n\n{now_reads}")
             if task.stage and changed.keys() & {"description", "dod"}:  # no gate has judged it by these words
                 move(task, Status.PENDING, caller)
     if depends_on is not None:
         _set_dependencies(caller, task, set(depends_on))
     if agent is not None:
-        _reassign(caller, fresh(task), agent)
+        _reassign(caller, reload_task(task), agent)
     if status is not None:
-        _force(caller, fresh(task), status)
-    return fresh(task)
+        _force(caller, reload_task(task), status)
+    return reload_task(task)
 
 
 @writing()
 def release(caller: Caller, task: Task) -> Task:
     caller.require_owner(_("release a claim"))
-    task = fresh(task)
+    task = reload_task(task)
     if task.status != Status.IN_PROGRESS:
         raise Refused(_("Nobody holds #%(id)s: it is %(status)s.") % {"id": task.pk, "status": code_word(task.status)})
     return put_back(task, caller)
@@ -90,7 +90,7 @@ def _set_dependencies(caller: Caller, task: Task, ids: set[int]) -> None:
     dependencies.refuse_cycles([*((task.pk, each) for each in ids), *dependencies.upstream_edges(ids)])
     Dependency.objects.bulk_create(Dependency(task=task, needs_id=each) for each in ids)
     tasks_changed([task], caller, "edited", "depends_on")
-    reconsider(Task.objects.filter(WAITS_ON_GRAPH, pk=task.pk).select_related("team"), caller)
+    update_blocking(Task.objects.filter(WAITS_ON_TASKS, pk=task.pk).select_related("team"), caller)
 
 
 def _reassign(caller: Caller, task: Task, agent: str) -> None:

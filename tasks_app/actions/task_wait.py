@@ -34,7 +34,7 @@ from tasks_app.state import dependencies
 from tasks_app.state.task_insert import existing_tasks
 from tasks_app.state.task_queries import get_task, open_sync_task
 from tasks_app.state.team_queries import turn_of
-from tasks_app.state.wait_reasons import Explainer
+from tasks_app.state.wait_reasons import WaitReasons
 from tasks_app.workspaces.leader_sync import share_work
 
 MERGE_SECONDS = 10
@@ -90,15 +90,15 @@ def _look(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
 def _at_rest(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
     if (team := Team.objects.filter(pk=team_id).first()) is None:
         raise NotFound(_("The team was destroyed while you waited."))
-    motion = Motion(team, but_for=turn)
+    activity = TeamActivity(team, but_for=turn)
     if not ids and not (turn and turn.task_id):
-        if motion.anywhere:
+        if activity.anywhere:
             return None
         unfinished = [status for status in Status if status not in (Status.DONE, Status.BACKLOG)]
         return Waited(at_rest=True, all_done=not team.tasks.filter(status__in=unfinished).exists())
     tasks = list(existing_tasks(team, ids).values() if ids else team.tasks.filter(parent=turn.task_id if turn else 0))
     needed = turn and turn.task_id and _subtask_notes(turn).filter(urgent=True).exists()
-    if not needed and motion.in_any(tasks):
+    if not needed and activity.in_any(tasks):
         return None
     return Waited(at_rest=True, all_done=all(task.status == Status.DONE for task in tasks))
 
@@ -118,12 +118,12 @@ def _catch_up(turn: Turn, ids: Sequence[int]) -> None:
     share_work(turn)
 
 
-class Motion:
+class TeamActivity:
     """Whether things are still happening by themselves. `but_for` is the turn of the agent that asks."""
 
     def __init__(self, team: Team, but_for: Turn | None = None) -> None:
         self.team = team
-        self._explainer = Explainer(team)
+        self._reasons = WaitReasons(team)
         self._own_turn = but_for.pk if but_for else 0
         self._own_task = (but_for.task_id if but_for else 0) or 0
 
@@ -142,7 +142,7 @@ class Motion:
             "pk", "stage", "member", "parent"
         )
         rows = waiting.iterator(chunk_size=20)  # the first is nearly always enough
-        return any(self._explainer.why_waiting(*row)[0] in ON_ITS_WAY for row in rows) or self._someone_will_wake()
+        return any(self._reasons.why_waiting(*row)[0] in ON_ITS_WAY for row in rows) or self._someone_will_wake()
 
     def in_any(self, tasks: Iterable[Task]) -> bool:
         behind_others = []
@@ -166,7 +166,7 @@ class Motion:
             return task.reason in ON_A_TIMER or (task.asks_id is not None and not self._own_turn and self.anywhere)
         if task.status not in (Status.PENDING, Status.REVIEW):
             return False
-        reason = self._explainer.why(task)[0]
+        reason = self._reasons.why(task)[0]
         if reason == Reason.TARGET_CONFLICT and (sync := open_sync_task(self.team)):
             return self._in(sync)
         return reason in ON_ITS_WAY

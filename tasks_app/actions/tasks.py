@@ -17,9 +17,9 @@ from tasks_app.models import AUTHORING, Note, NoteKind, Reason, Stage, Status, T
 from tasks_app.state import gates, permissions
 from tasks_app.state.events import needs_changed, tasks_changed, team_changed
 from tasks_app.state.messages import count_wake
-from tasks_app.state.task_draft import worded
+from tasks_app.state.task_draft import title_and_description
 from tasks_app.state.task_insert import add_task
-from tasks_app.state.transitions import fresh, move, put_back, tell
+from tasks_app.state.transitions import add_note, move, put_back, reload_task
 from tasks_app.state.turn_control import halt_turns
 
 NOT_FOR_RETRY = (Reason.DEPENDENCY, Reason.DEPENDENCY_FAILED, Reason.APPROVAL, Reason.BUDGET)
@@ -28,7 +28,7 @@ NOT_FOR_RETRY = (Reason.DEPENDENCY, Reason.DEPENDENCY_FAILED, Reason.APPROVAL, R
 @writing()
 def retry(caller: Caller, task: Task) -> Task:
     """Go on from the task's branch; where a gate could not judge, run that gate again."""
-    permissions.require_charge(caller, task := fresh(task))
+    permissions.require_charge(caller, task := reload_task(task))
     if task.reason in NOT_FOR_RETRY:
         raise Refused(_("Retrying would not move #%(id)s. %(why)s") % {"id": task.pk, "why": task.detail})
     if task.status in (Status.IN_PROGRESS, Status.REVIEW, Status.DONE):
@@ -49,7 +49,7 @@ def retry(caller: Caller, task: Task) -> Task:
 
 @writing()
 def cancel(caller: Caller, task: Task) -> Task:
-    permissions.require_charge(caller, task := fresh(task))
+    permissions.require_charge(caller, task := reload_task(task))
     if task.status == Status.DONE:
         raise Refused(_("Task #%(id)s is done. Revert it to take its change back.") % {"id": task.pk})
     return task if task.status == Status.CANCELLED else move(task, Status.CANCELLED, caller)
@@ -60,7 +60,7 @@ def dismiss(caller: Caller, task: Task) -> Task:
     """Take a task off the list of what needs the owner, and leave it as it is."""
     caller.require_owner(_("dismiss a task"))
     Task.objects.filter(pk=task.pk).update(needs_owner=False)
-    tasks_changed([task := fresh(task)], caller, "dismissed")
+    tasks_changed([task := reload_task(task)], caller, "dismissed")
     needs_changed()
     return task
 
@@ -68,15 +68,15 @@ def dismiss(caller: Caller, task: Task) -> Task:
 @writing()
 def reply(caller: Caller, task: Task, text: str, *, path: str = "", line: int | None = None) -> Task:
     """Answer a question or ask for more. For a finished task that makes a linked one, which is returned."""
-    permissions.require_charge(caller, task := fresh(task))
+    permissions.require_charge(caller, task := reload_task(task))
     _require_may_restart(caller, task)
     text = clean_text(text, what=_("reply"), required=True)
     path = clean_text(path, what=_("path"), limit=4 * limits.KB)
     kind = NoteKind.COMMENT if path else NoteKind.REPLY
     if task.is_finished:
         return _follow_up(caller, task, text, path, line)
-    tell(task.pk, kind, caller.name, text, path=path, line=line)
-    task = fresh(task)
+    add_note(task.pk, kind, caller.name, text, path=path, line=line)
+    task = reload_task(task)
     if task.stage or task.reason == Reason.QUESTION:  # whatever the gates have said, its author has more to do
         return move(task, Status.PENDING, caller, asked_for_marker=False)
     tasks_changed([task], caller, kind)
@@ -99,14 +99,14 @@ def stop_run(caller: Caller, run: Run) -> Task | None:
     why = Why(
         Reason.STOPPED, gettext_noop("%(name)s stopped the run. Its work is kept; Retry goes on."), name=caller.name
     )
-    return move(fresh(turn.task), Status.FAILED if turn.purpose in AUTHORING else Status.BLOCKED, caller, why)
+    return move(reload_task(turn.task), Status.FAILED if turn.purpose in AUTHORING else Status.BLOCKED, caller, why)
 
 
 @writing()
 def drag(caller: Caller, task: Task, status: str) -> Task:
     """A move by hand between columns. Unlike an override, it skips no gate."""
     caller.require_owner(_("move a card"))
-    task = fresh(task)
+    task = reload_task(task)
     if status == task.status:
         return task
     match status:
@@ -135,7 +135,7 @@ def drag(caller: Caller, task: Task, status: str) -> Task:
 
 
 def _require_may_restart(caller: Caller, task: Task) -> None:
-    permissions.require_not_held(caller, task)
+    permissions.require_not_set_aside(caller, task)
     if caller.is_owner:
         Team.objects.filter(pk=task.team_id, wakes__gt=0).update(wakes=0)
     elif not count_wake(task.team):
@@ -159,10 +159,10 @@ def _follow_up(caller: Caller, task: Task, text: str, path: str, line: int | Non
         phase=task.phase,
         priority=task.priority,
         **({"base": task.base, "commit": task.commit} if unmerged else {}),
-        **worded(text),
+        **title_and_description(text),
     )
     if path:
-        tell(linked.pk, NoteKind.COMMENT, caller.name, text, path=path, line=line)
+        add_note(linked.pk, NoteKind.COMMENT, caller.name, text, path=path, line=line)
     if task.needs_owner and caller.is_owner:
         dismiss(caller, task)
     return linked

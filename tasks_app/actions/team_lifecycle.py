@@ -13,7 +13,7 @@ from jaw_web.live.publish import publish
 from jaw_web.live.waiting import wait_until
 from tasks_app.models import Status, Team, TeamState
 from tasks_app.state.events import needs_changed, team_changed
-from tasks_app.state.transitions import fresh, put_back
+from tasks_app.state.transitions import put_back, reload_task
 from tasks_app.state.turn_control import halt_turns
 from tasks_app.workspaces import cleanup
 
@@ -46,7 +46,7 @@ def shut_down(caller: Caller, team: Team) -> Team:
     with writing():
         _set_state(caller, team, TeamState.SHUT_DOWN)
         for task in team.tasks.filter(status=Status.IN_PROGRESS):
-            put_back(fresh(task), caller)
+            put_back(reload_task(task), caller)
         halt_turns(team.turns.all())
     all_stopped = async_to_sync(wait_until)(
         team.topic, lambda: None if team.turns.filter(open=True).exists() else True, STOPPING_SECONDS
@@ -71,7 +71,7 @@ def destroy(caller: Caller, team: Team) -> Destroyed:
         publish(topic, {"kind": "team"})
         publish("panel", {"kind": "teams"})
         needs_changed()
-        cleanup.wake_housekeepers()
+        cleanup.request_cleanup()
     return Destroyed(kept_branches, trash)
 
 

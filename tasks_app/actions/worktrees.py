@@ -19,7 +19,7 @@ from tasks_app.workspaces import task_commits, worktree_setup
 from tasks_app.workspaces.delivery import merge_as_user
 from tasks_app.workspaces.host_calls import on_its_host
 from tasks_app.workspaces.locks import git_lock, worktree_lock
-from tasks_app.workspaces.paths import has_worktree, seat_folder, worktree_in
+from tasks_app.workspaces.paths import has_worktree, member_folder, worktree_in
 from tasks_app.workspaces.target_sync import sync_target
 from tasks_app.workspaces.team_branches import branches_of
 
@@ -59,7 +59,7 @@ def _make_worktree(member: Member) -> str:
                 with git_lock(team):
                     sync_target(branches, member)
                 worktree_setup.switch(branches, member, branches.require(team.integration))
-    return str(seat_folder(member) / "tree")
+    return str(member_folder(member) / "tree")
 
 
 @on_its_host
@@ -95,7 +95,7 @@ def _collect_files(member: Member, task: Task) -> dict[str, str]:
     if not in_worktree:
         return task_commits.starting_point(branches, task, member).columns
     with worktree_lock(member):
-        worktree = worktree_in(branches.repository, seat_folder(member))
+        worktree = worktree_in(branches.repository, member_folder(member))
         saved = task_commits.save(branches, worktree, task, member, started_from=task.commit)
         _rebase_open_turn(member, worktree.head or saved.commit)
         return saved.columns
@@ -103,7 +103,7 @@ def _collect_files(member: Member, task: Task) -> dict[str, str]:
 
 def checkpoint(caller: Caller, member: Member) -> tuple[str, str]:
     """Commit the worktree's files to the member's branch. Returns the branch and the commit."""
-    permissions.named_or_own_seat(caller, member.team, member.name)
+    permissions.acting_member(caller, member.team, member.name)
     branch, commit = _checkpoint(member)
     return branch, commit
 
@@ -115,13 +115,13 @@ def _checkpoint(member: Member) -> tuple[str, str]:
     branches = branches_of(member.team)
     branch = branches.of_member(member)
     with worktree_lock(member), git_lock(member.team):
-        worktree = worktree_in(branches.repository, seat_folder(member))
+        worktree = worktree_in(branches.repository, member_folder(member))
         before, earlier = worktree.head, branches.tip(branch)
         commit = worktree.snapshot(f"Checkpoint of {member.name}", author=member.name)
         if earlier and earlier != commit and not branches.repository.is_ancestor(earlier, commit):
             if commit == before and not member.turns.filter(open=True).exists():
                 return branch, earlier  # the worktree has since been put on other work, and holds nothing new
-            branches.keep(member, earlier)
+            branches.rescue(member, earlier)
         branches.place(branch, commit)
     return branch, commit
 

@@ -16,7 +16,7 @@ from tasks_app.actions import task_override, tasks
 from tasks_app.actions.task_create import create_tasks
 from tasks_app.models import Status, Task
 from tasks_app.state.task_draft import TaskDraft
-from tasks_app.state.wait_reasons import Explainer
+from tasks_app.state.wait_reasons import WaitReasons
 
 SHOWN_HISTORY = 50
 CONTENT = ("title", "description", "dod", "priority", "agent", "waits_for")
@@ -75,7 +75,7 @@ class TaskAdmin(ActionAdmin):
 
     @admin.display(description=_("Why it waits"))
     def why(self, task: Task) -> str:
-        return Explainer(task.team).why(task)[1] or "-"
+        return WaitReasons(task.team).why(task)[1] or "-"
 
     @admin.display(description=_("Audit trail"))
     def history(self, task: Task) -> str:

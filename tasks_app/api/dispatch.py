@@ -22,14 +22,14 @@ from tasks_app.state.team_queries import get_team
 router = Router(tags=["Dispatch"])
 
 
-class Order(Body):
+class DispatchBody(Body):
     agent: str
     task: str
     phase: str = "build"
     team: str | None = None
 
 
-class CommandOrder(Order):
+class CommandDispatchBody(DispatchBody):
     cwd: str | None = Field(None, description="Without `team`, the repository of this folder decides the team.")
     origin: str = Field("", description="Without `team`, and from another machine: the remote of that repository.")
     request_id: str = Field("", max_length=64, description="Sent again, the same id gives the same task.")
@@ -65,16 +65,16 @@ class BossToken(APIKeyHeader):
 
 
 @router.post("/dispatch", response=Accepted)
-def start_dispatch(request: Request, order: CommandOrder) -> Accepted:
+def start_dispatch(request: Request, body: CommandDispatchBody) -> Accepted:
     """Queues the task and answers at once."""
-    task, warning = _place(request.auth, order, order.cwd, order.request_id, order.origin)
+    task, warning = _place(request.auth, body, body.cwd, body.request_id, body.origin)
     return {"task": task_json(task), "warning": warning or None}
 
 
 @router.post("/orchestrate/dispatch", auth=BossToken(), response=Answer)
-async def dispatch_and_wait(request: Request, order: Order) -> Answer:
+async def dispatch_and_wait(request: Request, body: DispatchBody) -> Answer:
     """Answers when the task ends or needs a person. Without `team`, the task goes to `scratch`."""
-    task, _ = await sync_to_async(_place)(request.auth, order)
+    task, _ = await sync_to_async(_place)(request.auth, body)
     team = await sync_to_async(lambda: task.team)()
     while not (await wait_for_tasks(request.auth, team, [task.pk], LONGEST_WAIT)).at_rest:
         pass
@@ -92,8 +92,8 @@ async def dispatch_and_wait(request: Request, order: Order) -> Answer:
 
 
 def _place(
-    caller: Caller, order: Order, cwd: str | None = None, request_id: str = "", origin: str = ""
+    caller: Caller, body: DispatchBody, cwd: str | None = None, request_id: str = "", origin: str = ""
 ) -> tuple[Task, str]:
-    named = order.team
+    named = body.team
     team, warning = (get_team(caller, named), "") if named is not None else team_for_folder(caller, cwd, origin)
-    return dispatch(caller, team, agent=order.agent, text=order.task, phase=order.phase, request_id=request_id), warning
+    return dispatch(caller, team, agent=body.agent, text=body.task, phase=body.phase, request_id=request_id), warning

@@ -6,7 +6,7 @@ from jaw_web.errors import Invalid
 from tasks_app.actions import worktrees
 from tasks_app.api.tasks import find_task
 from tasks_app.models import Member
-from tasks_app.state.team_queries import get_member, get_team, seat_of
+from tasks_app.state.team_queries import calling_member, get_member, get_team
 from tasks_app.workspaces import delivery
 from tasks_app.workspaces.team_branches import repository_with
 
@@ -15,11 +15,11 @@ router = Router(tags=["Git"])
 PATCH_BYTES = 50 * limits.MB
 
 
-class Seat(Body):
+class MemberChoice(Body):
     agent: str | None = None
 
 
-class NamedSeat(Body):
+class NamedMember(Body):
     agent: str
 
 
@@ -27,7 +27,7 @@ class Merge(Body):
     target: str | None = None
 
 
-class SeatMerge(Seat, Merge):
+class MemberMerge(MemberChoice, Merge):
     pass
 
 
@@ -38,20 +38,20 @@ class Delivery(Body):
 
 
 @router.post("/teams/{team}/workspace/setup")
-def set_up_workspace(request: Request, team: str, body: NamedSeat) -> dict[str, str]:
+def set_up_workspace(request: Request, team: str, body: NamedMember) -> dict[str, str]:
     member, path = worktrees.set_up(request.auth, get_team(request.auth, team), body.agent)
     return {"agent": member.name, "path": str(path)}
 
 
 @router.post("/teams/{team}/workspace/checkpoint")
-def checkpoint_workspace(request: Request, team: str, body: Seat) -> dict[str, str]:
+def checkpoint_workspace(request: Request, team: str, body: MemberChoice) -> dict[str, str]:
     member = _member(request, team, body.agent)
     branch, commit = worktrees.checkpoint(request.auth, member)
     return {"agent": member.name, "branch": branch, "commit": commit}
 
 
 @router.post("/teams/{team}/workspace/merge")
-def merge_workspace(request: Request, team: str, body: SeatMerge) -> dict[str, str]:
+def merge_workspace(request: Request, team: str, body: MemberMerge) -> dict[str, str]:
     """The owner's override: merges a member's files into a branch, past every gate."""
     member = _member(request, team, body.agent)
     target = body.target or member.team.target
@@ -82,7 +82,7 @@ def task_diff(request: Request, team: str, id: Id) -> dict[str, object]:
 
 def _member(request: Request, team: str, agent: str | None) -> Member:
     found = get_team(request.auth, team)
-    member = get_member(found, agent) if agent else seat_of(request.auth, found)
+    member = get_member(found, agent) if agent else calling_member(request.auth, found)
     if member is None:
         raise Invalid("The member is missing. Name it with --agent.")
     return member

@@ -46,6 +46,6 @@ def send_alerts() -> None:
 
 
 @app.task
-def keep_house() -> None:
+def clean_up() -> None:
     one_at_a_time("prune logs", prune_logs)
     one_at_a_time("tidy", cleanup.tidy)

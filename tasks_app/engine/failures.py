@@ -22,7 +22,7 @@ from tasks_app.state.alerts import queue_alert
 from tasks_app.state.events import team_changed
 from tasks_app.state.messages import post
 from tasks_app.state.placement import Staffing
-from tasks_app.state.transitions import fresh, leave_notice, move, put_back
+from tasks_app.state.transitions import leave_notice, move, put_back, reload_task
 from tasks_app.workspaces.target_sync import TargetConflict
 
 TIMED_OUT = ("timeout", "silence")
@@ -71,7 +71,7 @@ def could_not_proceed(turn: Turn, task: Task | None, error: Exception) -> None:
 
 def host_lost(turn: Turn) -> None:
     """After its turn is closed. The worktree is out of reach, so whoever could have taken the task at first may."""
-    task = fresh(turn.task) if turn.task else None
+    task = reload_task(turn.task) if turn.task else None
     if task is None and turn.purpose == Purpose.MESSAGE:
         brief_again(turn)
     elif task and turn.purpose in AUTHORING and task.status in (Status.IN_PROGRESS, Status.PENDING):

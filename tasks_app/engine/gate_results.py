@@ -24,7 +24,7 @@ def output_of(run: Run) -> str:
     return f"{cut}{run.answer[-OUTPUT_CHARACTERS:]}".strip()
 
 
-def checked(turn: Turn, task: Task, run: Run, tree: str) -> None:
+def handle_check_result(turn: Turn, task: Task, run: Run, tree: str) -> None:
     passed = run.status == RunStatus.FINISHED
     CheckedTree.objects.update_or_create(team=task.team, tree=tree, defaults={"passed": passed})
     output = output_of(run)
@@ -59,7 +59,7 @@ def return_for_failed_checks(task: Task, *, base_fails: bool) -> None:
     gates.send_back(task, failure)
 
 
-def judged(turn: Turn, task: Task, run: Run) -> None:
+def handle_verdict(turn: Turn, task: Task, run: Run) -> None:
     verdict = read_verdict(run.answer)
     if verdict is None:
         problem = gettext_noop("%(name)s gave no verdict. Retry asks it again.") % {"name": run.agent}

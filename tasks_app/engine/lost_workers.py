@@ -20,15 +20,15 @@ from tasks_app.models import Team, Turn
 from tasks_app.state.events import team_changed
 from tasks_app.state.messages import post
 from tasks_app.workspaces.locks import worktree_lock
-from tasks_app.workspaces.paths import seat_folder, worktree_in
+from tasks_app.workspaces.paths import member_folder, worktree_in
 from tasks_app.workspaces.team_branches import branches_of
 
-LONGEST_BLINK_SECONDS = 3
+LONGEST_GAP_SECONDS = 3
 
 logger = logging.getLogger(__name__)
 
 
-class Lookout:
+class HeartbeatMonitor:
     """Only silence that it has watched without a break counts. So an outage of the database, or this process's own
     sleep, makes nobody look lost, and the hosts' clocks need not agree.
     """
@@ -41,16 +41,16 @@ class Lookout:
         earlier, self._noticed_at = self._noticed_at, {}  # and so it stays, if the query fails
         beats = list(Host.objects.filter(lost_at=None).values_list("name", "seen_at"))
         now = time.monotonic()
-        if now - self._looked_at > LONGEST_BLINK_SECONDS:
+        if now - self._looked_at > LONGEST_GAP_SECONDS:
             earlier = {}
         self._looked_at, self._noticed_at = now, {beat: earlier.get(beat, now) for beat in beats}
         for (name, seen_at), noticed_at in self._noticed_at.items():
             if now - noticed_at >= settings.JAW_HOST_LOST_SECONDS:
-                give_up_on(name, seen_at)
+                mark_host_lost(name, seen_at)
 
 
 @writing()
-def give_up_on(host: str, seen_at: datetime) -> None:
+def mark_host_lost(host: str, seen_at: datetime) -> None:
     """With their rows closed, its runs' tokens are dead, and nothing that it does later is recorded or pushed."""
     now = timezone.now()
     if not Host.objects.filter(name=host, seen_at=seen_at, lost_at=None).update(lost_at=now):
@@ -72,7 +72,7 @@ def give_up_on(host: str, seen_at: datetime) -> None:
     _announce(host, "worker lost")
 
 
-def come_back() -> None:
+def rejoin_cluster() -> None:
     """A worker that was given up on gets no new turn until what it was doing has ended."""
     name = settings.JAW_HOST_NAME
     lost_at = Host.objects.filter(name=name).values_list("lost_at", flat=True).first()
@@ -100,14 +100,14 @@ def _rescue(turn: Turn) -> None:
     if (member := turn.member) is None:
         return
     branches = branches_of(turn.team)
-    worktree = worktree_in(branches.repository, seat_folder(member))
+    worktree = worktree_in(branches.repository, member_folder(member))
     with worktree_lock(member):
         if not worktree.exists:
             return
         saved = worktree.snapshot(f"Unsaved edits of {member.name}", author=member.name)
         if saved == turn.commit:
             return
-        branch = branches.keep(member, saved)
+        branch = branches.rescue(member, saved)
     text = gettext_noop(
         "The worker %(host)s is back. What %(name)s had not pushed when it was lost is on `%(branch)s`."
     )

@@ -8,12 +8,12 @@ from tasks_app.git import GitError, Moved, Unreachable
 from tasks_app.models import Gate, Outcome, Reason, Stage, Status, Task, TaskKind, Team, Why
 from tasks_app.state import gates
 from tasks_app.state.task_queries import open_sync_task
-from tasks_app.state.transitions import fresh, move
+from tasks_app.state.transitions import move, reload_task
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.paths import artifacts_folder
 from tasks_app.workspaces.target_sync import TargetConflict, is_rewritten, sync_target
 from tasks_app.workspaces.task_commits import fork_point
-from tasks_app.workspaces.team_branches import Branches, branches_of
+from tasks_app.workspaces.team_branches import TeamBranches, branches_of
 
 QUEUED = (Stage.MERGE, Stage.MERGE_CHECK)
 NAMED_FILES = 20
@@ -33,7 +33,7 @@ def run_queue(team_id: int) -> None:
         except Unreachable:
             return  # until the reconciler's next nudge. `landing` stays, since a push may have arrived
         except GitError as error:
-            _hold(task, error)
+            _block(task, error)
 
 
 def _head_of_queue(team_id: int) -> Task | None:
@@ -50,7 +50,7 @@ def _head_of_queue(team_id: int) -> Task | None:
     return None
 
 
-def _merge(branches: Branches, task: Task) -> None:
+def _merge(branches: TeamBranches, task: Task) -> None:
     repository, team = branches.repository, task.team
     if task.landing and repository.is_ancestor(task.candidate, branches.require(task.bound_for)):
         return _finish(task)  # it landed just before a crash
@@ -77,7 +77,7 @@ def _merge(branches: Branches, task: Task) -> None:
     return _land(branches, task, onto)
 
 
-def _build_candidate(branches: Branches, task: Task, onto: str) -> bool:
+def _build_candidate(branches: TeamBranches, task: Task, onto: str) -> bool:
     """False if that settles the task: it conflicts, or adds nothing."""
     repository = branches.repository
     # With its base named, only the task's own change lands, even if the user has since rewritten what lay under it.
@@ -99,12 +99,12 @@ def _build_candidate(branches: Branches, task: Task, onto: str) -> bool:
         return False
     message = f"{task.title}\n\n{task.result[:4000]}\n\nJaw-Task: {task.pk}"
     candidate = repository.commit_tree(merged.tree, parents, message, author=task.member.name if task.member else None)
-    branches.hold(candidate)
+    branches.pin_commit(candidate)
     _update(task, candidate=candidate, candidate_onto=onto)
     return True
 
 
-def _land(branches: Branches, task: Task, onto: str) -> None:
+def _land(branches: TeamBranches, task: Task, onto: str) -> None:
     with writing():
         current = _unchanged(task)
         if gates.next_stage(current) != Stage.MERGE:  # a gate was added meanwhile
@@ -112,7 +112,7 @@ def _land(branches: Branches, task: Task, onto: str) -> None:
             return
         _update(task, landing=True)
     if task.resolves:  # after a rewrite, its commit does not descend from the branch
-        branches.hold(onto)
+        branches.pin_commit(onto)
     branches.advance(task.bound_for, task.candidate, onto)
     _finish(task)
 
@@ -127,7 +127,7 @@ def _finish(task: Task) -> None:
         gates.finish(current)
 
 
-def _resubmit(branches: Branches, task: Task, tip: str) -> None:
+def _resubmit(branches: TeamBranches, task: Task, tip: str) -> None:
     """A verdict belongs to one commit, and the branch has another now."""
     base = fork_point(branches, task, tip)
     with writing():
@@ -142,10 +142,10 @@ def _send_back(task: Task, text: str, *, uses_round: bool) -> None:
         )
 
 
-def _hold(task: Task, error: GitError) -> None:
+def _block(task: Task, error: GitError) -> None:
     with writing():
         Task.objects.filter(pk=task.pk).update(landing=False)
-        if (task := fresh(task)).status == Status.REVIEW:
+        if (task := reload_task(task)).status == Status.REVIEW:
             why = Why(Reason.WORKSPACE, gettext_noop("It could not be merged. %(error)s Then retry."), error=error)
             move(task, Status.BLOCKED, why=why)
 

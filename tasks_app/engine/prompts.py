@@ -73,7 +73,7 @@ def brief(member: Member, task: Task | None = None) -> Section:
     return Section("Your brief", "" if is_the_task else member.brief)
 
 
-def wording(task: Task) -> str:
+def task_text(task: Task) -> str:
     """A title that was cut from the description is not said twice."""
     repeats = " ".join(task.description[:2000].split()).startswith(task.title.removesuffix("…").strip())
     return task.description if repeats else f"{task.title}\n\n{task.description}".strip()
@@ -86,7 +86,9 @@ def quoted(words: str) -> str:
 def _task_sections(task: Task, fresh_notes: list[Note]) -> list[Section]:
     sections = []
     if task.parent:
-        sections.append(Section(f"This is part of #{task.parent.pk}", quoted(wording(task.parent)[:RESULT_CHARACTERS])))
+        sections.append(
+            Section(f"This is part of #{task.parent.pk}", quoted(task_text(task.parent)[:RESULT_CHARACTERS]))
+        )
     if task.follows:
         sections.append(Section("This follows up on an earlier task", _outcome(task.follows, with_wording=True)))
     done_before = task.depends_on.order_by("-id")[:DEPENDENCIES_SHOWN]
@@ -96,7 +98,7 @@ def _task_sections(task: Task, fresh_notes: list[Note]) -> list[Section]:
     return [
         *sections,
         Section("Tasks that this one builds on", "\n\n".join(map(_outcome, done_before))),
-        Section(f"Task #{task.pk}", wording(task)),
+        Section(f"Task #{task.pk}", task_text(task)),
         Section("Definition of done", task.dod),
         Section("The approved plan" if task.plan_approved else "Your earlier plan", quoted(task.plan)),
         Section("So far", f"{carried_on}\n\n{quoted(history)}".strip()),
@@ -104,7 +106,7 @@ def _task_sections(task: Task, fresh_notes: list[Note]) -> list[Section]:
 
 
 def _outcome(task: Task, *, with_wording: bool = False) -> str:
-    asked = wording(task)[:RESULT_CHARACTERS] if with_wording else task.title
+    asked = task_text(task)[:RESULT_CHARACTERS] if with_wording else task.title
     return f"#{task.pk} ({task.status})\n{quoted(asked)}\n\nIts result:\n{quoted(task.result[:RESULT_CHARACTERS])}"
 
 

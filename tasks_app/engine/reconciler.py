@@ -16,13 +16,13 @@ from employees.runs.actions import announce_host, request_stop
 from jaw_web.celery import nudge
 from jaw_web.db import writing
 from jaw_web.live.publish import publish
-from tasks_app.engine.lost_workers import Lookout, come_back
-from tasks_app.engine.stuck_subtasks import wake_stranded_leaders
+from tasks_app.engine.lost_workers import HeartbeatMonitor, rejoin_cluster
+from tasks_app.engine.stuck_subtasks import wake_leaders_of_stuck_subtasks
 from tasks_app.engine.turn_advance import follower
 from tasks_app.models import ON_A_TIMER, Alert, Member, Message, Status, Task, Team, Turn
 from tasks_app.state import gates
 from tasks_app.state.events import TASKS, wake_scheduler
-from tasks_app.state.transitions import fresh
+from tasks_app.state.transitions import reload_task
 from tasks_app.state.turn_control import wake_turn
 from tasks_app.workspaces.cleanup import drop_mirrors
 
@@ -52,7 +52,7 @@ def end_waits() -> None:
     if due.exists():
         with writing():
             for task in due:
-                gates.resume(fresh(task))
+                gates.resume(reload_task(task))
     if (back := Account.objects.filter(parked_until__lte=now)).exists():
         with writing():
             back.delete()
@@ -79,48 +79,48 @@ def send_due_alerts() -> None:
         nudge(f"{TASKS}.send_alerts")
 
 
-def keep_house() -> None:
-    nudge(f"{TASKS}.keep_house", host=settings.JAW_HOST_NAME)
+def clean_up() -> None:
+    nudge(f"{TASKS}.clean_up", host=settings.JAW_HOST_NAME)
 
 
-# Each chore, and every how many ticks it is due.
-Chores = dict[Callable[[], None], int]
-CHORES: Chores = {
-    **({come_back: 1} if settings.JAW_CLUSTER else {announce_host: 10}),
+# Each job, and every how many ticks it is due.
+Jobs = dict[Callable[[], None], int]
+JOBS: Jobs = {
+    **({rejoin_cluster: 1} if settings.JAW_CLUSTER else {announce_host: 10}),
     take_up_turns: 2,
     end_waits: 1,
     schedule_teams: 4,
-    wake_stranded_leaders: 4,
+    wake_leaders_of_stuck_subtasks: 4,
     stop_strays: 10,
     send_due_alerts: 5,
-    keep_house: 3600,
+    clean_up: 3600,
 }
 
 
 def reconcile_for_ever() -> None:
-    if settings.JAW_CLUSTER:  # the heartbeat must not wait behind a chore that waits for Redis or a remote
-        _in_background({announce_host: 1, Lookout().look_for_lost_workers: 1})
-    _for_ever(CHORES)
+    if settings.JAW_CLUSTER:  # the heartbeat must not wait behind a job that waits for Redis or a remote
+        _in_background({announce_host: 1, HeartbeatMonitor().look_for_lost_workers: 1})
+    _for_ever(JOBS)
 
 
 def watch_workers() -> None:
-    """A cluster's web processes keep a lookout too, for the time when no worker is left to."""
-    _in_background({Lookout().look_for_lost_workers: 1, drop_mirrors: 3600})
+    """A cluster's web processes watch the heartbeats too, for the time when no worker is left to."""
+    _in_background({HeartbeatMonitor().look_for_lost_workers: 1, drop_mirrors: 3600})
 
 
-def _in_background(chores: Chores) -> None:
-    threading.Thread(target=_for_ever, args=[chores], name="lookout", daemon=True).start()
+def _in_background(jobs: Jobs) -> None:
+    threading.Thread(target=_for_ever, args=[jobs], name="heartbeats", daemon=True).start()
 
 
-def _for_ever(chores: Chores) -> None:
+def _for_ever(jobs: Jobs) -> None:
     for tick in itertools.count():
-        for chore, every in chores.items():
+        for job, every in jobs.items():
             try:
                 if tick % every == 0:
                     close_old_connections()
-                    chore()
+                    job()
             except OperationalError as error:
                 logger.warning("The reconciler could not use the database: %s", error)
             except Exception:
-                logger.exception("The reconciler could not %s", chore.__name__.replace("_", " "))
+                logger.exception("The reconciler could not %s", job.__name__.replace("_", " "))
         time.sleep(TICK_SECONDS)

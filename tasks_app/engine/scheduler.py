@@ -37,32 +37,32 @@ from tasks_app.state.capacity import Capacity
 from tasks_app.state.events import TASKS, wake_scheduler
 from tasks_app.state.messages import count_wake
 from tasks_app.state.placement import Placement, Staffing
-from tasks_app.state.task_draft import worded
+from tasks_app.state.task_draft import title_and_description
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.task_queries import open_sync_task
-from tasks_app.state.transitions import move, tell
+from tasks_app.state.transitions import add_note, move
 
-PARALLEL_BENCHES = 4
+PARALLEL_CHECKS = 4
 LOOKED_AT = 100  # of the tasks at one kind of gate, in one pass
 IDLE = ~Exists(Turn.objects.filter(task=OuterRef("pk"), open=True))
 BY_PRIORITY = ("-priority", "id")
 
 # Teams that found no room on a host. Only a hint to look again sooner than the reconciler would.
-_crowded_out: set[int] = set()
+_teams_without_room: set[int] = set()
 
 
 def schedule(team_id: int) -> None:
     with writing():
         if team := Team.objects.filter(pk=team_id).first():
-            Pass(team).run()
+            SchedulerPass(team).run()
 
 
-def wake_crowded_out() -> None:
-    while _crowded_out:
-        wake_scheduler(_crowded_out.pop())
+def wake_teams_without_room() -> None:
+    while _teams_without_room:
+        wake_scheduler(_teams_without_room.pop())
 
 
-class Pass:
+class SchedulerPass:
     def __init__(self, team: Team) -> None:
         self.team = team
         self.staffing = Staffing(team)
@@ -113,11 +113,13 @@ class Pass:
 
     def _start_checks(self) -> None:
         in_use = {turn.bench for turn in self.capacity.turns if turn.team_id == self.team.pk}
-        benches = [each for each in range(PARALLEL_BENCHES if self.team.parallel_checks else 1) if each not in in_use]
+        check_slots = [
+            each for each in range(PARALLEL_CHECKS if self.team.parallel_checks else 1) if each not in in_use
+        ]
         # The merge queue's check first, since every other merge waits for it.
         waiting = self._in_review().filter(stage__in=CHECKING).order_by("-stage", "-priority", "submitted_at")
         hosts = list(self.staffing.hosts.values())
-        for bench, task in zip(benches if hosts else [], waiting[: len(benches)], strict=False):
+        for bench, task in zip(check_slots if hosts else [], waiting[: len(check_slots)], strict=False):
             self.capacity.open_turn(self.team, hosts[bench % len(hosts)], purpose=task.stage, task=task, bench=bench)
 
     def _start_verifiers(self) -> None:
@@ -150,7 +152,7 @@ class Pass:
         for task in self.team.tasks.filter(status=Status.BLOCKED, reason=Reason.SUBTASKS, member__in=self._mail):
             if self._may_wake(task.member_id or 0):
                 del self._mail[task.member_id or 0]
-                tell(task.pk, NoteKind.NOTICE, PANEL.name, "You have new messages.")
+                add_note(task.pk, NoteKind.NOTICE, PANEL.name, "You have new messages.")
 
     def _start_work(self) -> None:
         for task in self._ready_tasks():
@@ -186,7 +188,7 @@ class Pass:
                 continue
             if brief_due and (member.role == Role.LEADER or self.team.plan_gate):
                 kind = TaskKind.GOAL if member.role == Role.LEADER else TaskKind.TASK
-                self._assign(add_task(OWNER, self.team, member, kind, **worded(member.brief)), member)
+                self._assign(add_task(OWNER, self.team, member, kind, **title_and_description(member.brief)), member)
             elif brief_due or self._may_wake(member.pk):
                 self._open(member, purpose=Purpose.MESSAGE)
 
@@ -199,7 +201,7 @@ class Pass:
     def _can_start(self, member: Member) -> bool:
         placement = self._free.get(member.pk)
         if placement and not self.capacity.has_room(placement):
-            _crowded_out.add(self.team.pk)
+            _teams_without_room.add(self.team.pk)
             return False
         return placement is not None
 

@@ -13,7 +13,7 @@ from employees.runs.follower import Follower
 from jaw_web.celery import nudge
 from jaw_web.errors import Refused
 from jaw_web.live.publish import publish
-from tasks_app.engine.turn_finish import settle
+from tasks_app.engine.turn_finish import finish_turn
 from tasks_app.engine.turn_start import CalledOff, start
 from tasks_app.git import Moved, Unreachable
 from tasks_app.models import Team, Turn
@@ -48,7 +48,7 @@ def advance(turn_id: int) -> None:
         if not follower.is_following(run.pk):
             nudge(f"{TASKS}.follow", run.pk, host=run.host)
     elif turn.run or turn.halted or (run and run.status != RunStatus.FINISHED):
-        settle(turn)
+        finish_turn(turn)
     else:
         _start(turn)
 
@@ -56,7 +56,7 @@ def advance(turn_id: int) -> None:
 def _start(turn: Turn) -> None:
     try:
         if not start(turn):
-            settle(turn)
+            finish_turn(turn)
     except CalledOff:
         wake_turn(turn)
     except (Moved, Unreachable) as error:
@@ -67,7 +67,7 @@ def _start(turn: Turn) -> None:
         if not isinstance(error, Refused):
             logger.exception("Could not start turn %s", turn.pk)
         if (current := load(turn.pk)) and current.run is None:
-            settle(current, error)
+            finish_turn(current, error)
 
 
 def _on_news(batch: list[News]) -> None:

@@ -6,8 +6,8 @@ from employees.runtimes.base import Trouble
 from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
 from tasks_app.engine import failures, gate_results, work_results
-from tasks_app.engine.scheduler import wake_crowded_out
-from tasks_app.engine.turn_snapshot import Kept, keep_files
+from tasks_app.engine.scheduler import wake_teams_without_room
+from tasks_app.engine.turn_snapshot import Snapshot, take_snapshot
 from tasks_app.git import GitError, Moved, Unreachable
 from tasks_app.models import (
     AUTHORING,
@@ -27,42 +27,47 @@ from tasks_app.state import escalation
 from tasks_app.state.capacity import turns_changed
 from tasks_app.state.events import card_changed, wake_scheduler
 from tasks_app.state.messages import close_deliveries, post, unread
-from tasks_app.state.transitions import fresh, put_back
+from tasks_app.state.transitions import put_back, reload_task
 from tasks_app.workspaces.team_branches import branches_of
 
 
-def settle(turn: Turn, failure: Exception | None = None) -> None:
+def finish_turn(turn: Turn, failure: Exception | None = None) -> None:
     """`failure` is what kept the turn's run from starting."""
-    kept, tree, unsaved = None, "", False
+    snapshot, tree, unsaved = None, "", False
     try:
-        kept = keep_files(turn)
+        snapshot = take_snapshot(turn)
         if turn.run and turn.purpose in CHECKING:
             tree = branches_of(turn.team).repository.tree_of(turn.commit)
     except GitError as error:
         if isinstance(error, Moved | Unreachable) and not turn.halted:
             return  # the turn stays open with its outcome, and the reconciler comes back to it
         failure, unsaved = error, turn.member is not None
-    close(turn, failure=failure, kept=kept, tree=tree, unsaved=unsaved)
+    close(turn, failure=failure, snapshot=snapshot, tree=tree, unsaved=unsaved)
 
 
 @writing()
 def close(
-    turn: Turn, *, failure: Exception | None = None, kept: Kept | None = None, tree: str = "", unsaved: bool = False
+    turn: Turn,
+    *,
+    failure: Exception | None = None,
+    snapshot: Snapshot | None = None,
+    tree: str = "",
+    unsaved: bool = False,
 ) -> None:
-    wake_crowded_out()  # before this team, which has just had its go
+    wake_teams_without_room()  # before this team, which has just had its go
     if not Turn.objects.filter(pk=turn.pk, open=True).update(open=False, unsaved=unsaved):
         return  # it was taken from this host meanwhile
     turn.refresh_from_db(fields=["halted", "stopped", "completed"])
-    if kept:
-        kept.store()
+    if snapshot:
+        snapshot.store()
     if turn.run and turn.member:
         _close_deliveries(turn, turn.run)
     if turn.task_id is None:
         _release_claim(turn)
     if not turn.halted:
-        _act_on_outcome(turn, failure, kept, tree)
+        _act_on_outcome(turn, failure, snapshot, tree)
     elif turn.task:
-        card_changed(fresh(turn.task))
+        card_changed(reload_task(turn.task))
     elif turn.purpose == Purpose.MESSAGE and not turn.stopped:
         failures.brief_again(turn)
     if turn.member and turn.purpose not in JUDGING:
@@ -71,23 +76,23 @@ def close(
     wake_scheduler(turn.team_id)
 
 
-def _act_on_outcome(turn: Turn, failure: Exception | None, kept: Kept | None, tree: str) -> None:
-    task, run = fresh(turn.task) if turn.task else None, turn.run
+def _act_on_outcome(turn: Turn, failure: Exception | None, snapshot: Snapshot | None, tree: str) -> None:
+    task, run = reload_task(turn.task) if turn.task else None, turn.run
     if failure:
         failures.could_not_proceed(turn, task, failure)
     elif run is None:
         if turn.setup and turn.setup.status != RunStatus.FINISHED:
             failures.setup_failed(turn, task, turn.setup)
     elif task and turn.purpose in CHECKING and gate_results.is_an_answer(run):
-        gate_results.checked(turn, task, run, tree)
+        gate_results.handle_check_result(turn, task, run, tree)
     elif task and turn.purpose in AUTHORING and (run.status == RunStatus.FINISHED or work_results.had_ended(turn, run)):
-        work_results.work_ended(turn, task, run, kept.work.conflicts if kept else ())
+        work_results.work_ended(turn, task, run, snapshot.work.conflicts if snapshot else ())
     elif run.status != RunStatus.FINISHED:
         failures.run_failed(turn, task, run)
     elif task:
-        gate_results.judged(turn, task, run)
+        gate_results.handle_verdict(turn, task, run)
     elif turn.member and (ending := read_ending(run.answer)) and not ending.done:
-        if kept is None or kept.task:  # else the task that its edits became has asked
+        if snapshot is None or snapshot.task:  # else the task that its edits became has asked
             escalation.ask_without_task(turn.member, ending.text)
     else:
         _answer_the_owner(turn, run)
@@ -115,7 +120,7 @@ def _release_claim(turn: Turn) -> None:
     """A task that a run claimed by itself, and still holds, goes back to the board with its files."""
     if turn.member and turn.purpose == Purpose.MESSAGE:
         for task in turn.member.tasks.filter(status=Status.IN_PROGRESS):
-            put_back(fresh(task), PANEL)
+            put_back(reload_task(task), PANEL)
 
 
 def _answer_the_owner(turn: Turn, run: Run) -> None:

@@ -4,24 +4,24 @@ from contextlib import suppress
 from pathlib import Path
 
 from jaw_web.db import writing
-from tasks_app.engine.turn_snapshot import keep_files
+from tasks_app.engine.turn_snapshot import take_snapshot
 from tasks_app.git import Repository
 from tasks_app.models import AUTHORING, Member, Purpose, Task, Turn
 from tasks_app.state.transitions import leave_notice
 from tasks_app.workspaces import task_commits, worktree_setup
 from tasks_app.workspaces.locks import git_lock, worktree_lock
-from tasks_app.workspaces.paths import bench_folder, seat_folder, worktree_in
+from tasks_app.workspaces.paths import check_folder, member_folder, worktree_in
 from tasks_app.workspaces.target_sync import TargetConflict, sync_target
-from tasks_app.workspaces.team_branches import Branches
+from tasks_app.workspaces.team_branches import TeamBranches
 
 NAMED_CONFLICTS = 50
 
 
 def folder_of(turn: Turn) -> Path:
-    return seat_folder(turn.member) if turn.member else bench_folder(turn.team, turn.bench or 0)
+    return member_folder(turn.member) if turn.member else check_folder(turn.team, turn.bench or 0)
 
 
-def prepare(turn: Turn, branches: Branches) -> None:
+def prepare(turn: Turn, branches: TeamBranches) -> None:
     worktree = worktree_in(branches.repository, folder_of(turn))
     start = None
     if turn.task and turn.purpose not in AUTHORING:
@@ -49,10 +49,10 @@ def finish_setup(turn: Turn, repository: Repository) -> None:
     """Files that a set-up leaves unignored are nobody's edits. The next switch removes them, so it is due again."""
     folder = folder_of(turn)
     if turn.purpose not in (Purpose.WORK, Purpose.SETUP):
-        furnished = worktree_in(repository, folder).snapshot("Set up", author=None)
-        if furnished != turn.commit:
+        after_setup = worktree_in(repository, folder).snapshot("Set up", author=None)
+        if after_setup != turn.commit:
             with writing():
-                Turn.objects.filter(pk=turn.pk, purpose=Purpose.MESSAGE).update(commit=furnished)
+                Turn.objects.filter(pk=turn.pk, purpose=Purpose.MESSAGE).update(commit=after_setup)
             return
     worktree_setup.note_setup(turn.team, repository, folder, turn.commit)
 
@@ -79,7 +79,7 @@ def _note_start(task: Task, start: task_commits.Work) -> None:
         leave_notice(task, conflict_notice(start.conflicts))
 
 
-def _integration(branches: Branches, turn: Turn) -> str:
+def _integration(branches: TeamBranches, turn: Turn) -> str:
     with git_lock(turn.team), suppress(TargetConflict):  # answering a message need not wait for that
         sync_target(branches, turn.member)
     return branches.require(turn.team.integration)
@@ -89,8 +89,8 @@ def _save_what_failed_to_save(member: Member) -> None:
     """A failed snapshot forbids switching: until this succeeds, the files stay where they are."""
     last = member.turns.filter(open=False).exclude(run=None).last()
     if last and last.unsaved and last.host == member.host:
-        kept = keep_files(last)
+        snapshot = take_snapshot(last)
         with writing():
             Turn.objects.filter(pk=last.pk).update(unsaved=False)
-            if kept:
-                kept.store()
+            if snapshot:
+                snapshot.store()

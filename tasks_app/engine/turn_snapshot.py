@@ -13,13 +13,13 @@ from tasks_app.state.task_insert import add_task
 from tasks_app.state.transitions import move
 from tasks_app.workspaces import task_commits
 from tasks_app.workspaces.locks import worktree_lock
-from tasks_app.workspaces.paths import seat_folder, worktree_in
-from tasks_app.workspaces.submodule_notice import tell_what_is_left_out
+from tasks_app.workspaces.paths import member_folder, worktree_in
+from tasks_app.workspaces.submodule_notice import report_submodule_edits
 from tasks_app.workspaces.team_branches import branches_of
 
 
 @dataclass(frozen=True)
-class Kept:
+class Snapshot:
     turn: Turn
     task: Task | None  # None for edits that were made outside any task
     work: task_commits.Work
@@ -49,22 +49,22 @@ class Kept:
                 gates.submit(task, result=ending.text if ending else turn.run.answer)
 
 
-def keep_files(turn: Turn) -> Kept | None:
+def take_snapshot(turn: Turn) -> Snapshot | None:
     """Snapshot the worktree of a run that could write. Raises `GitError` if that fails."""
     member, run = turn.member, turn.run
     if not (member and run) or run.access == Access.READ_ONLY or turn.purpose not in (Purpose.WORK, Purpose.MESSAGE):
         return None
     branches = branches_of(turn.team, turn)
-    worktree = worktree_in(branches.repository, seat_folder(member))
+    worktree = worktree_in(branches.repository, member_folder(member))
     with worktree_lock(member):
         if task := turn.task or member.tasks.filter(status=Status.IN_PROGRESS).exclude(commit="").first():
             started_from = turn.commit if turn.task else task.commit
-            return Kept(turn, task, task_commits.save(branches, worktree, task, member, started_from=started_from))
+            return Snapshot(turn, task, task_commits.save(branches, worktree, task, member, started_from=started_from))
         # The run may have claimed and completed tasks, so its own edits are those since the last of them.
         before = Turn.objects.values_list("commit", flat=True).get(pk=turn.pk)
         commit = worktree.snapshot(f"Edits of {member.name}", author=member.name)
-        tell_what_is_left_out(worktree, member)
+        report_submodule_edits(worktree, member)
         if commit == before:
             return None
-        branches.keep(member, commit)
-        return Kept(turn, None, task_commits.Work(before, commit))
+        branches.rescue(member, commit)
+        return Snapshot(turn, None, task_commits.Work(before, commit))

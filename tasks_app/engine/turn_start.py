@@ -8,13 +8,13 @@ from django.conf import settings
 
 from employees.models import Access, Employee, Run, RunStatus
 from employees.prompts.assembly import render
-from employees.runs.launching import Launcher, Order, Site
+from employees.runs.launching import Launcher, RunSpec, Workplace
 from employees.runtimes.base import Trouble
 from employees.runtimes.registry import get_runtime
 from jaw_web.celery import nudge
 from tasks_app.engine import prompts
 from tasks_app.engine.turn_prepare import finish_setup, folder_of, prepare
-from tasks_app.engine.verifier_prompt import dossier
+from tasks_app.engine.verifier_prompt import verifier_prompt
 from tasks_app.git import Repository
 from tasks_app.models import JUDGING, Member, Message, Note, Phase, Purpose, Role, Turn
 from tasks_app.state.capacity import turns_changed
@@ -45,14 +45,14 @@ def start(turn: Turn) -> bool:
         else:
             prepare(turn, branches)
             if worktree_setup.needs_setup(team, repository, folder, turn.commit):
-                launcher.launch(_shell_order(turn, repository, "set-up", team.setup), partial(_attach, turn, "setup"))
+                launcher.launch(_shell_spec(turn, repository, "set-up", team.setup), partial(_attach, turn, "setup"))
                 return True
         if turn.purpose == Purpose.SETUP:
             return False
         if turn.member:
             _launch_agent(launcher, turn, turn.member, repository)
         else:
-            launcher.launch(_shell_order(turn, repository, "checks", team.check_command), partial(_attach, turn, "run"))
+            launcher.launch(_shell_spec(turn, repository, "checks", team.check_command), partial(_attach, turn, "run"))
     return True
 
 
@@ -61,22 +61,22 @@ def _launch_agent(launcher: Launcher, turn: Turn, member: Member, repository: Re
     only_reads = turn.purpose in JUDGING or phase in (Phase.PLAN, Phase.AUDIT)
     only_reads |= turn.purpose == Purpose.MESSAGE and (member.role == Role.REVIEWER or turn.team.plan_gate)
     profile = profile_with(member, turn.stand_in, **({"access": Access.READ_ONLY} if only_reads else {}))
-    site, standing = _site(turn, repository), prompts.standing(turn, member, profile)
-    order = Order(member.name, profile, site, employee_id=member.employee_id, standing=standing)
+    workplace, standing = _workplace(turn, repository), prompts.standing(turn, member, profile)
+    spec = RunSpec(member.name, profile, workplace, employee_id=member.employee_id, standing=standing)
     messages: list[Message] = []
     notes: list[Note] = []
     if turn.purpose in JUDGING and turn.task:
-        sections, images = dossier(turn.purpose, turn.task, member, repository, site.cwd)
-        order = replace(order, message=sections, images=images)
+        sections, images = verifier_prompt(turn.purpose, turn.task, member, repository, workplace.cwd)
+        spec = replace(spec, message=sections, images=images)
     else:
         messages, notes = list(unread(turn.team, member)[:MESSAGES_IN_A_PROMPT]), list(untold(turn))
         last = _session_to_resume(turn, profile.runtime)
         known = bool(last and last.turn.task_id == turn.task_id and last.status == RunStatus.FINISHED)
         sections = prompts.for_author(turn, member, messages, notes, known=known)
-        order = replace(order, message=sections, resumes=last, with_tools=True)
+        spec = replace(spec, message=sections, resumes=last, with_tools=True)
     if turn.team.is_scratch:
         worktree_in(repository, folder_of(turn)).inject("AGENTS.md", render(standing))
-    launcher.launch(order, partial(_attach, turn, "run", messages=messages, notes=notes))
+    launcher.launch(spec, partial(_attach, turn, "run", messages=messages, notes=notes))
 
 
 def _session_to_resume(turn: Turn, runtime: str) -> Run | None:
@@ -89,20 +89,20 @@ def _session_to_resume(turn: Turn, runtime: str) -> Run | None:
     return last if last and last.session_id and last.trouble not in (Trouble.SESSION, Trouble.LOGIN) else None
 
 
-def _shell_order(turn: Turn, repository: Repository, name: str, command: str) -> Order:
+def _shell_spec(turn: Turn, repository: Repository, name: str, command: str) -> RunSpec:
     profile = Employee(
         runtime="command", model="", command=worktree_setup.shell(command), timeout=turn.team.check_timeout, silence=0
     )
-    site = _site(turn, repository)
+    workplace = _workplace(turn, repository)
     if name == "checks":
         # Python trusts cached bytecode whose source has the same size and second, as two commits' files can.
-        site = replace(site, variables=site.variables | {"PYTHONDONTWRITEBYTECODE": "1"})
-    return Order(name, profile, site, is_agent=False)
+        workplace = replace(workplace, variables=workplace.variables | {"PYTHONDONTWRITEBYTECODE": "1"})
+    return RunSpec(name, profile, workplace, is_agent=False)
 
 
-def _site(turn: Turn, repository: Repository) -> Site:
+def _workplace(turn: Turn, repository: Repository) -> Workplace:
     team, member, folder = turn.team, turn.member, folder_of(turn)
-    return Site(
+    return Workplace(
         cwd=folder / "tree",
         own_folder=folder,
         readable=[repository.common_dir / "objects", repository.common_dir / "lfs", *map(Path, team.readable)],

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from employees.prompts.assembly import Section
 from jaw_web import limits
-from tasks_app.engine.prompts import brief, quoted, text, wording
+from tasks_app.engine.prompts import brief, quoted, task_text, text
 from tasks_app.git import Change, Repository
 from tasks_app.models import Gate, Member, NoteKind, Outcome, Purpose, Status, Task
 
@@ -21,7 +21,7 @@ TEST_PATH = re.compile(
 Span = tuple[str, str]  # from one commit to another
 
 
-def dossier(
+def verifier_prompt(
     purpose: str, task: Task, judge: Member, repository: Repository, tree: Path
 ) -> tuple[list[Section], list[Path]]:
     """The prompt's sections, and the screenshots that the change holds."""
@@ -29,7 +29,7 @@ def dossier(
     sections = [
         brief(judge),
         Section("Your job", text(purpose)),
-        Section(f"Task #{task.pk}", quoted(wording(task))),
+        Section(f"Task #{task.pk}", quoted(task_text(task))),
         Section("Definition of done", quoted(task.dod)),
         Section("Asked for later", quoted("\n\n".join(asked_later))),
     ]

@@ -6,7 +6,7 @@ from employees.models import Run
 from employees.runs.markers import Ending, read_ending
 from employees.runtimes.base import Trouble
 from employees.runtimes.registry import get_runtime
-from tasks_app.engine.stuck_subtasks import report_stranded_subtasks
+from tasks_app.engine.stuck_subtasks import report_stuck_subtasks
 from tasks_app.engine.turn_prepare import conflict_notice
 from tasks_app.models import UNFINISHED, NoteKind, Purpose, Reason, Status, Task, Turn, Why
 from tasks_app.state import escalation, gates
@@ -37,7 +37,7 @@ def work_ended(turn: Turn, task: Task, run: Run, conflicts: tuple[str, ...]) -> 
     if ending and not ending.done and not untold(turn).exclude(kind=NoteKind.SUBTASK).exists():
         escalation.ask_question(task, ending.text)
     elif task.subtasks.filter(status__in=UNFINISHED).exists():
-        report_stranded_subtasks(task)
+        report_stuck_subtasks(task)
         move(task, Status.PENDING, retries=0)  # which blocks it on them, unless there is urgent news
     elif has_news or _has_mail(turn):
         move(task, Status.PENDING, retries=0, result=said, followed_up=task.followed_up or _was_done(turn, ending))

@@ -91,7 +91,7 @@ class Team(models.Model):
         return f"{self.branch_prefix}integration"
 
     @property
-    def held(self) -> str:
+    def pins_branch(self) -> str:
         """The branch whose history keeps a shared team's commits that are on no other."""
         return f"{self.branch_prefix}held"
 

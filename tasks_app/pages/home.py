@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from jaw_web.pages import PageRequest, done
-from tasks_app.actions.composer import obey
+from tasks_app.actions.composer import run_composer_text
 from tasks_app.models import SCRATCH, AuditEntry, Task, Team
 from tasks_app.pages.board.buttons import opening
 from tasks_app.state.team_queries import get_team
@@ -27,7 +27,7 @@ def sidebar(request: PageRequest) -> HttpResponse:
 
 @require_POST
 def boss(request: PageRequest, team: str) -> HttpResponse:
-    answer = obey(request.caller, get_team(request.caller, team), request.POST.get("text", ""))
+    answer = run_composer_text(request.caller, get_team(request.caller, team), request.POST.get("text", ""))
     if isinstance(answer, Task):
         return opening(answer)
     return done(answer) if isinstance(answer, str) else render(request, "board/boss_answer.html", {"rows": answer})

@@ -14,7 +14,7 @@ from typing_extensions import TypedDict
 from jaw_web.api import timestamp
 from tasks_app.models import Dependency, Status, Task, Team
 from tasks_app.state.receipt import receipt_markdown, verdict_label
-from tasks_app.state.wait_reasons import Explainer
+from tasks_app.state.wait_reasons import WaitReasons
 from tasks_app.workspaces.diffs import artifacts_of, changed_paths
 
 
@@ -121,13 +121,13 @@ def _described(
     needs = defaultdict(list)
     for task_id, needed in dependencies.order_by("task_id", "needs_id").values_list("task_id", "needs_id"):
         needs[task_id].append(needed)
-    explainer, translated, values_in = Explainer(team), cache(gettext), cache(json.loads)
+    reasons, translated, values_in = WaitReasons(team), cache(gettext), cache(json.loads)
     derived = (Status.PENDING.value, Status.REVIEW.value)
     for row in rows:
         pk, kind, title, about, dod, priority, member, parent, result, commit, base, pruned = row[:-5]
         status, stage, reason, text, values = row[-5:]
         if status in derived:
-            reason, detail = explainer.why_waiting(pk, stage, member, parent)
+            reason, detail = reasons.why_waiting(pk, stage, member, parent)
         else:
             detail = text and translated(text) % values_in(values)
         yield {

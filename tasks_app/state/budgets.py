@@ -11,7 +11,7 @@ from tasks_app.models import Reason, Status, Team, Turn, Why
 from tasks_app.state import gates
 from tasks_app.state.alerts import queue_alert
 from tasks_app.state.events import team_changed
-from tasks_app.state.transitions import fresh, move
+from tasks_app.state.transitions import move, reload_task
 from tasks_app.state.turn_control import halt_turns
 
 SPENT = Why(Reason.BUDGET, gettext_noop("The team's budget is spent. Raise it to carry on."))
@@ -38,7 +38,7 @@ def apply_budget(team: Team) -> None:
         _stop_spending(team)
         return
     for task in team.tasks.filter(status=Status.BLOCKED, reason=Reason.BUDGET):
-        gates.resume(fresh(task), PANEL)
+        gates.resume(reload_task(task), PANEL)
 
 
 def _stop_spending(team: Team) -> None:
@@ -48,5 +48,5 @@ def _stop_spending(team: Team) -> None:
         if run and (not run.is_running or run.progress["finished"] or ends_with_marker(run.progress["answer"])):
             continue
         if turn.task:
-            move(fresh(turn.task), Status.BLOCKED, why=SPENT)
+            move(reload_task(turn.task), Status.BLOCKED, why=SPENT)
         halt_turns(Turn.objects.filter(pk=turn.pk))

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_noop
 
 from tasks_app.models import Member, Note, NoteKind, Reason, Stage, Status, Task, TaskKind, Why
 from tasks_app.state.messages import post
-from tasks_app.state.transitions import fresh, move, tell
+from tasks_app.state.transitions import add_note, move, reload_task
 
 
 def ask_question(task: Task, question: str) -> Task:
@@ -35,7 +35,7 @@ def ask_for_plan_approval(task: Task, **changes: Any) -> Task:
 
 def pass_to_owner(superior: Member) -> None:
     """What a superior has seen and left unanswered, or can no longer answer, must not wait for ever."""
-    for task in map(fresh, Task.objects.filter(asks=superior)):
+    for task in map(reload_task, Task.objects.filter(asks=superior)):
         move(task, Status.BLOCKED, why=task.why)
 
 
@@ -44,7 +44,7 @@ def _ask(task: Task, why: Why, request: str, **changes: Any) -> Task:
     move(task, Status.BLOCKED, why=why, asks=superior, **changes)
     author = task.member.name if task.member else ""
     if superior and task.parent and task.parent.member_id == superior.pk:
-        tell(task.parent.pk, NoteKind.SUBTASK, author, request, about=task)
+        add_note(task.parent.pk, NoteKind.SUBTASK, author, request, about=task)
     elif superior:
         post(task.team, author, superior, request)
     return task

@@ -26,7 +26,7 @@ from tasks_app.models import (
 from tasks_app.state import escalation
 from tasks_app.state.events import TASKS
 from tasks_app.state.messages import post
-from tasks_app.state.transitions import fresh, move, tell
+from tasks_app.state.transitions import add_note, move, reload_task
 
 PLAN_STAGES = (Stage.AUDIT, Stage.PLAN)
 GATE_OF_STAGE: dict[str, Gate] = {
@@ -116,8 +116,8 @@ def force_done(task: Task, by: Caller) -> Task:
     if task.landing:
         return task
     for subtask in list(task.subtasks.exclude(status__in=FINISHED)):
-        move(fresh(subtask), Status.CANCELLED, by)
-    return advance(fresh(task), by, forced=True, submitted_at=timezone.now(), candidate="", candidate_onto="")
+        move(reload_task(subtask), Status.CANCELLED, by)
+    return advance(reload_task(task), by, forced=True, submitted_at=timezone.now(), candidate="", candidate_onto="")
 
 
 def submit_plan(task: Task, plan: str) -> Task:
@@ -148,7 +148,7 @@ def record(task: Task, gate: Gate, outcome: Outcome, by: str, text: str = "", tu
 def send_back(task: Task, verdict: GateResult, by: Caller = PANEL, *, uses_round: bool = True) -> Task:
     """Return a task to its author with the findings, or fail it if its rounds are used up."""
     gate, rounds = verdict.get_gate_display(), task.rounds + uses_round
-    tell(task.pk, NoteKind.FINDINGS, verdict.by, f"The {verdict.gate} gate sent this back.\n\n{verdict.text}")
+    add_note(task.pk, NoteKind.FINDINGS, verdict.by, f"The {verdict.gate} gate sent this back.\n\n{verdict.text}")
     attempts = rounds - task.round_limit_from
     if attempts >= task.team.max_rounds and uses_round:
         why = Why(
@@ -177,7 +177,7 @@ def gates_changed(team: Team, by: Caller, *, checks_differ: bool) -> None:
     if checks_differ:
         team.checked_trees.all().delete()
     at_gates = team.tasks.filter(status__in=(Status.REVIEW, Status.BLOCKED), landing=False).exclude(stage="")
-    for task in map(fresh, at_gates):
+    for task in map(reload_task, at_gates):
         if task.stage in PLAN_STAGES:
             if not needs_plan(task) or task.reason == Reason.NO_MEMBER:
                 resume(task, by)

@@ -7,14 +7,14 @@ from jaw_web.access.caller import PANEL, Caller
 from jaw_web.errors import Forbidden, Invalid
 from jaw_web.names import name_key
 from tasks_app.models import JUDGING, Member, Reason, Role, Status, Task, Team, Turn
-from tasks_app.state.team_queries import depth_of, get_member, seat_of, turn_of
+from tasks_app.state.team_queries import calling_member, depth_of, get_member, turn_of
 
 
 def acting_turn(caller: Caller, team: Team) -> Turn | None:
     """The caller's turn, if it is an agent of this team that may change things. None for the owner."""
     turn = turn_of(caller)
     if turn and turn.team_id != team.pk:
-        seat_of(caller, team)
+        calling_member(caller, team)
     if turn and turn.purpose in JUDGING:
         raise Forbidden(_("A verifier only judges. End your final message with your verdict."))
     return turn
@@ -56,7 +56,7 @@ def require_charge(caller: Caller, task: Task) -> None:
         raise Forbidden(_("Task #%(id)s is not with one of your reports.") % {"id": task.pk})
 
 
-def require_not_held(caller: Caller, task: Task) -> None:
+def require_not_set_aside(caller: Caller, task: Task) -> None:
     """What the owner has stopped, cancelled or set aside, no agent starts again."""
     aside = task.status in (Status.BACKLOG, Status.CANCELLED) or task.reason in (Reason.STOPPED, Reason.OVERRIDE)
     if caller.is_owner or not aside:
@@ -77,7 +77,7 @@ def require_no_more_access(granted: Profile, own: Profile) -> None:
         raise Forbidden(_("You cannot grant more access than you have. Ask the owner to spawn this member."))
 
 
-def named_or_own_seat(caller: Caller, team: Team, name: str | None) -> Member:
+def acting_member(caller: Caller, team: Team, name: str | None) -> Member:
     """The owner acts for any member; an agent only for itself."""
     turn = acting_turn(caller, team)
     if turn and turn.member:

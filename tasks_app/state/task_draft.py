@@ -34,7 +34,7 @@ class TaskDraft:
     result: str = ""
 
 
-def worded(text: str) -> dict[str, Any]:
+def title_and_description(text: str) -> dict[str, Any]:
     """A title and a description for a task that was given as one text."""
     text = clean_text(text, what=_("task"), required=True)
     first_line = " ".join(text.partition("\n")[0][: 4 * HEADLINE_CHARACTERS].split())

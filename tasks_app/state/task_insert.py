@@ -15,7 +15,7 @@ from tasks_app.models import Dependency, Member, Reason, Status, Task, TaskKind,
 from tasks_app.state import dependencies
 from tasks_app.state.events import needs_changed, tasks_changed
 from tasks_app.state.task_draft import TaskDraft
-from tasks_app.state.transitions import WAITS_ON_GRAPH, reconsider
+from tasks_app.state.transitions import WAITS_ON_TASKS, update_blocking
 
 
 def add_task(
@@ -50,13 +50,13 @@ def insert_tasks(
     tasks_changed(tasks, by, "created")
     adopters = {each.pk: each for each in parents if each}
     _require_room(adopters, tasks)
-    reconsider(
+    update_blocking(
         task
         for task, needed in zip(tasks, needs, strict=True)
         if task.status == Status.PENDING and (needed or task.pk in adopters)
     )
     if adopters.keys() & old.keys():
-        reconsider(Task.objects.filter(WAITS_ON_GRAPH, pk__in=adopters.keys() & old.keys()).select_related("team"))
+        update_blocking(Task.objects.filter(WAITS_ON_TASKS, pk__in=adopters.keys() & old.keys()).select_related("team"))
     if any(task.member is None or task.reason == Reason.DEPENDENCY_FAILED for task in tasks):
         needs_changed()  # there may be nobody to take them
     return tasks

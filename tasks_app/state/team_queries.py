@@ -17,7 +17,7 @@ def turn_of(caller: Caller) -> Turn | None:
     return found[0]
 
 
-def seat_of(caller: Caller, team: Team) -> Member | None:
+def calling_member(caller: Caller, team: Team) -> Member | None:
     turn = turn_of(caller)
     if turn and turn.team_id != team.pk:
         raise Forbidden(_("Your token is for the team %(team)s only.") % {"team": turn.team.name})

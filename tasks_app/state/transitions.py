@@ -47,11 +47,11 @@ NEXT: dict[str, set[Status]] = {
     Status.FAILED: _RESTING | _ENDS | {Status.REVIEW},
     Status.CANCELLED: _RESTING | _ENDS | {Status.REVIEW},
 }
-_GRAPH_REASONS = (Reason.DEPENDENCY, Reason.DEPENDENCY_FAILED, Reason.SUBTASKS)
-WAITS_ON_GRAPH = Q(status=Status.PENDING) | Q(status=Status.BLOCKED, reason__in=_GRAPH_REASONS)
+_TASK_REASONS = (Reason.DEPENDENCY, Reason.DEPENDENCY_FAILED, Reason.SUBTASKS)
+WAITS_ON_TASKS = Q(status=Status.PENDING) | Q(status=Status.BLOCKED, reason__in=_TASK_REASONS)
 
 
-def fresh(task: Task) -> Task:
+def reload_task(task: Task) -> Task:
     """The task as it is now. Inside `writing()`, it stays so."""
     try:
         return Task.objects.select_related("team", "member").get(pk=task.pk)
@@ -71,7 +71,7 @@ def move(task: Task, to: Status, by: Caller = PANEL, why: Why = NO_REASON, **cha
     return task
 
 
-def reconsider(tasks: Iterable[Task], by: Caller = PANEL) -> None:
+def update_blocking(tasks: Iterable[Task], by: Caller = PANEL) -> None:
     """Block or release tasks that wait on other tasks, as those now stand."""
     waiting = list(tasks)
     for start in range(0, len(waiting), BATCH):
@@ -86,10 +86,10 @@ def reconsider(tasks: Iterable[Task], by: Caller = PANEL) -> None:
             _move_all(group, Status.BLOCKED if why.reason else Status.PENDING, by, why, {})
 
 
-def tell(task_id: int, kind: NoteKind, by: str, text: str, **fields: Any) -> None:
+def add_note(task_id: int, kind: NoteKind, by: str, text: str, **fields: Any) -> None:
     """Leave a note for the task's next run. An urgent one resumes a task that waits for its subtasks."""
     Note.objects.create(task_id=task_id, kind=kind, by=by, text=text, **fields)
-    reconsider(Task.objects.filter(pk=task_id, reason=Reason.SUBTASKS).select_related("team"))
+    update_blocking(Task.objects.filter(pk=task_id, reason=Reason.SUBTASKS).select_related("team"))
 
 
 def leave_notice(task: Task, text: str) -> None:
@@ -112,7 +112,7 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
         halt_turns(Turn.objects.filter(task__in=ids))
     tasks_changed(tasks, by, to, why.english or values.get("stage", ""))
     for task in tasks:
-        _pass_on(task, was, newly_stuck=task.needs_owner and task.pk not in needed)
+        _apply_consequences(task, was, newly_stuck=task.needs_owner and task.pk not in needed)
     if needed or values["needs_owner"]:
         needs_changed()
 
@@ -152,7 +152,7 @@ def _values(to: Status, why: Why, by: Caller, changes: dict[str, Any]) -> dict[s
     return values | changes
 
 
-def _pass_on(task: Task, was: str, *, newly_stuck: bool) -> None:
+def _apply_consequences(task: Task, was: str, *, newly_stuck: bool) -> None:
     """What a move means for the task's subtasks, dependants and parent, and for the owner."""
     if task.is_finished:
         _cancel_subtasks(task)
@@ -162,12 +162,12 @@ def _pass_on(task: Task, was: str, *, newly_stuck: bool) -> None:
         Team.objects.filter(pk=task.team_id).update(merge_wanted=False, merge_detail="")
     if task.is_finished or was in FINISHED:
         dependants = Task.objects.filter(depends_on=task).select_related("team")
-        reconsider(each for each in dependants if each.status == Status.PENDING or each.reason in _GRAPH_REASONS)
+        update_blocking(each for each in dependants if each.status == Status.PENDING or each.reason in _TASK_REASONS)
     if task.status == Status.DONE and task.team.wakes and task.kind != TaskKind.EDITS:
         Team.objects.filter(pk=task.team_id).update(wakes=0)
     parent_hears = task.parent_id and (task.is_finished or (task.reason == Reason.DEPENDENCY_FAILED and newly_stuck))
     if parent_hears and Task.objects.filter(pk=task.parent_id or 0, status__in=UNFINISHED).exists():
-        _tell_parent(task)
+        _report_to_parent(task)
     elif newly_stuck or (task.status == Status.DONE and task.kind == TaskKind.GOAL):
         link = f"{public_url()}/teams/{task.team.name}/"
         queue_alert(f"{task.team.name}: {task} is {task.status}", f"{task.why.english or task.result[:1000]}\n{link}")
@@ -177,18 +177,18 @@ def _cancel_subtasks(task: Task) -> None:
     why = Why(Reason.PARENT_ENDED, gettext_noop("Its parent #%(id)s has ended."), id=task.pk)
     for subtask in list(task.subtasks.all()):
         if not subtask.is_finished and not subtask.landing:
-            move(fresh(subtask), Status.CANCELLED, why=why)  # afresh: cancelling one can block the next
+            move(reload_task(subtask), Status.CANCELLED, why=why)  # afresh: cancelling one can block the next
 
 
 def _reopen_subtasks(task: Task) -> None:
     """Those that ended only because their parent did."""
     for subtask in list(task.subtasks.filter(reason=Reason.PARENT_ENDED).order_by("id")):
-        move(fresh(subtask), Status.PENDING)
+        move(reload_task(subtask), Status.PENDING)
     if task.status == Status.PENDING:
-        reconsider([task])
+        update_blocking([task])
 
 
-def _tell_parent(task: Task) -> None:
+def _report_to_parent(task: Task) -> None:
     assert task.parent_id
     outcome = task.result[:RESULT_IN_NOTE] if task.status == Status.DONE else task.why.english
     text = f"#{task.pk} “{task.title}” is {task.status}.\n\n{outcome}".strip()
@@ -197,7 +197,7 @@ def _tell_parent(task: Task) -> None:
         task.needs_owner = False
         Task.objects.filter(pk=task.pk).update(needs_owner=False)
     author = task.member.name if task.member else PANEL.name
-    tell(task.parent_id, NoteKind.SUBTASK, author, text, about=task, urgent=urgent)
+    add_note(task.parent_id, NoteKind.SUBTASK, author, text, about=task, urgent=urgent)
 
 
 def put_back(task: Task, by: Caller, **changes: Any) -> Task:

@@ -14,7 +14,7 @@ PAUSED = Why(Reason.PAUSED, gettext_noop("The team is not running. Resume it to 
 NOBODY = Why(Reason.NO_MEMBER, gettext_noop("No member can take it. Spawn a worker, or address it to a member."))
 
 
-class Explainer:
+class WaitReasons:
     """A blocked or failed task stores its reason. That of a pending one is worked out from its team when asked,
     so that seating or pausing never rewrites ten thousand rows. The queries do not grow with the tasks.
     """
@@ -70,16 +70,16 @@ class Explainer:
     def _wait_for(self, members: list[Member], *, named: bool) -> Why:
         if not members:
             return NOBODY
-        hindrances = [self._hindrance(member, named) for member in members]
-        if all(hindrances):
-            return next((each for each in hindrances if each and each.reason == Reason.QUOTA), hindrances[0] or NOBODY)
+        obstacles = [self._obstacle(member, named) for member in members]
+        if all(obstacles):
+            return next((each for each in obstacles if each and each.reason == Reason.QUOTA), obstacles[0] or NOBODY)
         if all(member.is_external for member in members):
             return Why(Reason.QUEUED, gettext_noop("Waits for an external member to claim it."))
         if len(members) == 1:
             return Why(Reason.QUEUED, gettext_noop("Waits until %(name)s is free."), name=members[0])
         return Why(Reason.QUEUED, gettext_noop("Waits for a free member."))
 
-    def _hindrance(self, member: Member, named: bool) -> Why | None:
+    def _obstacle(self, member: Member, named: bool) -> Why | None:
         if member.is_external:
             return None
         if self.team.over_budget:

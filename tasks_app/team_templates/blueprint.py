@@ -16,7 +16,7 @@ from jaw_web.names import clean_name, name_key, no_such
 from jaw_web.validation import blaming
 from tasks_app.actions.team_settings import clean_settings
 from tasks_app.models import Role
-from tasks_app.state.task_draft import TaskDraft, worded
+from tasks_app.state.task_draft import TaskDraft, title_and_description
 from tasks_app.team_templates.document import read_text
 from tasks_app.team_templates.schema import Agent, Definition
 
@@ -26,7 +26,7 @@ PROFILE_FIELDS = {"runtime", "model", "effort", "access", "command", "skills"}
 @dataclass(frozen=True)
 class Blueprint:
     settings: dict[str, Any]
-    seats: dict[str, dict[str, Any]]  # the arguments of `spawn`, by the agent's place in the file; superiors first
+    members: dict[str, dict[str, Any]]  # the arguments of `spawn`, by the agent's place in the file; superiors first
     goal: str  # for the leader, if there is one
     tasks: list[TaskDraft]
 
@@ -37,23 +37,23 @@ def draw_up(
     """`about_goal` holds the places of the tasks that mean nothing without a goal."""
     places = _places(definition.agents)
     tasks = _tasks(definition, places, left_out=set() if goal else set(about_goal))
-    seats = {}
-    for index in _seating_order(definition, places):
+    members = {}
+    for index in _joining_order(definition, places):
         agent = definition.agents[index]
         with blaming(f"agents[{index}]"):
-            seats[f"agents[{index}]"] = _seat(agent, definition, folder, profiles.get(agent.role, {}))
-    led = any(seat["role"] == Role.LEADER for seat in seats.values())
+            members[f"agents[{index}]"] = _member_options(agent, definition, folder, profiles.get(agent.role, {}))
+    led = any(member["role"] == Role.LEADER for member in members.values())
     if goal and not led and not tasks:
-        wording = worded(goal)
+        wording = title_and_description(goal)
         tasks = [TaskDraft(wording["title"], wording["description"])]
     settings = definition.team.columns() | {
         "description": definition.description,
         "budget_tokens": definition.default_budget or None,
-        "max_members": max(definition.default_max_agents, len(seats)) if definition.default_max_agents else None,
+        "max_members": max(definition.default_max_agents, len(members)) if definition.default_max_agents else None,
     }
     with blaming("team"):
         clean_settings(settings)
-    return Blueprint(settings, seats, goal if led else "", tasks)
+    return Blueprint(settings, members, goal if led else "", tasks)
 
 
 def _places(agents: list[Agent]) -> dict[str, int]:
@@ -82,7 +82,7 @@ def _in_order(graph: dict[int, list[int]], field: str) -> list[int]:
         raise Invalid(_("%(field)s: this goes round in a circle. Remove one link.") % {"field": where}) from None
 
 
-def _seating_order(definition: Definition, places: dict[str, int]) -> list[int]:
+def _joining_order(definition: Definition, places: dict[str, int]) -> list[int]:
     """An agent that does not start by itself is seated only if a task or another agent needs it."""
     agents = definition.agents
     superiors = {
@@ -107,7 +107,7 @@ def _seating_order(definition: Definition, places: dict[str, int]) -> list[int]:
     return sorted(seated, key=lambda index: (agents[index].role != Role.LEADER, depths[index], index))
 
 
-def _seat(agent: Agent, definition: Definition, folder: Path, by_role: Mapping[str, str]) -> dict[str, Any]:
+def _member_options(agent: Agent, definition: Definition, folder: Path, by_role: Mapping[str, str]) -> dict[str, Any]:
     profile = {name: value for name, value in agent.model_dump(include=PROFILE_FIELDS).items() if value}
     if agent.employee:
         with blaming("employee"):

@@ -74,9 +74,9 @@ def _values(template: Template, goal: str, variables: Mapping[str, str]) -> dict
 
 
 def _staff(caller: Caller, team: Team, blueprint: Blueprint) -> None:
-    for place, seat in blueprint.seats.items():
+    for place, member in blueprint.members.items():
         with blaming(place):
-            spawn(caller, team, run_brief=False, **seat)
+            spawn(caller, team, run_brief=False, **member)
     parent = set_goal(caller, team, blueprint.goal).pk if blueprint.goal else None
     if blueprint.tasks:
         with blaming("tasks"):

@@ -22,14 +22,14 @@ from tasks_app.workspaces.locks import git_lock, worktree_lock
 from tasks_app.workspaces.paths import (
     checkout_of,
     has_worktree,
+    member_folder,
     mirror_folder,
     mirrors_folder,
     private_folder,
-    seat_folder,
     team_folder,
     worktree_in,
 )
-from tasks_app.workspaces.team_branches import Branches, branches_of
+from tasks_app.workspaces.team_branches import TeamBranches, branches_of
 
 PRUNED_AT_ONCE = 500
 
@@ -52,9 +52,9 @@ def clear_team(team: Team) -> tuple[list[str], str]:
     return kept, _to_trash(own, team.slug) if own.exists() else ""
 
 
-def wake_housekeepers() -> None:
+def request_cleanup() -> None:
     for host in Host.objects.values_list("name", flat=True):
-        nudge(f"{TASKS}.keep_house", host=host)
+        nudge(f"{TASKS}.clean_up", host=host)
 
 
 def drop_mirrors() -> None:
@@ -87,13 +87,13 @@ def _clear_shared(team: Team) -> tuple[list[str], str]:
     """Each host drops its mirror once the team is gone, and saves what could not be pushed now."""
     for member in team.members.all():
         with suppress(Refused):
-            _clear_seat(member)
+            _clear_member_folder(member)
     try:
         branches = branches_of(team)
         with git_lock(team):
             if team.private:
                 return [], _to_trash(mirror_folder(team), team.slug)
-            branches.delete(team.held)
+            branches.delete(team.pins_branch)
             return _delete_merged(branches), ""
     except Unreachable:  # a remote that is gone for good must not make its team immortal
         mirror = mirror_folder(team)
@@ -103,8 +103,8 @@ def _clear_shared(team: Team) -> tuple[list[str], str]:
 
 
 @on_its_host
-def _clear_seat(member: Member) -> None:
-    if seat_folder(member).exists():
+def _clear_member_folder(member: Member) -> None:
+    if member_folder(member).exists():
         _remove_worktree(branches_of(member.team), member)
 
 
@@ -117,7 +117,7 @@ def _to_trash(repository: Path, name: str) -> str:
 def _tidy(team: Team) -> None:
     left = team.members.filter(Q(removed=True) | ~Q(host__in=("", settings.JAW_HOST_NAME)))
     idle = left.exclude(pk__in=team.turns.filter(open=True, member__isnull=False).values("member"))
-    gone = [each for each in idle if seat_folder(each).exists()]
+    gone = [each for each in idle if member_folder(each).exists()]
     cutoff = timezone.now() - timedelta(days=settings.JAW_KEEP_BRANCHES_DAYS)
     old = team.tasks.filter(status=Status.DONE, branch_pruned=False, finished_at__lt=cutoff).exclude(candidate="")
     merged = list(old.filter(Q(root=None) | Q(root__status=Status.DONE))[:PRUNED_AT_ONCE])
@@ -131,7 +131,7 @@ def _tidy(team: Team) -> None:
     for task in merged:
         with git_lock(team):
             if branches.tip(task.branch) == task.commit:  # else the user has built on it
-                branches.hold(task.commit)
+                branches.pin_commit(task.commit)
                 branches.delete(task.branch)
     with writing():
         Task.objects.filter(pk__in=[task.pk for task in merged]).update(branch_pruned=True)
@@ -139,25 +139,25 @@ def _tidy(team: Team) -> None:
         branches.repository.tidy()
 
 
-def _remove_worktree(branches: Branches, member: Member) -> None:
+def _remove_worktree(branches: TeamBranches, member: Member) -> None:
     with worktree_lock(member):
-        worktree = worktree_in(branches.repository, seat_folder(member))
+        worktree = worktree_in(branches.repository, member_folder(member))
         if has_worktree(member):
             before = worktree.head
             saved = worktree.snapshot(f"Unsaved edits of {member.name}", author=member.name)
             if saved != before or _is_unpushed(branches, member):
-                branches.keep(member, saved)
+                branches.rescue(member, saved)
             worktree.remove()
-        shutil.rmtree(seat_folder(member), ignore_errors=True)
+        shutil.rmtree(member_folder(member), ignore_errors=True)
 
 
-def _is_unpushed(branches: Branches, member: Member) -> bool:
+def _is_unpushed(branches: TeamBranches, member: Member) -> bool:
     """Whether its last run here ended while the origin could not be reached, with its snapshot only in the mirror."""
     last = member.turns.filter(host=settings.JAW_HOST_NAME).exclude(run=None).last()
     return branches.team.is_shared and bool(last and last.unsaved)
 
 
-def _delete_merged(branches: Branches) -> list[str]:
+def _delete_merged(branches: TeamBranches) -> list[str]:
     team, repository = branches.team, branches.repository
     with git_lock(team):
         target = branches.tip(team.target)

@@ -18,11 +18,11 @@ from tasks_app.git import InTheWay, Moved, Unreachable
 from tasks_app.models import Status, Task, Team
 from tasks_app.state.events import tasks_changed, team_changed
 from tasks_app.state.receipt import receipt_markdown
-from tasks_app.state.transitions import fresh
+from tasks_app.state.transitions import reload_task
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.paths import checkout_of
 from tasks_app.workspaces.target_sync import TargetConflict, level_with_target, require_checked, sync_target
-from tasks_app.workspaces.team_branches import Branches, branches_of
+from tasks_app.workspaces.team_branches import TeamBranches, branches_of
 
 GH_SECONDS = 60
 QUICK_CHECK_SECONDS = 20
@@ -101,7 +101,7 @@ def merge_if_wanted(team_id: int) -> None:
             _note_waiting(team, wanted=False, detail=str(refusal))
 
 
-def merge_as_user(branches: Branches, commit: str, target: str, message: str) -> str:
+def merge_as_user(branches: TeamBranches, commit: str, target: str, message: str) -> str:
     """Always a merge commit, so that what reaches the user's branch bears their identity and signature."""
     repository, tip = branches.repository, branches.tip(target)
     if tip is None:
@@ -124,7 +124,7 @@ def deliver(
 ) -> Delivered:
     """Put one finished task on a new branch off the target, as one commit of the user's."""
     caller.require_owner(_("deliver a task"))
-    task = fresh(task)
+    task = reload_task(task)
     if task.root_id:
         raise Refused(_("#%(id)s is part of #%(root)s. Deliver that.") % {"id": task.pk, "root": task.root_id})
     if task.status != Status.DONE or not task.candidate:
@@ -143,7 +143,7 @@ def deliver(
     return Delivered(name, commit, url)
 
 
-def _delivery_commit(branches: Branches, task: Task, name: str) -> str:
+def _delivery_commit(branches: TeamBranches, task: Task, name: str) -> str:
     repository, target = branches.repository, task.team.target
     tip = branches.require(target)
     picked = repository.merge(tip, task.candidate, base=task.candidate_onto)
@@ -163,7 +163,7 @@ def _delivery_commit(branches: Branches, task: Task, name: str) -> str:
     return commit
 
 
-def _open_pull_request(branches: Branches, task: Task, name: str) -> str:
+def _open_pull_request(branches: TeamBranches, task: Task, name: str) -> str:
     command = ["gh", "pr", "create", f"--head={name}", f"--base={task.team.target}", f"--title={task.title}"]
     command += [f"--repo={task.team.remote}"] * task.team.is_shared  # a mirror names no remote
     try:

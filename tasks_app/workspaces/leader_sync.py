@@ -6,7 +6,7 @@ from tasks_app.models import Member, Purpose, Task, Turn
 from tasks_app.workspaces import task_commits
 from tasks_app.workspaces.host_calls import on_its_host
 from tasks_app.workspaces.locks import git_lock, worktree_lock
-from tasks_app.workspaces.paths import seat_folder, worktree_in
+from tasks_app.workspaces.paths import member_folder, worktree_in
 from tasks_app.workspaces.team_branches import branches_of
 
 
@@ -19,7 +19,7 @@ def share_work(turn: Turn) -> None:
 @on_its_host
 def _share(member: Member, task: Task, turn: Turn) -> None:
     branches = branches_of(turn.team, turn)
-    worktree = worktree_in(branches.repository, seat_folder(member))
+    worktree = worktree_in(branches.repository, member_folder(member))
     with worktree_lock(member):
         if not Turn.objects.filter(pk=turn.pk, open=True).exists():
             return
@@ -34,7 +34,7 @@ def _share(member: Member, task: Task, turn: Turn) -> None:
         if task.root_id:  # its subtasks land on the root's branch, not on its own
             _store(task, saved := task_commits.starting_point(branches, task, member))
         if saved.commit != worktree.head and (rescued := worktree.switch(saved.commit)):
-            branches.keep(member, rescued)
+            branches.rescue(member, rescued)
 
 
 @writing()

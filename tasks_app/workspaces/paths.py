@@ -33,11 +33,11 @@ def team_folder(team: Team) -> Path:
     return Path(settings.JAW_HOME) / "work" / str(team.pk)
 
 
-def seat_folder(member: Member) -> Path:
+def member_folder(member: Member) -> Path:
     return team_folder(member.team) / f"member-{member.pk}"
 
 
-def bench_folder(team: Team, bench: int) -> Path:
+def check_folder(team: Team, bench: int) -> Path:
     return team_folder(team) / f"checks-{bench}"
 
 
@@ -76,4 +76,4 @@ def _open_to_runs() -> list[Path]:
 
 
 def has_worktree(member: Member) -> bool:
-    return (seat_folder(member) / "tree").is_dir()
+    return (member_folder(member) / "tree").is_dir()

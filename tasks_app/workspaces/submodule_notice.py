@@ -7,7 +7,7 @@ from tasks_app.models import Member, Message, Note, NoteKind, Task
 from tasks_app.state.messages import post
 
 
-def tell_what_is_left_out(worktree: Worktree, member: Member, task: Task | None = None) -> None:
+def report_submodule_edits(worktree: Worktree, member: Member, task: Task | None = None) -> None:
     """On the task and to the owner, once each: every snapshot finds the same edits again."""
     for edits in worktree.left_out:
         text = f"What {member.name} wrote in the submodule `{edits.folder.relative_to(worktree.folder)}` is not merged."

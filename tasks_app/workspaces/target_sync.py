@@ -14,8 +14,8 @@ from tasks_app.models import Member, Status, Task, TaskKind, Team
 from tasks_app.state import gates
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.task_queries import open_sync_task
-from tasks_app.state.transitions import fresh, move
-from tasks_app.workspaces.team_branches import Branches
+from tasks_app.state.transitions import move, reload_task
+from tasks_app.workspaces.team_branches import TeamBranches
 
 SYNC_PRIORITY = 1_000_000
 
@@ -29,7 +29,7 @@ class TargetConflict(Refused):
         self.task = task
 
 
-def sync_target(branches: Branches, resolver: Member | None) -> None:
+def sync_target(branches: TeamBranches, resolver: Member | None) -> None:
     """Call with the team's git lock. `resolver` gets the conflict if the team has no worker to take it."""
     team, repository = branches.team, branches.repository
     target, ours = branches.require(team.target), branches.tip(team.integration)
@@ -63,7 +63,7 @@ def is_rewritten(repository: Repository, synced: str, target: str) -> bool:
     return bool(synced) and repository.has_commit(synced) and not repository.is_ancestor(synced, target)
 
 
-def require_checked(branches: Branches, resolver: Member | None) -> None:
+def require_checked(branches: TeamBranches, resolver: Member | None) -> None:
     """Two sides that pass alone can fail together, and their merge must not reach the user's branch unchecked."""
     team, tip = branches.team, branches.require(branches.team.integration)
     done = team.tasks.filter(status=Status.DONE)
@@ -80,7 +80,7 @@ def require_checked(branches: Branches, resolver: Member | None) -> None:
     raise TargetConflict(task)
 
 
-def level_with_target(branches: Branches, target: str) -> None:
+def level_with_target(branches: TeamBranches, target: str) -> None:
     """The target holds all of the team's finished work."""
     team = branches.team
     branches.place(team.integration, target)
@@ -89,13 +89,13 @@ def level_with_target(branches: Branches, target: str) -> None:
         if team.tasks.filter(status=Status.DONE, shipped=False).update(shipped=True):
             publish(team.topic, {"kind": "team"})
             if needless := open_sync_task(team):  # the user has merged by hand
-                move(fresh(needless), Status.CANCELLED)
+                move(reload_task(needless), Status.CANCELLED)
 
 
-def _conflict_task(branches: Branches, resolver: Member | None, tree: str, ours: str, target: str) -> Task:
+def _conflict_task(branches: TeamBranches, resolver: Member | None, tree: str, ours: str, target: str) -> Task:
     team = branches.team
     commit = branches.repository.commit_tree(tree, [ours, target], f"Merge {team.target}, with its conflicts")
-    branches.hold(commit)
+    branches.pin_commit(commit)
     title = f"Resolve the conflict between {team.target} and the team's work"
     description = f"New commits on {team.target} conflict with finished tasks. Keep the intent of both sides."
     return _sync_task(team, resolver, title, description, base=ours, commit=commit, resolves=target)

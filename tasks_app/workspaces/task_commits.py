@@ -6,9 +6,9 @@ from typing import Any
 from tasks_app.git import Worktree
 from tasks_app.models import FINISHED, Member, Task, TaskKind
 from tasks_app.workspaces.locks import git_lock
-from tasks_app.workspaces.submodule_notice import tell_what_is_left_out
+from tasks_app.workspaces.submodule_notice import report_submodule_edits
 from tasks_app.workspaces.target_sync import sync_target
-from tasks_app.workspaces.team_branches import Branches
+from tasks_app.workspaces.team_branches import TeamBranches
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Work:
         return {"base": self.base, "commit": self.commit}
 
 
-def starting_point(branches: Branches, task: Task, member: Member) -> Work:
+def starting_point(branches: TeamBranches, task: Task, member: Member) -> Work:
     """The task's work so far with all that has landed since. A conflict is laid out in the files."""
     repository = branches.repository
     with git_lock(task.team):
@@ -48,13 +48,13 @@ def starting_point(branches: Branches, task: Task, member: Member) -> Work:
         return Work(work.base, work.commit, tuple(dict.fromkeys([*work.conflicts, *unresolved])))
 
 
-def save(branches: Branches, worktree: Worktree, task: Task, member: Member, *, started_from: str) -> Work:
+def save(branches: TeamBranches, worktree: Worktree, task: Task, member: Member, *, started_from: str) -> Work:
     """Commit the worktree's files to the task's branch, which its subtasks or the user may have moved meanwhile."""
     repository = branches.repository
     # A scratch folder is emptied for the next task, so a build that git ignores must be kept as an artifact too.
     message = f"{task.title}\n\nJaw-Task: {task.pk}"
     commit = worktree.snapshot(message, author=member.name, with_ignored=task.team.is_scratch)
-    tell_what_is_left_out(worktree, member, task)
+    report_submodule_edits(worktree, member, task)
     conflicts: list[str] = []
     with git_lock(task.team):
         tip = branches.tip(task.branch)
@@ -71,7 +71,7 @@ def save(branches: Branches, worktree: Worktree, task: Task, member: Member, *, 
         return Work(fork_point(branches, task, commit) if moved else task.base, commit, tuple(conflicts))
 
 
-def fork_point(branches: Branches, task: Task, commit: str) -> str:
+def fork_point(branches: TeamBranches, task: Task, commit: str) -> str:
     """Where the task's own change begins, for a commit that others have had a hand in."""
     repository, landed = branches.repository, branches.base_of(task)
     common = landed if landed == task.base == commit else repository.merge_base(commit, landed)
@@ -80,7 +80,7 @@ def fork_point(branches: Branches, task: Task, commit: str) -> str:
     return task.base if older and repository.is_ancestor(task.base, commit) else common
 
 
-def _caught_up(branches: Branches, task: Task, work: Work, base: str) -> Work:
+def _caught_up(branches: TeamBranches, task: Task, work: Work, base: str) -> Work:
     repository = branches.repository
     if work.commit == work.base:
         return Work(base, base)
@@ -92,7 +92,7 @@ def _caught_up(branches: Branches, task: Task, work: Work, base: str) -> Work:
     return Work(base, commit, tuple(merged.conflicts))
 
 
-def _bring_in_landed_work(branches: Branches, task: Task) -> Work | None:
+def _bring_in_landed_work(branches: TeamBranches, task: Task) -> Work | None:
     """A subtask that depends on a task outside its goal must see that task's work. A conflict is its to resolve."""
     if not task.depends_on.filter(root=None).exists():
         return None

@@ -11,7 +11,7 @@ from tasks_app.workspaces.origins import origin_of
 from tasks_app.workspaces.paths import local_repository
 
 
-class Branches:
+class TeamBranches:
     """Those of a team whose repository is on this host."""
 
     def __init__(self, team: Team, repository: Repository) -> None:
@@ -43,7 +43,7 @@ class Branches:
     def delete(self, branch: str) -> None:
         self.repository.delete_branch(branch)
 
-    def hold(self, commit: str) -> None:
+    def pin_commit(self, commit: str) -> None:
         """Let every host find a commit that is on no branch. Call it before a row names the commit."""
 
     def obtain(self, *commits: str) -> None:
@@ -63,14 +63,14 @@ class Branches:
     def of_member(self, member: Member) -> str:
         return f"{self.team.branch_prefix}member/{slugify(member.name, allow_unicode=True) or member.pk}"
 
-    def keep(self, member: Member, commit: str) -> str:
+    def rescue(self, member: Member, commit: str) -> str:
         """Give a branch of their own to files that belong to no task."""
         branch = f"{self.team.branch_prefix}rescued/{member.pk}-{commit[:8]}"
         self.place(branch, commit)
         return branch
 
 
-class SharedBranches(Branches):
+class SharedTeamBranches(TeamBranches):
     """Those of a shared team. Taking `git_lock` updates the mirror, and a branch moves at the origin first."""
 
     def __init__(self, team: Team, turn: Turn | None) -> None:
@@ -85,7 +85,7 @@ class SharedBranches(Branches):
     def place(self, branch: str, commit: str) -> None:
         with git_lock(self.team):
             if (old := self.tip(branch)) and not self.repository.is_ancestor(old, commit):
-                self.hold(old)  # tasks started from it, or landed on it
+                self.pin_commit(old)  # tasks started from it, or landed on it
             self.advance(branch, commit, old)
 
     def delete(self, branch: str) -> None:
@@ -93,11 +93,13 @@ class SharedBranches(Branches):
             if old := self.tip(branch):
                 self._push(branch, None, old)
 
-    def hold(self, commit: str) -> None:
+    def pin_commit(self, commit: str) -> None:
         with git_lock(self.team):
-            old = self.tip(self.team.held)
+            old = self.tip(self.team.pins_branch)
             parents = [old, commit] if old else [commit]
-            self._push(self.team.held, self.repository.empty_commit(parents, "Hold commits that tasks name"), old)
+            self._push(
+                self.team.pins_branch, self.repository.empty_commit(parents, "Hold commits that tasks name"), old
+            )
 
     def obtain(self, *commits: str) -> None:
         if not all(map(self.repository.has_commit, filter(None, set(commits)))):
@@ -111,9 +113,9 @@ class SharedBranches(Branches):
         self.repository.set_branches({branch: new})
 
 
-def branches_of(team: Team, turn: Turn | None = None) -> Branches:
+def branches_of(team: Team, turn: Turn | None = None) -> TeamBranches:
     """Given the turn on whose behalf they are moved, they refuse to once it has been taken from this host."""
-    return SharedBranches(team, turn) if team.is_shared else Branches(team, local_repository(team))
+    return SharedTeamBranches(team, turn) if team.is_shared else TeamBranches(team, local_repository(team))
 
 
 def repository_with(task: Task) -> Repository:

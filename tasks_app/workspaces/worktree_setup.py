@@ -11,9 +11,9 @@ from jaw_web.db import writing
 from tasks_app.git import Repository, Worktree
 from tasks_app.models import Member, Team
 from tasks_app.state.messages import post
-from tasks_app.workspaces.paths import checkout_of, seat_folder, worktree_in
-from tasks_app.workspaces.submodule_notice import tell_what_is_left_out
-from tasks_app.workspaces.team_branches import Branches
+from tasks_app.workspaces.paths import checkout_of, member_folder, worktree_in
+from tasks_app.workspaces.submodule_notice import report_submodule_edits
+from tasks_app.workspaces.team_branches import TeamBranches
 
 # The set-up runs again when one of these changes.
 DEPENDENCY_FILES = (
@@ -26,16 +26,16 @@ DEPENDENCY_FILES = (
 )
 
 
-def switch(branches: Branches, member: Member, commit: str) -> Worktree:
+def switch(branches: TeamBranches, member: Member, commit: str) -> Worktree:
     """Put a member's worktree on a commit. Edits that nobody had saved get a branch, and the owner is told."""
     team = member.team
-    worktree = worktree_in(branches.repository, seat_folder(member))
+    worktree = worktree_in(branches.repository, member_folder(member))
     if rescued := worktree.switch(commit, wipe_ignored=team.is_scratch):
-        branch = branches.keep(member, rescued)
+        branch = branches.rescue(member, rescued)
         text = gettext_noop("The worktree of %(name)s had unsaved edits. They are on `%(branch)s`.")
         with writing():
             post(team, PANEL.name, None, text % {"name": member.name, "branch": branch})
-    tell_what_is_left_out(worktree, member)
+    report_submodule_edits(worktree, member)
     copy_files(team, worktree)
     return worktree
 

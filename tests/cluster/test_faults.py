@@ -64,7 +64,7 @@ def test_a_run_ends_while_redis_is_down(cluster, crew, running):
 def test_a_long_outage_of_postgresql_makes_no_worker_look_lost(cluster, crew, running):
     cluster.postgres.kill()
     end_the_run(crew)
-    # Its lookout complains once a second.
+    # Its heartbeat monitor complains once a second.
     wait_for(lambda: cluster.other_web.log.count("could not use the database") > LOST_SECONDS + 1)
     cluster.start()
     assert_done_once(crew, running)

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from jaw_web.templatetags.ui import ago, unmarked
 from jaw_web.wording import translated
 from tasks_app.models import Gate, GateResult, Member, Reason, Stage, Status, Task, TaskKind, Team, Turn
-from tasks_app.state.wait_reasons import Explainer
+from tasks_app.state.wait_reasons import WaitReasons
 
 LINE_CHARACTERS = 200
 UNSHOWN_COLUMNS = ("description", "dod", "plan", "result")
@@ -57,7 +57,7 @@ def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
     turns = Turn.objects.filter(team=team, open=True).order_by()
     activity = dict(turns.values_list("task", "run__activity"))
     marks = _gate_marks(tasks)
-    explainer = Explainer(team)
+    reasons = WaitReasons(team)
 
     def card(task: Task) -> Card:
         member = members.get(task.member_id or 0)
@@ -69,7 +69,7 @@ def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
             kind=str(task.get_kind_display()) if task.kind in (TaskKind.GOAL, TaskKind.REVERT) else "",
             priority=task.priority,
             parent=task.parent_id,
-            line=(activity.get(task.pk) or _why(task, explainer))[:LINE_CHARACTERS],
+            line=(activity.get(task.pk) or _why(task, reasons))[:LINE_CHARACTERS],
             live=task.pk in activity,
             needs_owner=task.needs_owner,
             member=member.name if member else "",
@@ -82,9 +82,9 @@ def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
     return [card(task) for task in tasks]
 
 
-def _why(task: Task, explainer: Explainer) -> str:
+def _why(task: Task, reasons: WaitReasons) -> str:
     """The cause alone, since the pane and Needs you have the advice that follows it."""
-    reason, detail = explainer.why(task)
+    reason, detail = reasons.why(task)
     if reason == Reason.APPROVAL:
         return _("The plan needs approval") if task.stage == Stage.PLAN else str(Reason.APPROVAL.label)
     if reason == Reason.ERROR:

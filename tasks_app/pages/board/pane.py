@@ -16,7 +16,7 @@ from tasks_app.models import AUTHORING, GateResult, NoteKind, Reason, Status, Ta
 from tasks_app.pages.board.board import render_page
 from tasks_app.pages.board.buttons import find_task
 from tasks_app.state.receipt import verdict_label
-from tasks_app.state.wait_reasons import Explainer
+from tasks_app.state.wait_reasons import WaitReasons
 
 TABS = {"activity": _("Activity"), "changes": _("Changes"), "receipt": _("Receipt"), "files": _("Files")}
 MOST_SHOWN = 50  # of each kind of entry or linked task
@@ -49,7 +49,7 @@ def fragment(request: PageRequest, team: str, task_id: int) -> HttpResponse:
 
 def _pane(request: PageRequest, task: Task) -> dict[str, Any]:
     tab = request.GET["tab"] if request.GET.get("tab") in TABS else "activity"
-    reason, detail = Explainer(task.team).why(task)
+    reason, detail = WaitReasons(task.team).why(task)
     turns = list(task.turns.select_related("run", "setup").order_by("-pk")[:MOST_SHOWN])
     runs = [run for turn in turns for run in (turn.run, turn.setup) if run]
     authors_runs = [turn.run for turn in turns if turn.run and turn.purpose in AUTHORING]

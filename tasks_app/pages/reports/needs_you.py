@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from tasks_app.models import UNFINISHED, Member, Message, Reason, Role, Status, Task, Team, TeamState
-from tasks_app.pages.reports.stuck_tasks import Holdup, holdups
+from tasks_app.pages.reports.stuck_tasks import StuckTasks, stuck_tasks
 
 SHOWN = 50  # of each kind; the next ones move up as these are dealt with
 
@@ -49,7 +49,7 @@ def teams_without_a_worker() -> QuerySet[Team]:
 
 
 def needs_you_count() -> int:
-    return _recorded_needs() + len(holdups())
+    return _recorded_needs() + len(stuck_tasks())
 
 
 def _recorded_needs() -> int:
@@ -76,18 +76,18 @@ class Needs:
     merges: list[Team]
     members: list[Member]
     unstaffed: list[Team]
-    holdups: list[Holdup]
+    stuck_tasks: list[StuckTasks]
     count: int
 
     @property
     def not_shown(self) -> int:
         shown: tuple[Sized, ...] = (self.tasks, self.messages, self.budgets, self.merges, self.members, self.unstaffed)
-        return self.count - sum(map(len, shown)) - len(self.holdups)
+        return self.count - sum(map(len, shown)) - len(self.stuck_tasks)
 
 
 def gather_needs() -> Needs:
     stranded = Count("tasks", filter=Q(tasks__status=Status.PENDING, tasks__member=None))
-    held_up = holdups()
+    stuck = stuck_tasks()
     return Needs(
         # Blocked before failed, so that no pile of failures hides a question.
         tasks=list(waiting_tasks().select_related("team", "member").order_by("status", "-updated_at")[:SHOWN]),
@@ -96,6 +96,6 @@ def gather_needs() -> Needs:
         merges=list(teams_waiting_to_merge()[:SHOWN]),
         members=list(members_in_trouble().select_related("team")[:SHOWN]),
         unstaffed=list(teams_without_a_worker().annotate(stranded=stranded)[:SHOWN]),
-        holdups=held_up,
-        count=_recorded_needs() + len(held_up),
+        stuck_tasks=stuck,
+        count=_recorded_needs() + len(stuck),
     )

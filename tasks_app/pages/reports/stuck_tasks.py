@@ -7,14 +7,14 @@ from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 
 from employees.roster.availability import announced_runtimes
 from tasks_app.models import Backend, Member, Reason, Status, Task, Team, TeamState
-from tasks_app.state.wait_reasons import NOBODY, Explainer, unreachable_why
+from tasks_app.state.wait_reasons import NOBODY, WaitReasons, unreachable_why
 
 WAITING = (Status.PENDING, Status.REVIEW)
 FOR_THE_OWNER = (Reason.NO_MEMBER, Reason.RUNTIME_MISSING, Reason.RETRY)
 
 
 @dataclass
-class Holdup:
+class StuckTasks:
     team: Team
     kind: str  # roster, workers or remote
     sentence: str
@@ -22,9 +22,9 @@ class Holdup:
     tasks: int = 0
 
 
-def holdups() -> list[Holdup]:
+def stuck_tasks() -> list[StuckTasks]:
     """One for each team and cause. A team in good order costs no query of its own."""
-    return [holdup for team in _suspect_teams() for holdup in _holdups_of(team)]
+    return [stuck for team in _suspect_teams() for stuck in _stuck_tasks_of(team)]
 
 
 def _suspect_teams() -> QuerySet[Team]:
@@ -38,15 +38,15 @@ def _suspect_teams() -> QuerySet[Team]:
     return Team.objects.filter(Exists(members) | ~Q(remote_trouble=""), Exists(tasks), state=TeamState.ACTIVE)
 
 
-def _holdups_of(team: Team) -> list[Holdup]:
+def _stuck_tasks_of(team: Team) -> list[StuckTasks]:
     if team.remote_trouble:
-        return [Holdup(team, "remote", unreachable_why(team.remote_trouble).sentence)]
-    explainer = Explainer(team)
+        return [StuckTasks(team, "remote", unreachable_why(team.remote_trouble).sentence)]
+    reasons = WaitReasons(team)
     alike = team.tasks.filter(status__in=WAITING).order_by().values_list("stage", "member", "parent")
-    found: dict[str, Holdup] = {}
+    found: dict[str, StuckTasks] = {}
     for stage, member, parent, first, count in alike.annotate(first=Min("pk"), count=Count("pk")).order_by("first"):
-        reason, sentence = explainer.why_waiting(first, stage, member, parent)
+        reason, sentence = reasons.why_waiting(first, stage, member, parent)
         if reason in FOR_THE_OWNER and sentence != NOBODY.sentence:  # a team without a worker is a need of its own
             kind = "roster" if reason == Reason.NO_MEMBER else "workers"
-            found.setdefault(sentence, Holdup(team, kind, sentence, first)).tasks += count
+            found.setdefault(sentence, StuckTasks(team, kind, sentence, first)).tasks += count
     return list(found.values())

@@ -80,7 +80,7 @@ def test_work_that_no_worker_can_run_or_push_needs_the_owner(member, settings, a
     add_task(add_team("cut-off", remote_trouble="Connection refused"), status="in_progress")
     add_team("cut-off-and-idle", remote_trouble="Connection refused")
 
-    held_up = {each.team.name: (each.kind, each.tasks) for each in gather_needs().holdups}
+    held_up = {each.team.name: (each.kind, each.tasks) for each in gather_needs().stuck_tasks}
     assert held_up == {"shop": ("workers", 3), "cut-off": ("remote", 0)}
     assert needs_you_count() == 2
     page = admin_client.get("/needs-you/").text

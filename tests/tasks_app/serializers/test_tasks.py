@@ -7,7 +7,7 @@ from tasks_app.actions.task_create import create_tasks
 from tasks_app.actions.teams import create_team
 from tasks_app.serializers.tasks import task_json, tasks_json
 from tasks_app.state.task_draft import TaskDraft
-from tasks_app.state.wait_reasons import Explainer
+from tasks_app.state.wait_reasons import WaitReasons
 
 pytestmark = pytest.mark.django_db
 
@@ -23,7 +23,7 @@ def test_a_list_says_of_each_task_what_the_task_and_the_board_say():
     tasks = team.tasks.order_by("id")
     listed = tasks_json(team, tasks)
     assert listed == [task_json(task) for task in tasks]
-    assert [(each["reason"], each["detail"]) for each in listed] == [Explainer(team).why(task) for task in tasks]
+    assert [(each["reason"], each["detail"]) for each in listed] == [WaitReasons(team).why(task) for task in tasks]
     assert [each["reason"] for each in listed] == ["no_member", "dependency", "dependency"]
 
 
