@@ -1,6 +1,7 @@
 """`jaw doctor`: what stands between this panel and a night of unattended work, and what to do about it."""
 
 import shutil
+import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
 from employees.keeper.control import confinement_in_force
+from employees.keeper.trial import trial_failure
 from employees.models import Employee, Host
 from employees.runs.queries import parked_accounts
 from employees.runtimes.base import Runtime
@@ -36,7 +38,18 @@ class Finding:
 def examine() -> list[Finding]:
     """Takes a few seconds, since it asks each installed CLI."""
     machine = [_workers()] if settings.JAW_CLUSTER else []
-    return [*machine, _confinement(), _git(), _disk(), *_notifications(), *_quotas(), *_runtimes()]
+    return [*machine, _trial_run(), _confinement(), _git(), _disk(), *_notifications(), *_quotas(), *_runtimes()]
+
+
+def _trial_run() -> Finding:
+    if cause := trial_failure(settings.JAW_HOME):
+        detail = _("A trial run failed, so no agent can start. The cause: %(cause)s") % {"cause": translated(cause)}
+        advice = _(
+            "Check that the data folder can be written and that `%(python)s` still starts, then restart the panel. "
+            "If that does not help, install Jaw Web on another build of Python."
+        )
+        return Finding("runs", False, detail, advice % {"python": sys.executable})
+    return Finding("runs", True, _("A trial run started, received its prompt and answered."))
 
 
 def _confinement() -> Finding:

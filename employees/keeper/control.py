@@ -8,7 +8,8 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -38,28 +39,25 @@ class Keeper:
         """Start a keeper in a session of its own, without waiting for it. Raises OSError if the disk is full."""
         spool.prepare()
         their_end, our_end = os.pipe()
-        append = os.O_WRONLY | os.O_APPEND
         try:
-            pid = os.posix_spawn(
-                sys.executable,
-                _command("keep", str(spool.folder.absolute())),
-                _interpreter_environment(),
-                file_actions=[
-                    (os.POSIX_SPAWN_DUP2, their_end, 0),
-                    (os.POSIX_SPAWN_OPEN, 1, spool.stdout, append, 0),
-                    (os.POSIX_SPAWN_OPEN, 2, spool.stderr, append, 0),
-                ],
-                setsid=True,
-                setsigmask=(signal.SIGTERM, signal.SIGINT, signal.SIGHUP),
-            )
+            # Not `os.posix_spawn`: a Python built to run on old systems, such as conda's, cannot start a session by it.
+            with spool.stdout.open("ab") as stdout, spool.stderr.open("ab") as stderr, _stop_signals_blocked():
+                process = subprocess.Popen(
+                    _command("keep", str(spool.folder.absolute())),
+                    stdin=their_end,
+                    stdout=stdout,
+                    stderr=stderr,
+                    env=_interpreter_environment(),
+                    start_new_session=True,
+                )
         except OSError:
             os.close(our_end)
             raise
         finally:
             os.close(their_end)
-        started = _start_of(pid) or 0.0
-        threading.Thread(target=_reap, args=(pid,), name=f"keeper-{pid}", daemon=True).start()
-        return cls(pid, started, os.fdopen(our_end, "wb"))
+        started = _start_of(process.pid) or 0.0
+        threading.Thread(target=process.wait, name=f"keeper-{process.pid}", daemon=True).start()
+        return cls(process.pid, started, os.fdopen(our_end, "wb"))
 
     def begin(self, job: Job) -> None:
         """Hand over the job. One that asks for confinement where there is none ends as `launch_failed`."""
@@ -147,9 +145,14 @@ def _interpreter_environment() -> dict[str, str]:
     return {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH") if name in os.environ}
 
 
-def _reap(pid: int) -> None:
-    with suppress(ChildProcessError):
-        os.waitpid(pid, 0)
+@contextmanager
+def _stop_signals_blocked() -> Iterator[None]:
+    """A child inherits this thread's mask, so a stop that comes early waits until the keeper can record it."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGTERM, signal.SIGINT, signal.SIGHUP))
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _living_processes() -> dict[psutil.Process, tuple[int, str | None]]:

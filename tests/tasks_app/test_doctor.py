@@ -1,8 +1,10 @@
+import sys
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from employees.keeper import control
 from employees.models import Account
 from employees.roster.actions import add_employee
 from jaw_web.access.caller import OWNER
@@ -46,3 +48,34 @@ def test_quotas_and_bad_notification_urls_are_reported(programs, settings):
     assert "claude is at its usage limit" in found["quota"].detail
     assert found["notifications"].ok is False
     assert "hunter2" not in str(found)
+
+
+def test_a_trial_run_is_reported_and_leaves_nothing_behind(programs, jaw_home):
+    assert findings()["runs"].ok is True
+    assert list(jaw_home.glob("trial-*")) == []
+
+
+@pytest.mark.parametrize(
+    ("python", "cause"),
+    [
+        (None, "No such file or directory"),
+        ("echo Traceback >&2; echo No module named _ctypes >&2; exit 1", "The cause: No module named _ctypes"),
+        ("exit 1", "ended without a word"),
+    ],
+)
+def test_a_python_that_cannot_keep_a_run_is_a_fault_with_its_cause(programs, monkeypatch, python, cause):
+    control.confinement_in_force()  # a panel learns this as it starts
+    if python:
+        (programs / "broken").write_text(f"#!/bin/sh\n{python}\n")
+        (programs / "broken").chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(programs / "broken"))
+
+    runs = findings()["runs"]
+
+    assert runs.ok is False
+    assert cause in runs.detail
+    assert sys.executable in runs.advice
+
+
+def test_the_runtimes_page_shows_the_trial_run(programs, admin_client):
+    assert "A trial run started" in admin_client.get("/runtimes/examination/").text

@@ -21,7 +21,7 @@ def open_panel(call: Call) -> None:
         webbrowser.open(link["url"])
 
 
-@command("doctor", "Check the runtimes, logins, confinement, git and disk.", more="It exits 1 if it finds a problem.")
+@command("doctor", "Start a trial run, and check the runtimes, git and disk.", more="It exits 1 if it finds a problem.")
 def doctor(call: Call) -> int:
     findings = call.fetch("GET", "/doctor")
     call.show(findings, _findings)

@@ -26,6 +26,7 @@ MONITOR_TILES = 12
 # Quotas are left out, since the page shows them live.
 MACHINE_FINDINGS = {
     "workers": _("Workers"),
+    "runs": _("Runs"),
     "confinement": _("Confinement"),
     "git": "Git",
     "disk": _("Disk"),
