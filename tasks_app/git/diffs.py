@@ -9,9 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
+from .config import checkout_config, read_config
 from .errors import FileTooLarge, GitError, NoSuchFile
 from .files import file_errors
-from .filters import checkout_config, read_config
 from .names import inner_path, object_id, readable
 from .process import Runner
 from .store import Store

@@ -53,8 +53,8 @@ class Extras:
 
     def _untracked(self, paths: list[str]) -> set[str]:
         scope = paths if len(paths) <= _PATHS_PER_CALL else []
-        tracked = self._git("ls-files", "-z", "--", *scope).records if paths else []
-        return set(paths) - set(map(os.fsdecode, tracked))
+        tracked = self._git("ls-files", "-z", "--", *scope).fields if paths else []
+        return set(paths) - set(tracked)
 
     def _save(self, paths: set[str]) -> None:
         if paths != self.paths:

@@ -4,7 +4,7 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -48,6 +48,11 @@ _INHERITED = re.compile(
 )
 
 
+def nul_joined(fields: Iterable[str]) -> bytes:
+    """What a command reads under -z."""
+    return b"".join(os.fsencode(field) + b"\0" for field in fields)
+
+
 @dataclass(frozen=True)
 class Output:
     status: int
@@ -62,6 +67,11 @@ class Output:
     def records(self) -> list[bytes]:
         """What a command printed under -z."""
         return self.stdout.split(b"\0")[:-1]
+
+    @property
+    def fields(self) -> list[str]:
+        """The records as text, in which a file's name still opens that file, whatever its encoding."""
+        return [os.fsdecode(record) for record in self.records]
 
     def failure(self, command: str) -> GitError:
         lines = [re.sub(r"^(fatal|error): ", "", line) for line in self.stderr.splitlines()]

@@ -6,13 +6,13 @@ git inside submodules, under whatever configuration a run left there.
 
 import hashlib
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from .content_filters import Filters
 from .errors import GitError
 from .files import is_folder
-from .process import Runner
+from .process import Runner, nul_joined
+from .user_filters import Filters
 
 _PLACEHOLDER = ".jaw-placeholder"
 _LINK = "120000"
@@ -32,15 +32,15 @@ def stage_everything(git: Runner, head: str, leave_out: Collection[str], filters
             break
         # git looks inside a nested repository once the index has an entry there. Having no file, it is dropped below.
         entries = (f"100644 {head}\t{folder}/{_PLACEHOLDER}" for folder in nested)
-        git("update-index", "-z", "--index-info", stdin=_lines(entries))
+        git("update-index", "-z", "--index-info", stdin=nul_joined(entries))
         opened |= nested
 
     storable = {path for path in present if (git.folder / path).is_symlink() or (git.folder / path).is_file()}
     storing = filters.for_storing(git, storable, changed=[path for _, path in changes])
     if gone := [path for state, path in changes if state[1] not in ".?" and path not in storable]:
-        git("update-index", "-z", "--force-remove", "--stdin", stdin=_lines(gone))
+        git("update-index", "-z", "--force-remove", "--stdin", stdin=nul_joined(gone))
     if storable:
-        storing("update-index", "-z", "--add", "--remove", "--replace", "--stdin", stdin=_lines(sorted(storable)))
+        storing("update-index", "-z", "--add", "--remove", "--replace", "--stdin", stdin=nul_joined(sorted(storable)))
     return bool(changes)
 
 
@@ -51,7 +51,7 @@ def _status(git: Runner, with_ignored: bool) -> Iterator[tuple[str, str]]:
     for line in output.stderr.splitlines():
         if "could not open directory" in line and "Permission denied" in line:  # to git, a mere warning
             raise GitError(f"The work in {git.folder} cannot be saved ({line}). Make that folder readable.")
-    for record in map(os.fsdecode, output.records):
+    for record in output.fields:
         if record.startswith("? ") or (record.startswith("! ") and _INSTALLED.isdisjoint(record[2:].split("/"))):
             yield "??", record[2:]
         elif record.startswith("1 "):
@@ -71,7 +71,3 @@ def _is_verbatim(file: Path, blob: str) -> bool:
             return hashlib.file_digest(content, lambda: digest).hexdigest() == blob
     except OSError:
         return False  # left for git to report
-
-
-def _lines(paths: Iterable[str]) -> bytes:
-    return b"".join(os.fsencode(path) + b"\0" for path in paths)

@@ -6,10 +6,10 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from .content_filters import Filters
 from .files import create_below, delete, has_clear_way, is_folder, read
 from .history import PANEL_EMAIL, PANEL_NAME
 from .store import Store
+from .user_filters import Filters
 
 # The settings that decide whether a file counts as changed, so that the run's git agrees with the panel's.
 _SHARED = re.compile(

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import files, throwaway
-from .content_filters import Filters
+from .config import checkout_config, read_config
 from .errors import GitError
 from .extras import Extras, matching_files
-from .filters import checkout_config, read_config
 from .names import PANEL_BRANCHES, inner_path, object_id
 from .process import Runner
 from .repository import Repository
 from .staging import stage_everything
+from .user_filters import Filters
 
 
 def _digest(path: Path | str) -> str:
@@ -228,10 +228,10 @@ class Worktree:
         """Each submodule's folder, the commit it is pinned to, and its worktree if the user has a local copy."""
         if not os.path.lexists(self.folder / ".gitmodules"):
             return
-        for record in git("ls-files", "-z", "--stage").records:
-            if not record.startswith(b"160000 "):
+        for record in git("ls-files", "-z", "--stage").fields:
+            if not record.startswith("160000 "):
                 continue
-            details, _, path = os.fsdecode(record).partition("\t")
+            details, _, path = record.partition("\t")
             pinned = details.split()[1]
             copies = (Repository(top / path) for top in self.repository.checkouts() if (top / path / ".git").exists())
             source = next((copy for copy in copies if copy.has_commit(pinned)), None)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from .errors import GitError
-from .process import Runner
+from .process import Runner, nul_joined
 from .store import Store
 
 _STEP = re.compile(r"filter\.(?!lfs\.)(.+)\.(clean|smudge|process)")
@@ -82,7 +82,7 @@ class Filters:
 
 
 def _require_encryption_kept(git: Runner, new_paths: Collection[str]) -> None:
-    tracked = map(os.fsdecode, git("ls-files", "-z").records)
+    tracked = git("ls-files", "-z").fields
     paths = [path for path in {*new_paths, *tracked} if os.path.lexists(git.folder / path)]
     # With no index, or git would take a deleted .gitattributes from there.
     now = _drivers(git.using(env={"GIT_INDEX_FILE": f"{git.env['GIT_DIR']}/no-index"}), paths)
@@ -97,7 +97,6 @@ def _require_encryption_kept(git: Runner, new_paths: Collection[str]) -> None:
 def _drivers(git: Runner, paths: Collection[str], *options: str) -> dict[str, str]:
     if not paths:
         return {}
-    listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
-    records = [*map(os.fsdecode, git("check-attr", "-z", "--stdin", *options, "filter", stdin=listed).records)]
-    pairs = zip(records[::3], records[2::3], strict=True)
+    fields = git("check-attr", "-z", "--stdin", *options, "filter", stdin=nul_joined(paths)).fields
+    pairs = zip(fields[::3], fields[2::3], strict=True)
     return {path: driver for path, driver in pairs if driver not in ("unspecified", "unset", "set")}
