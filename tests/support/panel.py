@@ -16,6 +16,7 @@ import httpx
 import psutil
 
 from tests.support.agent_clis import RUNTIMES, cli_env
+from tests.support.fork_server import Fork
 from tests.support.programs import CHECKOUT, JAW, link_programs
 from tests.support.repos import GIT_IDENTITY
 from tests.support.waiting import wait_for
@@ -28,10 +29,14 @@ class Panel:
     """`home` is JAW_HOME and `user_home` is HOME. Programs put in `bin` are on the PATH of the panel and its runs.
 
     `agent_clis` (names, or True for all) puts pinned CLIs on that PATH, and `mock_url` points them at a mock model.
-    `fresh` starts with no database, where the default is a copy of a migrated one.
+    `fresh` starts with no database, where the default is a copy of a migrated one. `user` is a number: root
+    can have every command run as that user, once `root` belongs to it. `forked` starts the panel from the fork server,
+    in less than half the time.
     """
 
-    def __init__(self, root, *, env=None, agent_clis=(), mock_url=None, fresh=False, program=JAW):
+    def __init__(
+        self, root, *, env=None, agent_clis=(), mock_url=None, fresh=False, program=JAW, user=None, forked=False
+    ):
         self.root = Path(root).resolve()
         self.home, self.user_home, self.bin, self.cwd = (self.root / name for name in ("data", "home", "bin", "cwd"))
         for folder in (self.home, self.user_home, self.cwd):
@@ -54,6 +59,8 @@ class Panel:
             self.home.mkdir(parents=True, exist_ok=True)
             shutil.copy(migrated_database(), self.home / DATABASE)
         self.program = str(program)
+        self.forked = forked
+        self._identity = {"user": user, "group": user, "extra_groups": []} if user else {}
         self.log_path = self.root / "panel.log"
         self.log_path.touch()
         self.port = 0
@@ -83,7 +90,12 @@ class Panel:
     def launch(self, *args):
         output = self.root / "ready.json"
         with output.open("w") as stdout, self.log_path.open("a") as log:
-            self.process = self.popen(*args, "--json", stdout=stdout, stderr=log, start_new_session=True)
+            if self.forked and self.program == str(JAW):
+                command = [self.program, *map(str, args), "--json"]
+                self.process = Fork(command, cwd=self.cwd, env=self.env, stdout=stdout, stderr=log)
+                self._offspring.add(psutil.Process(self.process.pid))
+            else:
+                self.process = self.popen(*args, "--json", stdout=stdout, stderr=log, start_new_session=True)
         wait_for(lambda: output.read_text().endswith("\n") or self.process.poll() is not None, 90, "the panel to start")
         assert self.process.poll() is None, f"The panel did not start:\n{self.log}"
         return json.loads(output.read_text())
@@ -128,6 +140,7 @@ class Panel:
     def popen(self, *args, cwd=None, env=None, **options):
         """Start a `jaw` command without waiting for it. Its output is text, in pipes."""
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        options |= self._identity
         command = [self.program, *map(str, args)]
         process = subprocess.Popen(command, cwd=cwd or self.cwd, env=self.env | (env or {}), text=True, **options)
         self._offspring.add(psutil.Process(process.pid))
