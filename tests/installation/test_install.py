@@ -2,33 +2,18 @@
 
 import re
 import shutil
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from tests.installation.packaging import UV, copy_source, git_url, install, run
 from tests.support.programs import CHECKOUT
 from tests.support.repos import git
-
-UV = Path(sys.executable).with_name("uv")
-
-
-def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.fixture
 def source(tmp_path):
-    """The working tree as a repository of its own, holding only what git would keep."""
-    folder = tmp_path / "source"
-    shutil.copytree(CHECKOUT, folder, ignore=shutil.ignore_patterns(".?*", "__pycache__"))
-    shutil.copy(CHECKOUT / ".gitignore", folder)
-    git(folder, "init")
-    git(folder, "add", ".")
-    git(folder, "commit", "-m", "All of it")
-    return folder
+    return copy_source(tmp_path / "source")
 
 
 def wheel(source):
@@ -36,17 +21,12 @@ def wheel(source):
     return shutil.move(next(source.glob("dist/*.whl")), source.parent)
 
 
-def git_url(source):
-    return f"git+{source.as_uri()}"
-
-
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("package", [wheel, git_url])
 def test_an_installed_package_serves_and_dispatches(package, source, tmp_path, make_panel, repo):
     venv = tmp_path / "venv"
     run(UV, "venv", "--python", sys.executable, venv, cwd=tmp_path)
-    pins = ["--constraints", CHECKOUT / "requirements.txt", "--cache-dir", CHECKOUT / ".panel_cache/uv"]
-    run(UV, "pip", "install", "--python", venv, *pins, package(source), cwd=tmp_path)
+    install(package(source), venv / "bin/python", "--constraints", CHECKOUT / "requirements.txt")
     shutil.rmtree(source)
 
     panel = make_panel(program=venv / "bin/jaw", fresh=True)
