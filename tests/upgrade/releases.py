@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import tarfile
 
 import pytest
 
@@ -26,8 +25,9 @@ def install(commit, folder):
     """Unpack a release from git's history, and return its `jaw`. It runs on today's libraries."""
     if not git(CHECKOUT, "rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}", check=False):
         pytest.skip(f"needs a full clone, with the commit {commit}")
-    with subprocess.Popen(["git", "archive", commit], cwd=CHECKOUT, stdout=subprocess.PIPE) as archive:
-        tarfile.open(fileobj=archive.stdout, mode="r|").extractall(folder, filter="data")
+    folder.mkdir()
+    git(CHECKOUT, "archive", "--output", folder / "source.tar", commit)
+    subprocess.run(["tar", "-xf", "source.tar"], cwd=folder, check=True)
     program = folder / "jaw"
     program.write_text(COMMAND.format(python=sys.executable, source=str(folder)))
     program.chmod(0o755)
