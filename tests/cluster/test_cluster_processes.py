@@ -57,7 +57,8 @@ def test_web_processes_start_together_and_ride_out_redis_and_postgresql(make_pan
     assert {"One", "Two"} <= {employee["name"] for employee in second.json("employee", "list")}
 
 
-def test_a_panel_moves_from_sqlite_to_a_cluster(panel, make_panel, postgres, redis_server):
+def test_a_panel_moves_from_sqlite_to_a_cluster(make_panel, postgres, redis_server):
+    panel = make_panel()  # in this folder, the fixture `panel` is a cluster's
     hire(panel, "Echo")
     old_task = panel.json("dispatch", "--agent", "Echo", "--task", "인사")
     panel.kill()
