@@ -17,6 +17,8 @@ from jaw_web.access.links import login_link
 from jaw_web.live import relay
 from jaw_web.server import process, schema, worker
 
+OBJECTS_BETWEEN_COLLECTIONS = 10_000  # at Python's own 700, an eighth of a large import goes to the collector
+
 
 def serve(host: str, port: int, *, open_browser: bool, as_json: bool = False) -> None:
     if not settings.JAW_CLUSTER:
@@ -39,6 +41,7 @@ def serve(host: str, port: int, *, open_browser: bool, as_json: bool = False) ->
     def on_ready() -> None:
         # What exists by now lives as long as the process, so the collector need not walk it again and again.
         gc.freeze()
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
         if threading.current_thread() is threading.main_thread():
             process.leave_on_signal(str if settings.JAW_CLUSTER else worker.farewell)
