@@ -11,7 +11,6 @@ from django.apps import apps
 from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
 from django.core.handlers.exception import convert_exception_to_response
-from django.core.signals import request_started
 from django.db import close_old_connections, reset_queries
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.module_loading import import_string
@@ -80,10 +79,6 @@ def _static_files() -> Any:
             files.add_files(folder, prefix=settings.STATIC_URL)
     return files
 
-
-# `RequestThreads` does both, and as receivers they would cost each request one more change of threads.
-request_started.disconnect(reset_queries)
-request_started.disconnect(close_old_connections)
 
 _threads = RequestThreads(16 if settings.JAW_CLUSTER else 32, thread_name_prefix="request")
 _pages: Any = PageHandler()

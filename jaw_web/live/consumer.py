@@ -3,10 +3,12 @@
 import asyncio
 import json
 import re
+from importlib import import_module
 from typing import Any
 
 from channels.auth import get_user
 from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 
 from jaw_web.live.hub import Listener, Message
@@ -66,10 +68,10 @@ class LiveConsumer(AsyncWebsocketConsumer):
             await asyncio.sleep(len(lines) / ACTIVITY_LINES_A_SECOND)
 
     async def _close_at_logout(self) -> None:
-        session = self.scope["session"]
+        sessions = import_module(settings.SESSION_ENGINE)
         while True:
             await asyncio.sleep(LOGIN_RECHECK_SECONDS)
-            stored = session.__class__(session.session_key)
+            stored = sessions.SessionStore(self.scope["session"].session_key)
             if not (await get_user({"session": stored})).is_authenticated:
                 await self.close(LOGGED_OUT)
                 return

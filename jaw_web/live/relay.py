@@ -12,9 +12,10 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from channels.layers import channel_layers
+from channels.layers import get_channel_layer
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
+from django.utils.module_loading import import_string
 
 from jaw_web.live import hub
 
@@ -45,7 +46,7 @@ class Relay:
             self.receiver = self.receiver or asyncio.run_coroutine_threadsafe(self._keep_receiving(), self.loop)
 
     async def _keep_sending(self) -> None:
-        layer = channel_layers["relay"]
+        layer = get_channel_layer("relay")
         while await self.has_mail.wait():
             self.has_mail.clear()
             batch, self.outbox = self.outbox, []
@@ -61,7 +62,7 @@ class Relay:
     async def _keep_receiving(self) -> None:
         missed_some = False
         while True:
-            layer = channel_layers.make_backend("relay")
+            layer = _new_layer()
             try:
                 channel = await layer.new_channel()
                 await layer.group_add(GROUP, channel)
@@ -79,6 +80,12 @@ class Relay:
                 with suppress(Exception):
                     await layer.close_pools()
                 await asyncio.sleep(RETRY_SECONDS)
+
+
+def _new_layer() -> Any:
+    """Not the shared one, since a layer that has lost Redis is thrown away."""
+    layer = settings.CHANNEL_LAYERS["relay"]
+    return import_string(layer["BACKEND"])(**layer["CONFIG"])
 
 
 async def _stay_in_group(layer: Any, channel: str) -> None:

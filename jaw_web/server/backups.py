@@ -15,7 +15,7 @@ AUTOMATIC_COPIES_KEPT = 5
 
 
 def database_path() -> Path:
-    return Path(connection.settings_dict["NAME"])
+    return Path(str(settings.DATABASES["default"]["NAME"]))
 
 
 def back_up(target: Path | None) -> Path:

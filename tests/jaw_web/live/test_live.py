@@ -6,10 +6,12 @@ from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
+from asgiref.sync import sync_to_async
 from channels.testing import WebsocketCommunicator
+from django.db import connections
 
 from jaw_web.db import writing
-from jaw_web.live import hub, waiting
+from jaw_web.live import consumer, hub, waiting
 from jaw_web.live.consumer import LiveConsumer
 from jaw_web.live.publish import publish
 from jaw_web.live.waiting import wait_until
@@ -120,3 +122,21 @@ def test_a_change_reaches_the_sockets_that_subscribe_to_it(panel):
         assert next_message(listening, lambda message: message["kind"] == "roster")["topic"] == "panel"
         moved_on.send('{"subscribe": []}')
         assert next_message(moved_on) == {"subscribed": []}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_socket_is_closed_once_its_session_has_ended(client, admin_user, monkeypatch):
+    monkeypatch.setattr(consumer, "LOGIN_RECHECK_SECONDS", 0.01)
+    client.force_login(admin_user)
+    session = client.session
+
+    async def closing():
+        socket = WebsocketCommunicator(LiveConsumer.as_asgi(), "/ws/")
+        socket.scope |= {"user": admin_user, "session": session}
+        await socket.connect(30)
+        await session.adelete()
+        message = await socket.receive_output(30)
+        await sync_to_async(connections.close_all)()  # in asgiref's thread, which later tests share
+        return message
+
+    assert asyncio.run(closing()) == {"type": "websocket.close", "code": consumer.LOGGED_OUT}
