@@ -18,6 +18,7 @@ class Figure:
     target: float | None = None  # the most that `value` may be
     peer: str = ""
     on_small_data: float | None = None
+    stock: float | None = None  # the same work, done the library's documented way
 
     @property
     def missed(self) -> bool:

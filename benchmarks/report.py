@@ -17,6 +17,7 @@ COLUMNS: dict[str, Callable[[Figure], str]] = {
     "Measured": lambda figure: _amount(figure.value, figure.unit),
     "p95": lambda figure: _amount(figure.p95, figure.unit),
     "On small data": lambda figure: _amount(figure.on_small_data, figure.unit),
+    "The stock way": lambda figure: _amount(figure.stock, figure.unit),
     "Target": lambda figure: _amount(figure.target, figure.unit) + ", missed" * figure.missed,
     "Best peer": lambda figure: figure.peer,
 }
