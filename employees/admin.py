@@ -8,14 +8,13 @@ from django.utils.translation import gettext_lazy as _
 
 from employees.models import Account, Employee, Host
 from employees.roster import actions
+from employees.roster.fields import COLUMNS, PROFILE
 from employees.runtimes.registry import RUNTIMES
 from jaw_web.access.caller import Caller
-from jaw_web.admin import ActionAdmin, ActionForm, LinesField, RecordAdmin
+from jaw_web.admin import ActionAdmin, ActionForm, RecordAdmin
+from jaw_web.forms import LinesField
 
-PROFILE_FIELDS = (
-    *("runtime", "model", "effort", "specialty", "instructions", "skills", "command"),
-    *("access", "writable", "env", "fallback", "timeout", "silence"),
-)
+PROFILE_FIELDS = tuple(COLUMNS.get(name, name) for name in PROFILE)
 
 
 class EmployeeForm(ActionForm):

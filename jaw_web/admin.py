@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.utils import unquote
+from django.db import models
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext, ngettext
@@ -14,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Refused
+from jaw_web.forms import EditForm, MultilineField
 
 SHOWN_REFUSALS = 5
 
@@ -21,34 +23,13 @@ admin.site.site_header = admin.site.site_title = "Jaw Web"
 admin.site.index_title = _("Records and manual overrides")
 
 
-class LinesField(forms.CharField):
-    """A list of texts, one a line."""
-
-    widget = forms.Textarea({"rows": 2})
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(map(str, value)) if isinstance(value, list) else value
-
-    def clean(self, value: Any) -> list[str]:
-        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
-
-
-class ActionForm(forms.ModelForm):
+class ActionForm(EditForm, forms.ModelForm):
     refusal = ""
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        # Agents change rows while the page is open. Only what the person changed may count as an override.
-        for field in self.fields.values():
-            field.show_hidden_initial = True
 
     def clean(self) -> Any:
         if self.refusal:
             raise forms.ValidationError(self.refusal)
         return self.cleaned_data
-
-    def changes(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in self.changed_data}
 
 
 class RecordAdmin(admin.ModelAdmin):
@@ -73,6 +54,7 @@ class ActionAdmin(RecordAdmin):
     """Its form is handed to `perform`, and a refusal comes back as the form's error."""
 
     form = ActionForm
+    formfield_overrides = {models.TextField: {"form_class": MultilineField}}
 
     def perform(self, caller: Caller, obj: Any, form: ActionForm) -> Any:
         """Call the action for a valid form, and return the row. `obj` is None when one is added."""
@@ -99,7 +81,7 @@ class ActionAdmin(RecordAdmin):
                     # Validation has written the form's values into `obj`.
                     saved = self.perform(request.caller, obj and self.get_object(request, obj.pk), form)
                 except Refused as refusal:
-                    request.refusal = str(refusal)
+                    request.refusal, request.POST = str(refusal), form.data
                 else:
                     log = self.log_change if obj else self.log_addition
                     with writing():

@@ -15,7 +15,7 @@ from ninja.security import HttpBearer
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
-from jaw_web import limits
+from jaw_web import limits, shapes
 from jaw_web.access.caller import Caller
 from jaw_web.access.middleware import DISK_FULL
 from jaw_web.access.tokens import identify
@@ -46,7 +46,7 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
     def given(self) -> dict[str, Any]:
-        return self.model_dump(exclude_none=True)
+        return shapes.given(self)
 
 
 class Token(HttpBearer):

@@ -3,30 +3,20 @@ from ninja import Router
 from employees.models import Employee
 from employees.roster import actions
 from employees.roster.availability import available_runtimes
+from employees.roster.fields import PROFILE
 from employees.roster.queries import get_employee, prompt_preview
 from employees.roster.serializers import EmployeeJson, RuntimeJson, employee_json, runtime_json
 from employees.runtimes.registry import RUNTIMES
 from jaw_web.api import Body, Request
 from jaw_web.names import one_of
+from jaw_web.shapes import taking
 
 router = Router(tags=["Employees"])
 
 
+@taking(PROFILE)
 class EmployeeChanges(Body):
     name: str | None = None
-    runtime: str | None = None
-    model: str | None = None
-    effort: str | None = None
-    role: str | None = None
-    instructions: str | None = None
-    skills: list[str] | None = None
-    command: str | None = None
-    access: str | None = None
-    writable: list[str] | None = None
-    env: list[str] | None = None
-    fallback: str | None = None
-    timeout: int | None = None
-    silence: int | None = None
 
 
 class NewEmployee(EmployeeChanges):

@@ -1,4 +1,4 @@
-"""A profile as people give it, checked and turned into columns."""
+"""The fields of a profile, each declared once, and how what people give is checked and turned into columns."""
 
 import re
 import shlex
@@ -13,6 +13,7 @@ from employees.prompts.skills import find_skill, skills_folder
 from employees.roster.queries import get_employee
 from employees.runtimes.registry import RUNTIMES
 from jaw_web.errors import Invalid, TooLarge
+from jaw_web.fields import COMMAND, LINE, LINES, NUMBER, TEXT, Field, Kind
 from jaw_web.names import clean_text, one_of
 
 LINE_CHARACTERS = 200
@@ -23,12 +24,14 @@ COLUMNS = {"role": "specialty"}
 
 def clean_profile(**fields: Any) -> dict[str, Any]:
     """Columns for the fields that are given; None means not given. A runtime brings its default model and effort."""
-    if unknown := fields.keys() - CLEANERS.keys():
+    if unknown := fields.keys() - PROFILE.keys():
         raise Invalid(
             _("An employee has no field “%(field)s”. The fields are: %(fields)s.")
-            % {"field": min(unknown), "fields": ", ".join(CLEANERS)}
+            % {"field": min(unknown), "fields": ", ".join(PROFILE)}
         )
-    given = {COLUMNS.get(name, name): CLEANERS[name](value) for name, value in fields.items() if value is not None}
+    given = {
+        COLUMNS.get(name, name): PROFILE[name].clean(name, value) for name, value in fields.items() if value is not None
+    }
     if "runtime" not in given:
         return given
     return RUNTIMES[given["runtime"]].starting_choices | given
@@ -86,6 +89,10 @@ def _argument(text: str, what: str, limit: int = LINE_CHARACTERS) -> str:
     return argument
 
 
+def _skills(names: Iterable[str]) -> list[str]:
+    return _distinct(find_skill(name, skills_folder()).name for name in _distinct(names))
+
+
 def _command(text: str) -> str:
     command = clean_text(text, what=_("command"))
     try:
@@ -105,18 +112,22 @@ def _fallback(name: str) -> Employee | None:
     return get_employee(name) if name.strip() else None
 
 
-CLEANERS: dict[str, Callable[[Any], Any]] = {
-    "runtime": lambda name: one_of(name, RUNTIMES, what=_("runtime")),
-    "model": lambda name: _argument(name, _("model")) or "default",
-    "effort": lambda name: _argument(name, _("effort"), 32).lower(),
-    "role": lambda text: _line(text, _("role")),
-    "instructions": lambda text: clean_text(text, what=_("text of the instructions")),
-    "skills": lambda names: _distinct(find_skill(name, skills_folder()).name for name in _distinct(names)),
-    "command": _command,
-    "access": lambda level: one_of(level, Access.values, what=_("access level")),
-    "writable": clean_folders,
-    "env": clean_variable_names,
-    "fallback": _fallback,
-    "timeout": _seconds,
-    "silence": _seconds,
+def _field(kind: Kind, clean: Callable[[Any], Any], *, secret: bool = False) -> Field:
+    return Field(kind, lambda _name, value: clean(value), secret=secret)
+
+
+PROFILE = {
+    "runtime": _field(LINE, lambda name: one_of(name, RUNTIMES, what=_("runtime"))),
+    "model": _field(LINE, lambda name: _argument(name, _("model")) or "default"),
+    "effort": _field(LINE, lambda name: _argument(name, _("effort"), 32).lower()),
+    "role": _field(LINE, lambda text: _line(text, _("role"))),
+    "instructions": _field(TEXT, lambda text: clean_text(text, what=_("text of the instructions")), secret=True),
+    "skills": _field(LINES, _skills),
+    "command": _field(COMMAND, _command, secret=True),
+    "access": _field(LINE, lambda level: one_of(level, Access.values, what=_("access level"))),
+    "writable": _field(LINES, clean_folders, secret=True),
+    "env": _field(LINES, clean_variable_names, secret=True),
+    "fallback": _field(LINE, _fallback),
+    "timeout": _field(NUMBER, _seconds),
+    "silence": _field(NUMBER, _seconds),
 }

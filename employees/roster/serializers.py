@@ -1,29 +1,20 @@
 """Employees and runtimes as JSON, for the API and the MCP tools."""
 
-from typing import NotRequired
+from typing import cast
 
 from typing_extensions import TypedDict
 
 from employees.models import Employee
+from employees.roster.fields import PROFILE
 from employees.runtimes.base import Runtime
 from jaw_web.access.caller import Caller
+from jaw_web.shapes import showing, shown
 
 
+@showing(PROFILE)
 class EmployeeJson(TypedDict):
     name: str
-    runtime: str
-    model: str
-    effort: str
-    role: str
-    access: str
-    skills: list[str]
     fallback: str | None
-    timeout: int
-    silence: int
-    instructions: NotRequired[str]
-    command: NotRequired[str]
-    writable: NotRequired[list[str]]
-    env: NotRequired[list[str]]
 
 
 class RuntimeJson(TypedDict):
@@ -37,24 +28,9 @@ class RuntimeJson(TypedDict):
 
 
 def employee_json(employee: Employee, caller: Caller) -> EmployeeJson:
-    shown: EmployeeJson = {
-        "name": employee.name,
-        "runtime": employee.runtime,
-        "model": employee.model,
-        "effort": employee.effort,
-        "role": employee.specialty,
-        "access": employee.access,
-        "skills": employee.skills,
-        "fallback": employee.fallback.name if employee.fallback else None,
-        "timeout": employee.timeout,
-        "silence": employee.silence,
-    }
-    if caller.is_owner:  # a command line or an instruction may hold a secret
-        shown["instructions"] = employee.instructions
-        shown["command"] = employee.command
-        shown["writable"] = employee.writable
-        shown["env"] = employee.env
-    return shown
+    fallback = employee.fallback.name if employee.fallback else None
+    profile = shown(PROFILE, vars(employee) | {"role": employee.specialty, "fallback": fallback}, caller)
+    return cast(EmployeeJson, {"name": employee.name, **profile})
 
 
 def runtime_json(runtime: Runtime, *, installed: bool) -> RuntimeJson:

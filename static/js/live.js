@@ -87,6 +87,8 @@ export function morph(element, fresh) {
 function isInUse(node) {
   if (node.matches("[data-keep], :popover-open")) return true;
   if (!node.matches("input, textarea, select")) return false;
+  // The value that a field first showed stays with it, so that a save can tell who changed what.
+  if (node.name.startsWith("initial-")) return isInUse(node.form.elements[node.name.slice("initial-".length)]);
   return node === document.activeElement || node.hasAttribute("data-edited");
 }
 

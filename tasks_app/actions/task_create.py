@@ -14,7 +14,7 @@ from jaw_web.names import one_of
 from tasks_app.actions.members import member_for_dispatch
 from tasks_app.models import FINISHED, Member, Phase, Role, Status, Task, TaskKind, Team, Turn
 from tasks_app.state import permissions
-from tasks_app.state.task_draft import TaskDraft, clean_fields, title_and_description
+from tasks_app.state.task_draft import TaskDraft, title_and_description
 from tasks_app.state.task_insert import add_task, insert_tasks
 from tasks_app.state.team_queries import get_member, top_leader
 from tasks_app.workspaces.leader_sync import share_work
@@ -75,10 +75,8 @@ def _addressee(turn: Turn | None, member: Member) -> Member:
 
 
 def _from_draft(caller: Caller, team: Team, draft: TaskDraft) -> Task:
-    fields = clean_fields(
-        title=draft.title, description=draft.description, dod=draft.dod, priority=draft.priority, result=draft.result
-    )
-    task = Task(team=team, created_by=caller.name, status=Status.BACKLOG if draft.backlog else Status.PENDING, **fields)
+    status = Status.BACKLOG if draft.backlog else Status.PENDING
+    task = Task(team=team, created_by=caller.name, status=status, **draft.columns)
     if draft.status in FINISHED:
         task.status, task.finished_at, task.shipped, task.forced = draft.status, timezone.now(), True, True
     return task

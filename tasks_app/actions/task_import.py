@@ -6,17 +6,18 @@ import re
 from typing import Annotated, Any
 
 from django.utils.translation import gettext as _
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
 
 from jaw_web import limits
 from jaw_web.access.caller import Caller
 from jaw_web.errors import Invalid, TooLarge
 from jaw_web.names import name_key, one_of
+from jaw_web.shapes import taking
 from jaw_web.validation import blaming, field_key, validated
 from tasks_app.actions.task_create import create_tasks
 from tasks_app.models import FINISHED, Status, Task, Team
 from tasks_app.serializers.tasks import TaskDetailJson, tasks_json
-from tasks_app.state.task_draft import TaskDraft
+from tasks_app.state.task_draft import TASK_COLUMNS, TASK_DEFAULTS, TaskDraft
 from tasks_app.state.team_queries import get_member, members_of
 
 STATUSES = Status.values
@@ -29,14 +30,12 @@ def _references(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
+@taking(TASK_COLUMNS, TASK_DEFAULTS)
 class Row(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     id: Reference = ""
-    title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.TITLE_CHARACTERS)]
-    description: str = ""
-    dod: str = ""
-    priority: int = Field(0, gt=-(2**31), lt=2**31)
+    title: str
     status: str = Status.PENDING
     agent: Reference = ""
     depends_on: Annotated[list[Reference], BeforeValidator(_references)] = []
@@ -64,7 +63,7 @@ def import_tasks(caller: Caller, team: Team, data: bytes) -> list[Task]:
     drafts = []
     for number, row in enumerate(rows, 1):
         with blaming(place % {"row": number}):
-            drafts.append(surroundings.draft(number, row))
+            drafts.append(surroundings.draft(number, row).checked())
     return create_tasks(caller, team, drafts) if drafts else []
 
 
@@ -125,10 +124,7 @@ class _Surroundings:
                 get_member(self.team, row.agent)
         return TaskDraft(
             key=row.id,
-            title=row.title,
-            description=row.description,
-            dod=row.dod,
-            priority=row.priority,
+            **{name: getattr(row, name) for name in TASK_COLUMNS},
             agent=row.agent if seated else "",
             depends_on=[self._task(reference, "depends_on") for reference in row.depends_on],
             parent=self._task(row.parent, "parent") if row.parent else None,

@@ -12,24 +12,25 @@ from django.utils.translation import gettext as _
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Refused
-from jaw_web.names import clean_name, name_key
-from tasks_app.actions.team_settings import clean_settings
+from jaw_web.names import clean_name, clean_text, name_key
 from tasks_app.git import Repository
 from tasks_app.models import Team
 from tasks_app.state import budgets, gates
 from tasks_app.state.events import team_changed
+from tasks_app.state.team_settings import SETTINGS, clean_settings
 from tasks_app.workspaces import remote_urls, repositories
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.paths import PRIVATE_TARGET
 from tasks_app.workspaces.team_branches import branches_of
 
-CHECK_SETTINGS = {"check_command", "setup", "copy", "env"}
 
-
-def create_team(caller: Caller, name: str, *, repo: str | None, automatic: bool = False, **settings: Any) -> Team:
+def create_team(
+    caller: Caller, name: str, *, repo: str | None, automatic: bool = False, template: str = "", **settings: Any
+) -> Team:
     """Without `repo` the team gets a private repository, or works from its remote alone."""
     caller.require_owner(_("create a team"))
     name, values = clean_name(name), clean_settings(settings)
+    values["template"] = clean_text(template, what="template")
     team = Team(name=name, key=name_key(name), host=django_settings.JAW_HOST_NAME, automatic=automatic, **values)
     taken = repositories.settle(team, repo)
     repositories.require_checkout_to_copy(team, values)
@@ -60,7 +61,7 @@ def edit_team(caller: Caller, team: Team, **settings: Any) -> Team:
         Team.objects.filter(pk=team.pk).update(**changed, **({"synced_target": ""} if "target" in changed else {}))
         team.refresh_from_db()
         team.members.update(trouble="", trouble_reason="")  # the new settings may be the cure
-        gates.gates_changed(team, caller, checks_differ=bool(changed.keys() & CHECK_SETTINGS))
+        gates.gates_changed(team, caller, checks_differ=any(SETTINGS[name].affects_checks for name in changed))
         budgets.apply_budget(team)
         team_changed(team, caller, "edited", ", ".join(changed))
     return team

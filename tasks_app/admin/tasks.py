@@ -11,27 +11,29 @@ from django.utils.translation import gettext_lazy as _
 
 from jaw_web.access.caller import Caller
 from jaw_web.admin import ActionAdmin, ActionForm, for_each
-from jaw_web.pages import whole_numbers
+from jaw_web.fields import with_controls
+from jaw_web.forms import IdsField
 from tasks_app.actions import task_override, tasks
 from tasks_app.actions.task_create import create_tasks
 from tasks_app.models import Status, Task
-from tasks_app.state.task_draft import TaskDraft
+from tasks_app.state.task_draft import TASK_COLUMNS, TaskDraft, as_written
 from tasks_app.state.wait_reasons import WaitReasons
 
 SHOWN_HISTORY = 50
-CONTENT = ("title", "description", "dod", "priority", "agent", "waits_for")
+CONTENT = (*TASK_COLUMNS, "agent", "waits_for")
 FACTS = ("team", "why", "kind", "stage", "parent", "commit", "forced", "created_by", "updated_at", "history")
 
 
+@with_controls(TASK_COLUMNS)
 class TaskForm(ActionForm):
     agent = forms.CharField(label=_("Member"), required=False, help_text=_("Leave it empty for any free worker."))
-    waits_for = forms.CharField(label=_("Depends on"), required=False, help_text=_("Task ids, with commas between."))
+    waits_for = IdsField(label=_("Depends on"), required=False, help_text=_("Task ids, with commas between."))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.instance.pk:
             self.initial["agent"] = self.instance.member.name if self.instance.member else ""
-            self.initial["waits_for"] = ", ".join(map(str, self.instance.depends_on.values_list("id", flat=True)))
+            self.initial["waits_for"] = as_written(self.instance)["depends_on"]
 
 
 @admin.register(Task)
@@ -43,7 +45,7 @@ class TaskAdmin(ActionAdmin):
     list_select_related = ("team", "member")
     search_fields = ("title", "member__name")
     search_help_text = _("By title, member or #id.")
-    tasks = (
+    actions = (
         for_each("retry", _("Retry"), tasks.retry),
         for_each("release", _("Release the claim"), task_override.release),
         for_each("cancel", _("Cancel"), tasks.cancel),
@@ -68,7 +70,7 @@ class TaskAdmin(ActionAdmin):
     def perform(self, caller: Caller, obj: Task | None, form: ActionForm) -> Task:
         fields = form.changes() if obj else dict(form.cleaned_data)
         if "waits_for" in fields:
-            fields["depends_on"] = whole_numbers(fields.pop("waits_for"))
+            fields["depends_on"] = fields.pop("waits_for")
         if obj is None:
             return create_tasks(caller, fields.pop("team"), [TaskDraft(**fields)])[0]
         return task_override.update(caller, obj, **fields) if fields else obj

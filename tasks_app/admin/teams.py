@@ -1,36 +1,30 @@
+from typing import Any
+
 from django.contrib import admin
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from employees.admin import PROFILE_FIELDS
 from jaw_web.access.caller import Caller
-from jaw_web.admin import ActionAdmin, ActionForm, LinesField, RecordAdmin, for_each
+from jaw_web.admin import ActionAdmin, ActionForm, RecordAdmin, for_each
+from jaw_web.fields import by_section, with_controls
 from tasks_app.actions import team_lifecycle
 from tasks_app.actions.members import remove_member
 from tasks_app.actions.teams import edit_team
 from tasks_app.models import Member, Team
+from tasks_app.state.team_settings import SECTIONS, SETTINGS
 
 FACTS = ("name", "state", "repo", "template", "spent_tokens", "spent_usd")
 
 
+@with_controls(SETTINGS)
 class TeamForm(ActionForm):
-    copy = LinesField(required=False, help_text=_("One a line."))
-    env = LinesField(required=False, help_text=_("One a line."))
-    readable = LinesField(required=False, help_text=_("One a line."))
-    writable = LinesField(required=False, help_text=_("One a line."))
+    pass
 
 
 @admin.register(Team)
 class TeamAdmin(ActionAdmin):
     form = TeamForm
-    fieldsets = (
-        (None, {"fields": (*FACTS, "description", "remote", "target")}),
-        (_("Gates"), {"fields": ("check_command", "parallel_checks", "plan_gate", "v1", "v2", "approval")}),
-        (_("Workspace"), {"fields": ("auto_merge", "setup", "copy", "env", "readable", "writable")}),
-        (
-            _("Limits"),
-            {"fields": ("check_timeout", "max_rounds", "max_depth", "max_members", "budget_tokens", "budget_usd")},
-        ),
-    )
     readonly_fields = FACTS
     list_display = ("name", "state", "repo", "target", "spent_tokens", "created_at")
     list_filter = ("state",)
@@ -40,6 +34,10 @@ class TeamAdmin(ActionAdmin):
         for_each("resume", _("Resume"), team_lifecycle.resume),
         for_each("shut_down", _("Shut down"), team_lifecycle.shut_down),
     )
+
+    def get_fieldsets(self, request: HttpRequest, obj: Team | None = None) -> Any:
+        sections = [(SECTIONS[section], {"fields": names}) for section, names in by_section(SETTINGS).items()]
+        return [(None, {"fields": FACTS}), *sections]
 
     def perform(self, caller: Caller, obj: Team, form: ActionForm) -> Team:
         return edit_team(caller, obj, **form.changes())

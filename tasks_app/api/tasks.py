@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from jaw_web.api import Body, Id, Request, Seconds, json_response
 from jaw_web.names import one_of
+from jaw_web.shapes import taking
 from tasks_app.actions import task_claim, task_import, task_override
 from tasks_app.actions import tasks as task_actions
 from tasks_app.actions.task_create import create_tasks
@@ -14,7 +15,7 @@ from tasks_app.actions.task_wait import awaited_tasks, once_merged, wait_for_tas
 from tasks_app.models import Status, Task, Team
 from tasks_app.serializers.tasks import TaskDetailJson, TaskJson, task_detail_json, task_json, tasks_json
 from tasks_app.serializers.teams import count_by_status
-from tasks_app.state.task_draft import TaskDraft
+from tasks_app.state.task_draft import TASK_FIELDS, TaskDraft
 from tasks_app.state.task_queries import get_task, in_column
 from tasks_app.state.team_queries import get_member, get_team
 
@@ -24,22 +25,15 @@ CARDS_PER_COLUMN = 12
 TASK_ARRAY = {"requestBody": {"content": {"application/json": {"schema": {"type": "array", "items": {}}}}}}
 
 
-class TaskFields(Body):
-    description: str | None = None
-    dod: str | None = None
-    priority: int | None = None
-    depends_on: list[Id] | None = None
-    agent: str | None = None
-
-
-class NewTask(TaskFields):
+@taking(TASK_FIELDS)
+class NewTask(Body):
     title: str
     backlog: bool | None = None
     parent: Id | None = None
 
 
-class Override(TaskFields):
-    title: str | None = None
+@taking(TASK_FIELDS)
+class Override(Body):
     status: str | None = None
     result: str | None = None
 

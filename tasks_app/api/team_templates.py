@@ -1,19 +1,25 @@
 from typing import Any
 
 from ninja import Router
+from pydantic import Field
 
 from jaw_web.api import Body, Request
+from jaw_web.shapes import given, taking
 from tasks_app import team_templates
 from tasks_app.api.teams import team_status
 from tasks_app.serializers.teams import TeamStatusJson
+from tasks_app.state.team_settings import SETTINGS
 
 router = Router(tags=["Templates"])
 
 
+@taking(SETTINGS)
 class Launch(Body):
     goal: str = ""
     variables: dict[str, str] = {}
     repo: str | None = None
+    runtime: str = Field("", description="For every seat, but one that runs a program of its own.")
+    model: str = Field("", description="For the same seats. If they are on several runtimes, give `runtime` too.")
 
 
 @router.get("/templates")
@@ -30,6 +36,8 @@ def show_template(request: Request, name: str) -> dict[str, Any]:
 
 @router.post("/templates/{name}/launch", response=TeamStatusJson)
 def launch_template(request: Request, name: str, body: Launch) -> TeamStatusJson:
-    """The variable `team_name` names the team."""
-    team = team_templates.launch(request.auth, name, goal=body.goal, variables=body.variables, repo=body.repo)
+    """The variable `team_name` names the team. The settings that are given win over the template's."""
+    options = given(body)
+    settings = {setting: options.pop(setting) for setting in SETTINGS if setting in options}
+    team = team_templates.launch(request.auth, name, settings=settings, **options)
     return team_status(request, team.name)

@@ -1,44 +1,19 @@
-from typing import Any
-
 from django.http import HttpResponse
 from ninja import Router
-from pydantic import Field
 
 from jaw_web.api import Body, Id, Request, json_response, timestamp
+from jaw_web.shapes import taking
 from tasks_app.actions import members, team_lifecycle, teams
 from tasks_app.serializers.teams import MemberJson, TeamJson, TeamStatusJson, member_json, team_json, team_status_json
 from tasks_app.state.team_queries import get_member, get_team, visible_teams
+from tasks_app.state.team_settings import SETTINGS
 
 router = Router(tags=["Teams"])
 
 
+@taking(SETTINGS)
 class TeamChanges(Body):
-    description: str | None = None
     repo: str | None = None
-    remote: str | None = None
-    target: str | None = None
-    setup: str | None = None
-    check_command: str | None = Field(None, alias="check")
-    copy_globs: list[str] | None = Field(None, alias="copy")
-    env: list[str] | None = None
-    readable: list[str] | None = None
-    writable: list[str] | None = None
-    plan_gate: bool | None = None
-    v1: bool | None = None
-    v2: bool | None = None
-    approval: bool | None = None
-    auto_merge: bool | None = None
-    parallel_checks: bool | None = None
-    check_timeout: int | None = None
-    max_rounds: int | None = None
-    max_depth: int | None = None
-    max_members: int | None = None
-    budget_tokens: int | None = None
-    budget_usd: float | None = None
-
-    def given(self) -> dict[str, Any]:
-        # Pydantic keeps the name `copy` for a method of its own.
-        return {"copy" if name == "copy_globs" else name: value for name, value in super().given().items()}
 
 
 class NewTeam(TeamChanges):

@@ -24,7 +24,7 @@ from tasks_app.git import Checkout
 from tasks_app.models import Role, Team
 from tasks_app.pages import folder_picker
 from tasks_app.pages.reports.runtimes import runtime_list
-from tasks_app.pages.team_forms import GateFields, NewTeamForm
+from tasks_app.pages.team_forms import FIRST_SETTINGS, NewTeamForm
 from tasks_app.team_templates import launch, list_templates
 from tasks_app.workspaces.paths import users_checkout
 
@@ -87,7 +87,7 @@ def _start(request: PageRequest, form: NewTeamForm) -> Team:
     checkout = _checkout(values["repo"])
     repo = str(checkout.root) if checkout else None
     name = values["name"] or free_team_name(Path(repo).name.lstrip("-.@")[:60] if repo else template or "team")
-    settings = {setting: values[setting] for setting in GateFields.base_fields if values[setting]}
+    settings = {setting: values[setting] for setting in FIRST_SETTINGS if values[setting]}
     author, reviewer = form.profile("runtime"), form.profile("reviewer_runtime")
     if author.get("command") == "":
         raise Invalid(_("That runtime runs a program of your own. Name it under Program."))

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import HttpResponseClientRedirect
 
 from jaw_web.errors import Invalid
+from jaw_web.forms import ChangedMeanwhile
 from jaw_web.names import name_key
 from jaw_web.pages import PageRequest, done, whole_number, with_toast
 from tasks_app.actions import members, team_lifecycle, teams
@@ -22,7 +23,7 @@ AUDIT_ROWS = 25
 @require_GET
 def team_page(request: PageRequest, team: str) -> HttpResponse:
     found = get_team(request.caller, team)
-    context = {"team": found, "seats": org_chart(found), "form": SettingsForm.showing(found)}
+    context = {"team": found, "seats": org_chart(found), "form": SettingsForm(found)}
     return render(request, "teams/team.html", context)
 
 
@@ -40,10 +41,13 @@ def audit(request: PageRequest, team: str) -> HttpResponse:
 @require_POST
 def save_settings(request: PageRequest, team: str) -> HttpResponse:
     found = get_team(request.caller, team)
-    changed = {name: new for name, new in SettingsForm(request.POST).values().items() if new != getattr(found, name)}
-    teams.edit_team(request.caller, found, **changed)
+    form = SettingsForm(found, request.POST)
+    try:
+        teams.edit_team(request.caller, found, **form.changes())
+    except ChangedMeanwhile as refusal:
+        return render(request, "teams/settings_form.html", {"team": found, "form": form, "refusal": refusal})
     found.refresh_from_db()
-    response = render(request, "teams/settings_form.html", {"team": found, "form": SettingsForm.showing(found)})
+    response = render(request, "teams/settings_form.html", {"team": found, "form": SettingsForm(found)})
     return with_toast(response, _("Settings saved"))
 
 

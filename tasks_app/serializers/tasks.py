@@ -12,20 +12,19 @@ from django.utils.translation import gettext
 from typing_extensions import TypedDict
 
 from jaw_web.api import timestamp
+from jaw_web.shapes import showing
 from tasks_app.models import Dependency, Status, Task, Team
 from tasks_app.state.receipt import receipt_markdown, verdict_label
+from tasks_app.state.task_draft import TASK_COLUMNS
 from tasks_app.state.wait_reasons import WaitReasons
 from tasks_app.workspaces.diffs import artifacts_of, changed_paths
 
 
+@showing(TASK_COLUMNS)
 class TaskJson(TypedDict):
     id: int
     team: str
     kind: str
-    title: str
-    description: str
-    dod: str
-    priority: int
     status: str
     stage: str | None
     reason: str | None
@@ -73,8 +72,10 @@ class TaskDetailJson(TaskJson):
 
 
 # A long list is read as plain rows: making a model of each would take longer than all the rest.
+_WRITTEN = tuple(TASK_COLUMNS)
 _COLUMNS = (
-    *("id", "kind", "title", "description", "dod", "priority", "member_id", "parent_id", "result", "commit"),
+    *_WRITTEN,
+    *("id", "kind", "member_id", "parent_id", "result", "commit"),
     *("base", "branch_pruned", "status", "stage", "reason", "detail_text"),
 )
 
@@ -124,8 +125,10 @@ def _described(
     reasons, translated, values_in = WaitReasons(team), cache(gettext), cache(json.loads)
     derived = (Status.PENDING.value, Status.REVIEW.value)
     for row in rows:
-        pk, kind, title, about, dod, priority, member, parent, result, commit, base, pruned = row[:-5]
-        status, stage, reason, text, values = row[-5:]
+        written: Any = dict(zip(_WRITTEN, row, strict=False))
+        pk, kind, member, parent, result, commit, base, pruned, status, stage, reason, text, values = row[
+            len(written) :
+        ]
         if status in derived:
             reason, detail = reasons.why_waiting(pk, stage, member, parent)
         else:
@@ -134,10 +137,7 @@ def _described(
             "id": pk,
             "team": team.name,
             "kind": kind,
-            "title": title,
-            "description": about,
-            "dod": dod,
-            "priority": priority,
+            **written,
             "status": status,
             "stage": stage or None,
             "reason": reason or None,

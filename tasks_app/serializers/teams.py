@@ -1,13 +1,13 @@
 """Teams and members as JSON, for the API and the MCP tools."""
 
-from typing import NotRequired
-
 from django.db.models import Count, QuerySet
 from typing_extensions import TypedDict
 
 from jaw_web.access.caller import Caller
+from jaw_web.shapes import showing, shown
 from tasks_app.models import Member, Status, Task, Team, Turn
 from tasks_app.state.team_queries import members_of
+from tasks_app.state.team_settings import SETTINGS
 
 
 class MemberJson(TypedDict):
@@ -30,37 +30,17 @@ class MemberJson(TypedDict):
     trouble: str | None
 
 
+@showing(SETTINGS)
 class TeamJson(TypedDict):
     name: str
-    description: str
     state: str
     template: str | None
     repo: str | None
     private: bool
-    target: str
     integration: str
-    check: str
-    check_timeout: int
-    plan_gate: bool
-    v1: bool
-    v2: bool
-    approval: bool
-    auto_merge: bool
-    parallel_checks: bool
-    max_rounds: int
-    max_depth: int
-    max_members: int | None
-    budget_tokens: int | None
-    budget_usd: float | None
     spent_tokens: int
     spent_usd: float | None
     merge_detail: str | None
-    remote: NotRequired[str]
-    setup: NotRequired[str]
-    copy: NotRequired[list[str]]
-    env: NotRequired[list[str]]
-    readable: NotRequired[list[str]]
-    writable: NotRequired[list[str]]
 
 
 class TeamStatusJson(TeamJson):
@@ -70,40 +50,18 @@ class TeamStatusJson(TeamJson):
 
 
 def team_json(team: Team, caller: Caller) -> TeamJson:
-    shown: TeamJson = {
+    return {
         "name": team.name,
-        "description": team.description,
         "state": team.state,
         "template": team.template or None,
         "repo": team.repo or None,
         "private": team.private,
-        "target": team.target,
         "integration": team.integration,
-        "check": team.check_command,
-        "check_timeout": team.check_timeout,
-        "plan_gate": team.plan_gate,
-        "v1": team.v1,
-        "v2": team.v2,
-        "approval": team.approval,
-        "auto_merge": team.auto_merge,
-        "parallel_checks": team.parallel_checks,
-        "max_rounds": team.max_rounds,
-        "max_depth": team.max_depth,
-        "max_members": team.max_members,
-        "budget_tokens": team.budget_tokens,
-        "budget_usd": team.budget_usd,
+        **shown(SETTINGS, vars(team), caller),
         "spent_tokens": team.spent_tokens,
         "spent_usd": team.spent_usd,
         "merge_detail": team.merge_detail or None,
     }
-    if caller.is_owner:  # a remote's URL or a set-up command may hold a credential
-        shown["remote"] = team.remote
-        shown["setup"] = team.setup
-        shown["copy"] = team.copy
-        shown["env"] = team.env
-        shown["readable"] = team.readable
-        shown["writable"] = team.writable
-    return shown
 
 
 def team_status_json(team: Team, caller: Caller) -> TeamStatusJson:

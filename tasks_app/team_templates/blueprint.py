@@ -13,10 +13,11 @@ from employees.roster.queries import get_employee
 from jaw_web.access.caller import RESERVED_NAMES
 from jaw_web.errors import Invalid
 from jaw_web.names import clean_name, name_key, no_such
+from jaw_web.shapes import given
 from jaw_web.validation import blaming
-from tasks_app.actions.team_settings import clean_settings
 from tasks_app.models import Role
 from tasks_app.state.task_draft import TaskDraft, title_and_description
+from tasks_app.state.team_settings import clean_settings
 from tasks_app.team_templates.document import read_text
 from tasks_app.team_templates.schema import Agent, Definition
 
@@ -32,13 +33,21 @@ class Blueprint:
 
 
 def draw_up(
-    definition: Definition, folder: Path, goal: str, about_goal: set[int], profiles: Mapping[str, Mapping[str, str]]
+    definition: Definition,
+    folder: Path,
+    goal: str,
+    about_goal: set[int],
+    profiles: Mapping[str, Mapping[str, str]],
+    chosen: Mapping[str, Any],
 ) -> Blueprint:
-    """`about_goal` holds the places of the tasks that mean nothing without a goal."""
+    """`about_goal` holds the places of the tasks that mean nothing without a goal. `chosen` settings win."""
+    with blaming("team"):
+        settings = clean_settings(given(definition.team))
+    settings |= chosen
     places = _places(definition.agents)
     tasks = _tasks(definition, places, left_out=set() if goal else set(about_goal))
     members = {}
-    for index in _joining_order(definition, places):
+    for index in _joining_order(definition, places, settings.get("max_depth", 1)):
         agent = definition.agents[index]
         with blaming(f"agents[{index}]"):
             members[f"agents[{index}]"] = _member_options(agent, definition, folder, profiles.get(agent.role, {}))
@@ -46,14 +55,12 @@ def draw_up(
     if goal and not led and not tasks:
         wording = title_and_description(goal)
         tasks = [TaskDraft(wording["title"], wording["description"])]
-    settings = definition.team.columns() | {
+    defaults = {
         "description": definition.description,
         "budget_tokens": definition.default_budget or None,
         "max_members": max(definition.default_max_agents, len(members)) if definition.default_max_agents else None,
     }
-    with blaming("team"):
-        clean_settings(settings)
-    return Blueprint(settings, members, goal if led else "", tasks)
+    return Blueprint(clean_settings(defaults) | settings, members, goal if led else "", tasks)
 
 
 def _places(agents: list[Agent]) -> dict[str, int]:
@@ -82,7 +89,7 @@ def _in_order(graph: dict[int, list[int]], field: str) -> list[int]:
         raise Invalid(_("%(field)s: this goes round in a circle. Remove one link.") % {"field": where}) from None
 
 
-def _joining_order(definition: Definition, places: dict[str, int]) -> list[int]:
+def _joining_order(definition: Definition, places: dict[str, int], max_depth: int) -> list[int]:
     """An agent that does not start by itself is seated only if a task or another agent needs it."""
     agents = definition.agents
     superiors = {
@@ -102,7 +109,7 @@ def _joining_order(definition: Definition, places: dict[str, int]) -> list[int]:
     for index in reversed(order):
         seated.update(superiors[index] if index in seated else ())
     deepest = max((depths[index] + (agents[index].role == Role.LEADER) for index in seated), default=1)
-    if deepest > (definition.team.max_depth or 1):
+    if deepest > max_depth:
         raise Invalid(_("team.max_depth: this org chart needs %(depth)s. Set it.") % {"depth": deepest})
     return sorted(seated, key=lambda index: (agents[index].role != Role.LEADER, depths[index], index))
 
@@ -163,16 +170,16 @@ def _tasks(definition: Definition, agents: dict[str, int], left_out: set[int]) -
     for index in _in_order(needs, "tasks[{}].depends_on"):
         if left_out.intersection(needs[index]):
             left_out.add(index)
-    return [
-        TaskDraft(
-            key=f"tasks[{index}]",
-            title=task.subject,
-            description=task.description,
-            dod=task.dod,
-            priority=task.priority,
-            agent=task.owner,
-            depends_on=[f"tasks[{need}]" for need in needs[index]],
-        )
-        for index, task in enumerate(definition.tasks)
-        if index not in left_out
-    ]
+    drafts = []
+    for index, task in enumerate(definition.tasks):
+        if index not in left_out:
+            draft = TaskDraft(
+                key=f"tasks[{index}]",
+                title=task.subject,
+                agent=task.owner,
+                depends_on=[f"tasks[{need}]" for need in needs[index]],
+                **given(task, "subject", "owner", "id", "depends_on"),
+            )
+            with blaming(draft.key):
+                drafts.append(draft.checked())
+    return drafts

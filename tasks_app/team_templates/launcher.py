@@ -14,11 +14,13 @@ from jaw_web.validation import blaming, field_key
 from tasks_app.actions import team_lifecycle
 from tasks_app.actions.members import spawn
 from tasks_app.actions.task_create import create_tasks, set_goal
-from tasks_app.actions.teams import create_team, free_team_name
+from tasks_app.actions.teams import create_team, edit_team, free_team_name
 from tasks_app.models import Team
+from tasks_app.state.team_settings import clean_settings
 from tasks_app.team_templates import document
 from tasks_app.team_templates.blueprint import Blueprint, draw_up
 from tasks_app.team_templates.catalog import Template, define, get_template
+from tasks_app.team_templates.runtime_choice import on_runtime
 from tasks_app.team_templates.variables import used_in
 
 
@@ -30,19 +32,26 @@ def launch(
     variables: Mapping[str, str] | None = None,
     repo: str | None = None,
     settings: Mapping[str, Any] | None = None,
+    runtime: str = "",
+    model: str = "",
     profiles: Mapping[str, Mapping[str, str]] | None = None,
 ) -> Team:
-    """`settings` win over the template's team settings. `profiles`, by role, serve the seats that name no runtime."""
+    """`settings`, `runtime` and `model` win over the template.
+
+    `profiles`, by role, serve only the seats that name no runtime.
+    """
     caller.require_owner(_("launch a template"))
     template = get_template(name)
     values = _values(template, goal, variables or {})
+    chosen = clean_settings(dict(settings or {}))
     with blaming(template.file.name):
         data = document.parse(template.text)
         definition = define(data, values)
         about_goal = {index for index, task in enumerate(data.get("tasks", ())) if "goal" in used_in(task)}
-        blueprint = draw_up(definition, template.file.parent, values["goal"], about_goal, profiles or {})
-    chosen: dict[str, Any] = {**blueprint.settings, "template": template.name, **(settings or {})}
-    team = create_team(caller, values["team_name"], repo=repo if definition.repository else None, **chosen)
+        blueprint = draw_up(definition, template.file.parent, values["goal"], about_goal, profiles or {}, chosen)
+    blueprint = replace(blueprint, members=on_runtime(blueprint.members, runtime, model))
+    repo = repo if definition.repository else None
+    team = create_team(caller, values["team_name"], repo=repo, template=template.name, **blueprint.settings)
     try:
         with blaming(template.file.name), writing():
             _staff(caller, team, blueprint)
@@ -77,6 +86,9 @@ def _staff(caller: Caller, team: Team, blueprint: Blueprint) -> None:
     for place, member in blueprint.members.items():
         with blaming(place):
             spawn(caller, team, run_brief=False, **member)
+    # Seating a reviewer turns on its gate, even one that was asked to be off.
+    if off := {gate: False for gate in ("v1", "v2") if blueprint.settings.get(gate) is False}:
+        team = edit_team(caller, team, **off)
     parent = set_goal(caller, team, blueprint.goal).pk if blueprint.goal else None
     if blueprint.tasks:
         with blaming("tasks"):

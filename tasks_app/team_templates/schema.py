@@ -2,27 +2,32 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
 
 from jaw_web import limits
+from jaw_web.fields import without
+from jaw_web.shapes import taking
 from tasks_app.models import Role
+from tasks_app.state.task_draft import TASK_COLUMNS, TASK_DEFAULTS
+from tasks_app.state.team_settings import SETTINGS
 
 
 def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
 Lower = BeforeValidator(_lower)
-Texts = Annotated[list[str], BeforeValidator(_listed)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Part(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, use_enum_values=True, frozen=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _one_text_for_a_list(cls, value: Any, info: ValidationInfo) -> Any:
+        is_list = cls.model_fields[info.field_name or ""].annotation in (list[str], list[str] | None)
+        return [value] if is_list and isinstance(value, str) else value
 
 
 class StandIn(Part):
@@ -46,44 +51,26 @@ class Agent(Part):
     effort: str | None = None
     access: str | None = None
     command: str | None = None
-    skills: Texts | None = None
+    skills: list[str] | None = None
     reports_to: str | None = None
     gate: Annotated[Literal["v1", "v2"], Lower] | None = None
     stand_in: StandIn | None = None
     on_call: bool = False
 
 
+@taking(without(TASK_COLUMNS, "title"), TASK_DEFAULTS)
 class FirstTask(Part):
-    subject: str = Field(min_length=1, max_length=limits.TITLE_CHARACTERS)
-    description: str = ""
-    dod: str = ""
+    """`subject` and `owner` are jikime's names for the title and the agent."""
+
+    subject: str = Field(min_length=1)
     owner: str = ""
-
     id: str = ""
-    depends_on: Texts = []
-    priority: int = Field(0, gt=-(2**31), lt=2**31)
+    depends_on: list[str] = []
 
 
+@taking(SETTINGS)
 class TeamSettings(Part):
     """Named after the flags of `jaw team init`."""
-
-    setup: str | None = None
-    check_command: str | None = Field(default=None, alias="check")
-    copied: Texts | None = Field(default=None, alias="copy")
-    env: Texts | None = None
-    readable: Texts | None = None
-    writable: Texts | None = None
-    plan_gate: bool | None = None
-    approval: bool | None = None
-    auto_merge: bool | None = None
-    parallel_checks: bool | None = None
-    max_rounds: Count | None = None
-    max_depth: Count | None = None
-    budget_usd: float | None = Field(default=None, ge=0, allow_inf_nan=False)
-
-    def columns(self) -> dict[str, Any]:
-        given = self.model_dump(exclude_none=True)
-        return {"copy" if name == "copied" else name: value for name, value in given.items()}
 
 
 class Definition(Part):

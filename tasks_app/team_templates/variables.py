@@ -7,11 +7,13 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from jaw_web.errors import Invalid
+from jaw_web.fields import COMMAND
 from jaw_web.validation import field_key
+from tasks_app.state.team_settings import SETTINGS
 
 VARIABLE = re.compile(r"(?P<escape>\\)?(?P<whole>\{\{\s*(?P<name>[^\W\d][\w-]*)\s*\}\})")
 BUILT_IN = ("goal", "team_name", "agent_id", "leader_id")
-COMMAND_FIELDS = ("setup", "check", "command")
+COMMAND_FIELDS = ("command", *(each.alias or name for name, each in SETTINGS.items() if each.kind is COMMAND))
 
 
 def used_in(data: Any) -> set[str]:

@@ -50,6 +50,13 @@ class PlainSchema(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
+    def nullable_schema(self, schema: Any) -> Any:
+        """To leave an argument out is the plainer way to say null, and the one that every CLI understands."""
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> Any:
+        return {key: value for key, value in super().default_schema(schema).items() if value is not None}
+
 
 class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid")

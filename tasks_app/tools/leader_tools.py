@@ -6,6 +6,7 @@ from asgiref.sync import sync_to_async
 from pydantic import Field, WithJsonSchema
 
 from jaw_web.errors import Refused
+from jaw_web.shapes import given, taking
 from tasks_app.actions import approvals, members, task_create
 from tasks_app.actions import tasks as task_actions
 from tasks_app.actions.task_wait import awaited_tasks, wait_for_tasks
@@ -13,7 +14,7 @@ from tasks_app.actions.team_for_folder import team_for_folder
 from tasks_app.models import Stage, Task, Team
 from tasks_app.serializers.tasks import task_json
 from tasks_app.serializers.teams import member_json
-from tasks_app.state.task_draft import TaskDraft
+from tasks_app.state.task_draft import TASK_DEFAULTS, TASK_FIELDS, TaskDraft
 from tasks_app.tools.base import LONGEST_WAIT_SECONDS, Agent, Arguments, Rank, TaskTool, TeamTool
 from tasks_app.tools.replies import summaries
 
@@ -21,14 +22,11 @@ STILL_WORKING = "Still in progress. Call `wait` again."
 LEADER_MAY_REST = " Better, end your run now: that costs nothing, and you are resumed with the results."
 
 
+@taking(TASK_FIELDS, TASK_DEFAULTS)
 class NewTask(Arguments):
     title: str
-    description: str = Field("", description="All that the member needs: it sees nothing of your conversation.")
-    dod: str = Field("", description="The definition of done, as statements that a reviewer can check.")
     key: str = Field("", description="A label by which the other tasks of this call can depend on this one.")
     depends_on: list[int | str] = Field([], description="Keys from this call, or ids of existing tasks.")
-    agent: str = Field("", description="The member who must do it. Leave it out for any free worker.")
-    priority: int = Field(0, description="Higher starts first.")
 
 
 class CreateTasks(TeamTool):
@@ -44,7 +42,7 @@ class CreateTasks(TeamTool):
         team, keys = self.the_team(agent), {task.key for task in self.tasks}
         for task in self.tasks:
             task.depends_on = [int(each) if _names_an_id(each, keys) else each for each in task.depends_on]
-        drafts = [TaskDraft(**task.model_dump()) for task in self.tasks]
+        drafts = [TaskDraft(**given(task)) for task in self.tasks]
         created = task_create.create_tasks(agent.caller, team, drafts)
         return summaries(team, team.tasks.filter(pk__in=[task.pk for task in created]))
 
@@ -112,8 +110,8 @@ class Spawn(TeamTool):
     reports_to: str = Field("", description="Only for the boss: the leader that it reports to.")
 
     def run(self, agent: Agent) -> Any:
-        given = self.model_dump(exclude={"team"}, exclude_defaults=True)
-        return member_json(members.spawn(agent.caller, self.the_team(agent), run_brief=False, **given))
+        chosen = self.model_dump(exclude={"team"}, exclude_defaults=True)
+        return member_json(members.spawn(agent.caller, self.the_team(agent), run_brief=False, **chosen))
 
 
 class ReviewPlan(TaskTool):

@@ -5,9 +5,11 @@ from typing import Any
 from pydantic import Field
 
 from employees.models import Employee
+from jaw_web.shapes import given, taking
 from tasks_app.actions.teams import create_team
 from tasks_app.serializers.teams import team_json
 from tasks_app.state.team_queries import visible_teams
+from tasks_app.state.team_settings import SETTINGS
 from tasks_app.tools.base import Agent, Rank, Tool
 
 
@@ -37,6 +39,7 @@ class ListEmployees(Tool):
         }
 
 
+@taking({name: setting for name, setting in SETTINGS.items() if not setting.left_to_the_person})
 class CreateTeam(Tool):
     """Create a team: a board and an inbox around one git repository. Then `spawn` members and `create_tasks`.
     Finished work gathers on the team's own branch; the user's branch moves only when they run `jaw team merge`."""
@@ -44,12 +47,9 @@ class CreateTeam(Tool):
     rank = Rank.BOSS
     name: str
     repo: str = Field("", description="The repository's full path. Leave it out for work that needs none.")
-    description: str = ""
-    check: str = Field("", description="The command that every change must pass, such as `pytest -q`.")
-    setup: str = Field("", description="The command that prepares a fresh checkout, such as `npm ci`.")
 
     def run(self, agent: Agent) -> Any:
-        settings: dict[str, Any] = {"description": self.description, "check_command": self.check, "setup": self.setup}
+        settings = given(self, "name", "repo")
         return team_json(create_team(agent.caller, self.name, repo=self.repo or None, **settings), agent.caller)
 
 

@@ -16,6 +16,7 @@ from jaw_web.cli.rosters import tally
 ONE = "/teams/{team}/tasks/{id}"
 UNDONE_EXPLAINED = 10
 CALLER = arg("--agent", "NAME", "the member (inside a run, the caller by default)")
+# A test holds these to the fields in tasks_app/state/task_draft.py, which would take too long to import.
 FIELDS = (
     arg("--desc", "TEXT", "the description", dest="description", type=text),
     arg("--dod", "TEXT", "the definition of done, which verifiers judge by", type=text),

@@ -9,13 +9,11 @@ from jaw_web.cli.failure import USAGE, Failure
 from jaw_web.cli.output import count, line, note, paragraphs, section, table
 
 MEMBER = arg("name", "NAME", "the member's name")
-REPOSITORY = (
-    arg("--repo", "DIR", "the git repository (default: the one you are in)", type=path),
-    flag("--no-repo", "work in a private repository that the panel makes"),
-)
+# A test holds these to the list in tasks_app/state/team_settings.py, which would take too long to import.
 SETTINGS = (
     arg("--desc", "TEXT", "what the team is for", dest="description", type=text),
-    *REPOSITORY,
+    arg("--repo", "DIR", "the git repository (default: the one you are in)", type=path),
+    flag("--no-repo", "work in a private repository that the panel makes"),
     arg("--remote", "URL", "the git remote through which branches reach other machines"),
     arg("--target", "BRANCH", "where finished work goes (default: the branch that is checked out)"),
     arg("--setup", "CMD", "run in each new worktree, such as `npm ci`", type=text),
@@ -51,7 +49,10 @@ def init(call: Call) -> None:
     arg("template", "TEMPLATE", "see `jaw template list`"),
     arg("--goal", "TEXT", "what the team is to achieve", type=text),
     several("--var", "KEY=VALUE", "a variable of the template; `team_name` names the team"),
-    *REPOSITORY,
+    arg("--runtime", "RUNTIME", "the CLI that every seat runs on: see `jaw runtime list`"),
+    arg("--model", "MODEL", "every seat's model; give --runtime too if the template uses several"),
+    *SETTINGS,
+    more="These options win over the template. A seat that runs a program of its own keeps it.",
 )
 def serve(call: Call) -> None:
     pairs = [each.partition("=") for each in call.args.pop("var", ())]

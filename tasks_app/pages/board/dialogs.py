@@ -2,41 +2,54 @@
 
 from typing import Any
 
-from django.http import HttpResponse, QueryDict
+from django import forms
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
-from jaw_web.pages import PageRequest, done, whole_number, whole_numbers
+from jaw_web.fields import with_controls
+from jaw_web.forms import ChangedMeanwhile, PageEditForm
+from jaw_web.pages import PageRequest, done
 from tasks_app.actions import task_override
 from tasks_app.actions.task_create import create_tasks
-from tasks_app.models import Task, Team
+from tasks_app.models import Team
 from tasks_app.pages.board.buttons import find_task
-from tasks_app.state.task_draft import TaskDraft
+from tasks_app.state.task_draft import TASK_DEFAULTS, TASK_FIELDS, TaskDraft, as_written
 from tasks_app.state.team_queries import get_team, members_of
 from tasks_app.workspaces import delivery
 from tasks_app.workspaces.team_branches import repository_with
 
 
+@with_controls(TASK_FIELDS)
+class TaskForm(PageEditForm):
+    def __init__(self, request: PageRequest, team: Team, initial: dict[str, Any]) -> None:
+        super().__init__(request.POST if request.method == "POST" else None, initial=initial, auto_id="task-%s")
+        names = dict.fromkeys([*(member.name for member in members_of(team)), self["agent"].value()])
+        choices = [("", _("Any free worker")), *((name, name) for name in names if name)]
+        self.fields["agent"].widget = forms.Select(choices=choices)
+
+
 @require_http_methods(["GET", "POST"])
 def create(request: PageRequest, team: str) -> HttpResponse:
     found = get_team(request.caller, team)
+    form = TaskForm(request, found, TASK_DEFAULTS)
     if request.method == "GET":
-        return _form(request, found, {"priority": 0})
-    draft = TaskDraft(**_typed(request.POST), backlog="backlog" in request.POST)
-    [task] = create_tasks(request.caller, found, [draft])
+        return render(request, "task/form.html", {"form": form})
+    [task] = create_tasks(request.caller, found, [TaskDraft(**form.values(), backlog="backlog" in request.POST)])
     return done(_("Created #%(id)s.") % {"id": task.pk})
 
 
 @require_http_methods(["GET", "POST"])
 def edit(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     task = find_task(request.caller, team, task_id)
-    stored = _stored(task)
+    form = TaskForm(request, task.team, as_written(task))
     if request.method == "GET":
-        return _form(request, task.team, stored, task=task)
-    # Naming the member again would count as a reassignment, and stop its run.
-    if changes := {name: value for name, value in _typed(request.POST).items() if value != stored[name]}:
-        task_override.update(request.caller, task, **changes)
+        return render(request, "task/form.html", {"form": form, "task": task})
+    try:
+        task_override.update(request.caller, task, **form.changes())
+    except ChangedMeanwhile as refusal:
+        return render(request, "task/form.html", {"form": form, "task": task, "refusal": refusal})
     return done()
 
 
@@ -55,27 +68,3 @@ def deliver(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     push = how in ("push", "pr")
     delivered = delivery.deliver(request.caller, task, branch=branch, push=push, pr=how == "pr")
     return render(request, "task/delivered.html", {"task": task, "delivered": delivered, "pushed": push})
-
-
-def _form(request: PageRequest, team: Team, values: dict[str, Any], **more: object) -> HttpResponse:
-    names = dict.fromkeys([*(member.name for member in members_of(team)), values.get("agent")])
-    return render(request, "task/form.html", {"assignees": list(filter(None, names)), "values": values, **more})
-
-
-def _typed(form: QueryDict) -> dict[str, Any]:
-    return {
-        **{name: form.get(name, "").replace("\r\n", "\n") for name in ("title", "description", "dod", "agent")},
-        "priority": whole_number(form.get("priority")),
-        "depends_on": sorted(set(whole_numbers(form.get("depends_on", "")))),
-    }
-
-
-def _stored(task: Task) -> dict[str, Any]:
-    return {
-        "title": task.title,
-        "description": task.description,
-        "dod": task.dod,
-        "agent": task.member.name if task.member and task.addressed else "",
-        "priority": task.priority,
-        "depends_on": sorted(task.depends_on.values_list("pk", flat=True)),
-    }

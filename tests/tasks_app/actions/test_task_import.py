@@ -78,6 +78,8 @@ def test_a_file_from_a_spreadsheet_reads_like_a_clean_one(team, encoding):
         ({}, "Row 2: title: This field is required"),
         ("Just text", "Row 2: This should be a set of fields"),
         ({"title": "B", "priority": "high"}, "Row 2: priority: "),
+        ({"title": "B", "priority": 2**31}, "Row 2: A priority must"),
+        ({"title": "B" * 501}, "Row 2: A title may have"),
         ({"title": "B", "dependson": [1]}, "Row 2: dependson: .* Did you mean depends_on"),
         ({"title": "B", "Title": "C"}, "Row 2: `Title` is given twice"),
         ({"title": "B", "id": "a"}, "Row 2: id: row 1 has the same"),

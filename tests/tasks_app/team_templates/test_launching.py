@@ -1,5 +1,6 @@
 import pytest
 
+from employees.roster.actions import add_employee
 from jaw_web.access.caller import OWNER
 from jaw_web.errors import Invalid, Refused
 from tasks_app.models import Team
@@ -132,3 +133,52 @@ def test_a_refusal_halfway_takes_the_team_away_again(repo):
 def test_a_misspelt_variable_is_refused():
     with pytest.raises(Invalid, match=r"no variable “advisor”.* adviser"):
         launch(OWNER, "three-tier", variables={"advisor": "true"})
+
+
+def runs_on(team, *names):
+    return [(seats(team)[name].runtime, seats(team)[name].model) for name in names]
+
+
+def test_a_chosen_runtime_moves_every_seat_and_no_model_of_another_cli():
+    names = ("platoon-leader", "member-1", "codex-squad-leader", "verifier-v2")
+    team = launch(OWNER, "three-tier", runtime="Claude")
+    assert runs_on(team, *names) == [("claude", model) for model in ("opus", "haiku", "sonnet", "opus")]
+    assert not any(member.stand_in for member in team.members.all())
+    assert set(runs_on(launch(OWNER, "three-tier", runtime="gemini"), *names)) == {("gemini", "gemini-3-flash-preview")}
+    assert set(runs_on(launch(OWNER, "three-tier", runtime="codex", model="big"), *names)) == {("codex", "big")}
+
+
+def test_a_chosen_model_spares_a_seat_with_a_program_of_its_own():
+    add_employee(OWNER, "Ada", runtime="codex", model="hers")
+    save("agents: [{id: a, role: worker, employee: Ada}, {id: b, role: worker, command: ./lint}]")
+    program = ("command", seats(launch(OWNER, "mine"))["b"].model)
+    assert runs_on(launch(OWNER, "mine", model="big"), "a", "b") == [("codex", "big"), program]
+    assert runs_on(launch(OWNER, "mine", runtime="codex"), "a", "b") == [("codex", "hers"), program]
+
+
+@pytest.mark.parametrize(
+    ("choice", "message"),
+    [
+        ({"model": "opus"}, "uses claude, codex. Choose a runtime too"),
+        ({"runtime": "clod"}, "not a valid runtime"),
+        ({"runtime": "command"}, "program of your own"),
+        ({"settings": {"max_depth": 1}}, "needs 2"),
+        ({"settings": {"check_timeout": 0}}, "^check_timeout must be"),
+    ],
+)
+def test_a_bad_choice_creates_nothing(choice, message):
+    with pytest.raises(Invalid, match=message):
+        launch(OWNER, "three-tier", **choice)
+    assert not Team.objects.exists()
+
+
+def test_a_gate_that_is_asked_to_be_off_stays_off_beside_its_reviewer():
+    team = launch(OWNER, "three-tier", settings={"v2": False})
+    assert (team.v1, team.v2, "verifier-v2" in seats(team)) == (True, False, True)
+
+
+def test_the_command_passes_settings_and_a_runtime(panel):
+    options = ["--check", "a\nb", "--copy", ".env", "--check-timeout", 9, "--runtime", "codex", "--model", "big"]
+    team = panel.json("team", "serve", "leader-worker", "--no-repo", "--var", "check=loses", *options)
+    assert (team["check"], team["copy"], team["check_timeout"]) == ("a\nb", [".env"], 9)
+    assert {(member["runtime"], member["model"]) for member in team["members"]} == {("codex", "big")}
