@@ -13,7 +13,7 @@ from employees.runtimes.health import Health, inspect_runtime
 from employees.runtimes.registry import RUNTIMES, get_runtime, is_installed
 from jaw_web.errors import Invalid
 from tests.employees.runtimes.bench import Bench, use_environment
-from tests.employees.runtimes.test_stream import RECORDED
+from tests.support.programs import CHECKOUT
 
 UNTESTED = [name for name, runtime in RUNTIMES.items() if not runtime.tested]
 
@@ -62,7 +62,7 @@ def test_the_default_is_the_first_that_is_installed(tmp_path, monkeypatch):
 def test_runtimes_import_no_django():
     code = "import sys, employees.runtimes.registry, employees.runtimes.stream; sys.exit('django' in sys.modules)"
 
-    assert subprocess.run([sys.executable, "-c", code], cwd=RECORDED.parents[2], check=False).returncode == 0
+    assert subprocess.run([sys.executable, "-c", code], cwd=CHECKOUT, check=False).returncode == 0
 
 
 def test_health_says_what_to_do(tmp_path, monkeypatch):
