@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from tests.support.browsers import browser, open_page, page  # noqa: F401
@@ -5,10 +7,28 @@ from tests.support.panel import Panel
 from tests.support.repos import make_repo
 
 PANELS = pytest.StashKey[list]()
+# These go first, so that no worker is left alone with one of them at the end.
+LONG_TESTS = (
+    "tests/upgrade/",
+    "tests/installation/",
+    "tests/test_chaos.py",
+    "tests/tasks_app/engine/test_scheduling.py",
+    "tests/tasks_app/engine/test_worktrees.py",
+)
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+def pytest_configure():
+    # A shell starts a background job deaf to Ctrl-C, and the commands under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(LONG_TESTS))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -48,8 +68,8 @@ def make_panel(request, tmp_path_factory):
     """Starts panels, with the options of `Panel`, and stops them after the test."""
     panels = request.node.stash.setdefault(PANELS, [])
 
-    def make_panel(*, start=True, **options):
-        panels.append(panel := Panel(tmp_path_factory.mktemp("panel"), **options))
+    def make_panel(*, start=True, forked=True, **options):
+        panels.append(panel := Panel(tmp_path_factory.mktemp("panel"), forked=forked, **options))
         return panel.start() if start else panel
 
     yield make_panel
@@ -65,7 +85,7 @@ def panel(make_panel):
 @pytest.fixture(scope="module")
 def shared_panel(tmp_path_factory):
     """One panel for a whole module, for tests that do not disturb each other."""
-    panel = Panel(tmp_path_factory.mktemp("panel"))
+    panel = Panel(tmp_path_factory.mktemp("panel"), forked=True)
     try:
         yield panel.start()
     finally:

@@ -19,10 +19,10 @@ class Cluster:
     def __init__(self, root, postgres, redis):
         self.postgres, self.redis = postgres, redis
         self.env = cluster_env(postgres, redis) | {"JAW_HOST_LOST_SECONDS": LOST_SECONDS}
-        self.web, self.other_web = (Panel(root / name, env=self.env) for name in ("web", "other-web"))
+        self.web, self.other_web = (Panel(root / name, env=self.env, forked=True) for name in ("web", "other-web"))
         self.web.port = free_port()
         to_web = {"JAW_URL": f"http://127.0.0.1:{self.web.port}"}
-        self.workers = {name: Panel(root / name, env=self.env | to_web) for name in ("east", "west")}
+        self.workers = {name: Panel(root / name, env=self.env | to_web, forked=True) for name in ("east", "west")}
         self.processes = [self.web, self.other_web, *self.workers.values()]
 
     def start(self):

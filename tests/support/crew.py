@@ -12,7 +12,7 @@ PRELUDE = """PROMPT="$TMPDIR/prompt"; cat > "$PROMPT"
 SIGNALS={signals}
 told() {{ grep -v '^DO: ' "$PROMPT" | grep -qF -- "$1"; }}
 signal() {{ touch "$SIGNALS/$1"; }}
-await() {{ until [ -e "$SIGNALS/$1" ]; do sleep 0.02; done; }}
+await() {{ until [ -e "$SIGNALS/$1" ]; do sleep 0.05; done; }}
 first_time() {{ mkdir "$SIGNALS/${{1:-once-$JAW_TASK_ID}}" 2>/dev/null; }}
 cp "$PROMPT" "$SIGNALS/prompt-$JAW_RUN_ID"
 """
@@ -61,9 +61,10 @@ class Crew:
         assert waited.returncode in (0, 1), self.task(task_id)
         return self.task(task_id)
 
-    def wait(self):
+    def wait(self, timeout=100):
         """True if every task is done."""
-        waited = self.panel.jaw("team", "tasks", "wait", self.name, "--timeout", 100, check=False)
+        command = ("team", "tasks", "wait", self.name, "--timeout", timeout)
+        waited = self.panel.jaw(*command, check=False, timeout=timeout + 20)
         assert waited.returncode in (0, 1), self.team("tasks list")
         return waited.returncode == 0
 

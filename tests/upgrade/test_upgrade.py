@@ -26,7 +26,7 @@ ALL_GATES = [(gate, "pass") for gate in ("checks", "v1", "v2", "approval", "merg
 @pytest.mark.parametrize("release", RELEASES)
 def test_a_released_data_folder_opens_whole_and_its_work_finishes(release, tmp_path, make_panel):
     room = {"JAW_MAX_RUNS": 20, "JAW_MAX_RUNS_PER_RUNTIME": 20}
-    panel = make_panel(program=install(release, tmp_path / "release"), fresh=True, env=room)
+    panel = make_panel(program=install(release, tmp_path / "release"), fresh=True, forked=False, env=room)
     day = Workday(panel, tmp_path)
     owner, answers = panel.logged_in(), api_answers(day)
     going = [run["id"] for run in get(panel, "/runs") if run["ended_at"] is None]

@@ -5,6 +5,7 @@ import os
 import pwd
 import shutil
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -18,6 +19,13 @@ from employees.runs.environment import denial_hint, remove_run_dir, run_environm
 from tests.employees.keeper.helpers import python
 
 FILES = ("data/token", "data/other/file", "checkout/file", "home/.ssh/id", "home/.aws/credentials", "home/notes")
+
+
+@pytest.fixture
+def tmp_path():
+    """Never in /dev/shm, where `scripts/test` may put it: a run can create nothing beside a path that is hidden."""
+    with tempfile.TemporaryDirectory(prefix="jaw-tests-", dir="/tmp") as folder:
+        yield Path(folder).resolve()
 
 
 @pytest.fixture

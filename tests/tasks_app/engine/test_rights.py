@@ -72,7 +72,7 @@ def test_a_verifiers_token_changes_nothing(crew, panel):
 
 
 def test_the_boss_token_is_in_neither_a_runs_environment_nor_a_file_that_it_can_read(make_panel, repo):
-    panel = make_panel(env={"SOME_API_KEY": "withheld-key"})
+    panel = make_panel(env={"SOME_API_KEY": "withheld-key"}, forked=False)  # /proc shows no fork's environment
     crew = Crew(panel, repo)
     crew.seat("ann")
     look = f"env; grep -rsa . {panel.home}/boss-token {panel.home}/jaw.sqlite3* /proc/{panel.process.pid}/environ"

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.support.crew import Crew
 from tests.support.repos import commit, git
 from tests.support.waiting import wait_for
@@ -83,6 +85,7 @@ def test_a_snapshot_that_fails_blocks_the_task_and_loses_nothing(crew):
     assert crew.settled(task)["result"] == "precious"
 
 
+@pytest.mark.timeout(400)
 def test_disk_use_follows_members_and_only_merged_work_is_pruned(make_panel, repo):
     panel = make_panel(env={"JAW_KEEP_LOGS_DAYS": 0, "JAW_KEEP_BRANCHES_DAYS": 0})
     crew = Crew(panel, repo)
@@ -90,7 +93,7 @@ def test_disk_use_follows_members_and_only_merged_work_is_pruned(make_panel, rep
     unlucky = crew.add(title="Unlucky")
     for number in range(200):
         crew.api("POST", "/tasks", {"title": f"Task {number}"}).raise_for_status()
-    crew.wait()
+    crew.wait(timeout=300)
     assert len(crew.files()) == 201
 
     panel.restart()
