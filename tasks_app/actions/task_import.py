@@ -48,8 +48,9 @@ DERIVED_FIELDS = TaskDetailJson.__annotations__.keys() - Row.model_fields.keys()
 
 
 def export_tasks(team: Team) -> list[dict[str, Any]]:
-    tasks = tasks_json(team, team.tasks.order_by("id"))
-    return [{name: value for name, value in task.items() if name not in DERIVED_FIELDS} for task in tasks]
+    tasks: list[Any] = tasks_json(team, team.tasks.order_by("id"))
+    names = dict.fromkeys(["id", *TASK_COLUMNS, *Row.model_fields])  # in the order that reads best
+    return [{name: task[name] for name in names} for task in tasks]
 
 
 def import_tasks(caller: Caller, team: Team, data: bytes) -> list[Task]:

@@ -72,9 +72,8 @@ class TaskDetailJson(TaskJson):
 
 
 # A long list is read as plain rows: making a model of each would take longer than all the rest.
-_WRITTEN = tuple(TASK_COLUMNS)
 _COLUMNS = (
-    *_WRITTEN,
+    *TASK_COLUMNS,
     *("id", "kind", "member_id", "parent_id", "result", "commit"),
     *("base", "branch_pruned", "status", "stage", "reason", "detail_text"),
 )
@@ -124,20 +123,17 @@ def _described(
         needs[task_id].append(needed)
     reasons, translated, values_in = WaitReasons(team), cache(gettext), cache(json.loads)
     derived = (Status.PENDING.value, Status.REVIEW.value)
+    written, own = list(enumerate(TASK_COLUMNS)), slice(len(TASK_COLUMNS), None)
     for row in rows:
-        written: Any = dict(zip(_WRITTEN, row, strict=False))
-        pk, kind, member, parent, result, commit, base, pruned, status, stage, reason, text, values = row[
-            len(written) :
-        ]
+        pk, kind, member, parent, result, commit, base, pruned, status, stage, reason, text, values = row[own]
         if status in derived:
             reason, detail = reasons.why_waiting(pk, stage, member, parent)
         else:
             detail = text and translated(text) % values_in(values)
-        yield {
+        task: Any = {
             "id": pk,
             "team": team.name,
             "kind": kind,
-            **written,
             "status": status,
             "stage": stage or None,
             "reason": reason or None,
@@ -149,3 +145,6 @@ def _described(
             "branch": team.task_branch(pk) if commit and commit != base and not pruned else None,
             "commit": commit or None,
         }
+        for place, name in written:
+            task[name] = row[place]
+        yield task
