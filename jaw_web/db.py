@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.db import connection, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 
 WRITE_LOCK_ID = 0x6A617701
 MIGRATION_LOCK_ID = 0x6A617702
@@ -37,6 +37,11 @@ def writing() -> Iterator[None]:
         _nesting.inside = was_inside
 
 
+def require_writing() -> None:
+    if not _nesting.inside:
+        raise RuntimeError("Rows are written only inside `writing()`.")
+
+
 @contextmanager
 def _only_writer() -> Iterator[None]:
     if connection.vendor == "postgresql":
@@ -59,6 +64,11 @@ def after_commit(callback: Callable[[], object]) -> None:
         transaction.on_commit(callback)
     else:
         callback()
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether the database cannot be used for now, so that nothing can be recorded and a later try may work."""
+    return isinstance(error, OperationalError | InterfaceError)
 
 
 def is_disk_full(error: BaseException | None) -> bool:

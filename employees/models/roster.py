@@ -3,6 +3,8 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from jaw_web.guarded_model import GuardedModel
+
 
 class Access(models.TextChoices):
     """From least to most."""
@@ -12,7 +14,7 @@ class Access(models.TextChoices):
     FULL = "full", _("Full access")
 
 
-class Profile(models.Model):
+class Profile(GuardedModel):
     """How an agent is launched. A team's member keeps a copy of its employee's."""
 
     runtime = models.CharField(max_length=32)

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from employees.keeper.spool import Spool
+from jaw_web.guarded_model import GuardedModel
 
 
 class RunStatus(models.TextChoices):
@@ -19,7 +20,7 @@ class RunStatus(models.TextChoices):
 INTERRUPTED = "interrupted"  # the trouble of a run that was killed from outside, or whose keeper was
 
 
-class Run(models.Model):
+class Run(GuardedModel):
     """One launch of a program: an agent's CLI, or a team's set-up or check command."""
 
     employee = models.ForeignKey("employees.Employee", models.SET_NULL, null=True, blank=True, related_name="runs")
@@ -85,7 +86,7 @@ def run_folder(mark: str) -> Path:
     return Path(settings.JAW_HOME) / "tmp" / mark
 
 
-class RunPrompt(models.Model):
+class RunPrompt(GuardedModel):
     """The exact prompt, apart from the run so that listing runs never reads it."""
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="prompt")
@@ -95,7 +96,7 @@ class RunPrompt(models.Model):
         return f"Prompt of run {self.pk}"
 
 
-class RunEvent(models.Model):
+class RunEvent(GuardedModel):
     """One entry of a transcript. The fields are those of `employees.runtimes.base.Event`."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="events", db_index=False)
@@ -115,7 +116,7 @@ class RunEvent(models.Model):
         return f"Event {self.number} of run {self.run_id}"
 
 
-class LogChunk(models.Model):
+class LogChunk(GuardedModel):
     """A piece of a run's raw output, in a cluster, where web processes cannot read a worker's disk."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="log_chunks")
@@ -125,7 +126,7 @@ class LogChunk(models.Model):
         return f"Output of run {self.run_id}"
 
 
-class Account(models.Model):
+class Account(GuardedModel):
     """A vendor's account that has reached its usage limit. Every employee on it waits."""
 
     name = models.CharField(max_length=255)
@@ -140,7 +141,7 @@ class Account(models.Model):
         return self.name
 
 
-class Host(models.Model):
+class Host(GuardedModel):
     """A machine that launches runs: the panel's own, or a `jaw worker`."""
 
     name = models.CharField(max_length=255, unique=True)

@@ -1,6 +1,5 @@
-"""The gates that a person or a superior decides, and taking a finished task back."""
+"""The gates that a person or a superior decides."""
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from jaw_web.access.caller import Caller
@@ -8,14 +7,10 @@ from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused
 from jaw_web.names import clean_text
 from jaw_web.wording import code_word
-from tasks_app.models import FINISHED, Gate, Outcome, Reason, Stage, Status, Task, TaskKind
+from tasks_app.models import Gate, Outcome, Reason, Stage, Status, Task
 from tasks_app.state import gates, permissions
-from tasks_app.state.task_insert import add_task
+from tasks_app.state.gate_passes import GATE_OF_STAGE
 from tasks_app.state.transitions import move, reload_task
-from tasks_app.workspaces.locks import git_lock
-from tasks_app.workspaces.team_branches import branches_of
-
-REVERT_PRIORITY = 1000
 
 
 @writing()
@@ -36,40 +31,8 @@ def reject(caller: Caller, task: Task, reason: str) -> Task:
     task = _awaiting(caller, task)
     reason = clean_text(reason, what=_("reason"), required=True)
     return gates.send_back(
-        task, gates.record(task, gates.GATE_OF_STAGE[task.stage], Outcome.FAIL, caller.name, reason), caller
+        task, gates.record(task, GATE_OF_STAGE[task.stage], Outcome.FAIL, caller.name, reason), caller
     )
-
-
-def revert(caller: Caller, task: Task) -> Task:
-    """A task of its own, so that what remains is checked before it lands, and a conflict gets an author."""
-    caller.require_owner(_("revert a task"))
-    task = reload_task(task)
-    _require_revertible(task)
-    branches = branches_of(task.team)
-    with git_lock(task.team):
-        repository, base = branches.repository, branches.require(task.team.integration)
-    undone = repository.merge(base, task.candidate_onto, base=task.candidate)
-    title = f"Revert #{task.pk}: {task.title}"[:500]
-    commit = repository.commit_tree(undone.tree, [base], title)
-    branches.pin_commit(commit)
-    with writing():
-        _require_revertible(reload_task(task))
-        reverting = add_task(
-            caller,
-            task.team,
-            task.member if task.member and not task.member.removed else None,
-            TaskKind.REVERT,
-            title=title,
-            description=f"Take back the change of #{task.pk} (commit {task.candidate}), and keep all later work.",
-            follows=task,
-            priority=REVERT_PRIORITY,
-            base=base,
-            commit=commit,
-            started_at=timezone.now(),
-        )
-        if not undone.conflicts:
-            gates.submit(reverting, caller, result=f"Reverted #{task.pk}.")
-    return reverting
 
 
 def _awaiting(caller: Caller, task: Task) -> Task:
@@ -85,14 +48,3 @@ def _awaiting(caller: Caller, task: Task) -> Task:
     if (turn := permissions.acting_turn(caller, task.team)) and turn.member_id == task.member_id:
         raise Forbidden(_("Nobody approves their own plan."))
     return task
-
-
-def _require_revertible(task: Task) -> None:
-    values = {"id": task.pk, "root": task.root_id}
-    if task.root_id:
-        raise Refused(_("#%(id)s landed as part of #%(root)s. Revert that.") % values)
-    if task.status != Status.DONE or not task.candidate or task.kind == TaskKind.SYNC:
-        raise Refused(_("Task #%(id)s has merged nothing that could be taken back.") % values)
-    reverts = task.follow_ups.filter(kind=TaskKind.REVERT)
-    if reverts.filter(status=Status.DONE).exists() or reverts.exclude(status__in=FINISHED).exists():
-        raise Refused(_("Task #%(id)s is already being reverted, or has been.") % values)

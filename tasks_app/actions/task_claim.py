@@ -9,9 +9,10 @@ from jaw_web.errors import Forbidden, Refused
 from jaw_web.wording import code_word
 from tasks_app.actions import worktrees
 from tasks_app.actions.members import spawn
-from tasks_app.models import FINISHED, Backend, Member, Role, Status, Task, Turn
+from tasks_app.models import Backend, Member, Role, Status, Task, Turn
 from tasks_app.state import gates, permissions
 from tasks_app.state.events import tasks_changed
+from tasks_app.state.gate_passes import needs_plan
 from tasks_app.state.task_draft import clean_fields
 from tasks_app.state.team_queries import find_member
 from tasks_app.state.transitions import move, put_back, reload_task
@@ -57,8 +58,6 @@ def complete(
             task.result = fields["result"]
             tasks_changed([task], caller, "completed")
             return task
-        if task.subtasks.exclude(status__in=FINISHED).exists():
-            raise Refused(_("Task #%(id)s has open subtasks. Finish or cancel them first.") % {"id": task.pk})
         return gates.submit(task, caller, **fields, **work)
 
 
@@ -84,8 +83,6 @@ def _require_claimable(caller: Caller, task: Task, member: Member) -> None:
         raise Refused(
             (_("Task #%(id)s is %(status)s, and only a pending one can be claimed. %(why)s") % values).strip()
         )
-    if task.addressed and task.member_id not in (None, member.pk):
-        raise Refused(_("Task #%(id)s is addressed to %(other)s. Take another, or have it reassigned.") % values)
     if held := member.tasks.filter(status=Status.IN_PROGRESS).values_list("pk", flat=True)[:1]:
         raise Refused(_("%(name)s holds #%(id)s. Complete that first.") % (values | {"id": held[0]}))
     for turn in Turn.objects.filter(open=True, team=task.team_id):
@@ -93,7 +90,7 @@ def _require_claimable(caller: Caller, task: Task, member: Member) -> None:
             raise Refused(_("The last run on #%(id)s is still ending. Try again in a moment.") % values)
         if turn.member_id == member.pk and (turn.task_id or (caller.is_owner and task.commit)):
             raise Refused(_("%(name)s is in the middle of a run. Try again when it has ended.") % values)
-    if not caller.is_owner and gates.needs_plan(task):
+    if not caller.is_owner and needs_plan(task):
         raise Forbidden(_("Task #%(id)s needs an approved plan. End your run, and the panel hands it out.") % values)
 
 

@@ -15,11 +15,11 @@ from jaw_web.wording import code_word
 from tasks_app.actions.worktrees import collect
 from tasks_app.models import Dependency, NoteKind, Reason, Status, Task, Why
 from tasks_app.state import dependencies, gates
-from tasks_app.state.events import needs_changed, tasks_changed
+from tasks_app.state.events import tasks_changed
 from tasks_app.state.task_draft import clean_fields
 from tasks_app.state.task_insert import existing_tasks, require_reachable
 from tasks_app.state.team_queries import get_member
-from tasks_app.state.transitions import WAITS_ON_TASKS, add_note, move, put_back, reload_task, update_blocking
+from tasks_app.state.transitions import WAITS_ON_TASKS, add_note, move, put_back, reassign, reload_task, update_blocking
 
 BRIEFING_FIELDS = {"title", "description", "dod"}
 
@@ -57,9 +57,11 @@ def _update(
                 move(task, Status.PENDING, caller)
     if depends_on is not None:
         _set_dependencies(caller, task, set(depends_on))
+    if status and status != Status.DONE:  # first, since a task is reassigned only once it has left its gates
+        _force(caller, reload_task(task), status)
     if agent is not None:
-        _reassign(caller, reload_task(task), agent)
-    if status is not None:
+        reassign(reload_task(task), get_member(task.team, agent) if agent else None, caller)
+    if status == Status.DONE:
         _force(caller, reload_task(task), status)
     return reload_task(task)
 
@@ -73,14 +75,6 @@ def release(caller: Caller, task: Task) -> Task:
     return put_back(task, caller)
 
 
-def require_open_parent(task: Task) -> None:
-    if task.parent and not task.parent.takes_subtasks:
-        raise Refused(
-            _("Its parent #%(id)s is no longer at work. Retry that, or reply to this task to start a new one.")
-            % {"id": task.parent_id}
-        )
-
-
 def _set_dependencies(caller: Caller, task: Task, ids: set[int]) -> None:
     if ids == set(task.depends_on.values_list("pk", flat=True)):
         return
@@ -91,26 +85,17 @@ def _set_dependencies(caller: Caller, task: Task, ids: set[int]) -> None:
     Dependency.objects.bulk_create(Dependency(task=task, needs_id=each) for each in ids)
     tasks_changed([task], caller, "edited", "depends_on")
     update_blocking(Task.objects.filter(WAITS_ON_TASKS, pk=task.pk).select_related("team"), caller)
-
-
-def _reassign(caller: Caller, task: Task, agent: str) -> None:
-    member = get_member(task.team, agent) if agent else None
-    if task.status == Status.IN_PROGRESS and member != task.member:
-        move(task, Status.PENDING, caller, member=member, addressed=bool(member))
-    elif (member, bool(member)) != (task.member, task.addressed):
-        Task.objects.filter(pk=task.pk).update(member=member, addressed=bool(member))
-        tasks_changed([task], caller, "reassigned", member.name if member else "")
-        needs_changed()
+    task = reload_task(task)
+    if (task.status == Status.IN_PROGRESS or task.stage) and task.depends_on.exclude(status=Status.DONE).exists():
+        move(task, Status.PENDING, caller)  # which blocks it, with its files kept
 
 
 def _force(caller: Caller, task: Task, status: Status) -> None:
     if status == task.status:
         return
     why = Why(Reason.OVERRIDE, gettext_noop("%(name)s set it to %(status)s by hand."), name=caller.name, status=status)
-    # A task that was done starts over from the base, which holds its change by now.
+    # The rules let a done task reopen only if it landed nothing, so it starts over.
     anew: dict[str, Any] = {"base": "", "commit": "", "shipped": False} if task.status == Status.DONE else {}
-    if task.is_finished and status not in (Status.FAILED, Status.CANCELLED):
-        require_open_parent(task)
     match status:
         case Status.DONE:
             gates.force_done(task, caller)

@@ -8,7 +8,6 @@ from asgiref.sync import sync_to_async
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from jaw_web import limits
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import NotFound
@@ -17,8 +16,6 @@ from tasks_app.models import (
     FINISHED,
     ON_A_TIMER,
     ON_ITS_WAY,
-    Backend,
-    Message,
     Note,
     NoteKind,
     Reason,
@@ -26,8 +23,8 @@ from tasks_app.models import (
     Status,
     Task,
     Team,
-    TeamState,
     Turn,
+    Why,
 )
 from tasks_app.serializers.tasks import TaskJson, task_json
 from tasks_app.state import dependencies
@@ -95,7 +92,8 @@ def _at_rest(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
         if activity.anywhere:
             return None
         unfinished = [status for status in Status if status not in (Status.DONE, Status.BACKLOG)]
-        return Waited(at_rest=True, all_done=not team.tasks.filter(status__in=unfinished).exists())
+        undone = team.tasks.filter(status__in=unfinished).exclude(reason=Reason.REVERTED)
+        return Waited(at_rest=True, all_done=not undone.exists())
     tasks = list(existing_tasks(team, ids).values() if ids else team.tasks.filter(parent=turn.task_id if turn else 0))
     needed = turn and turn.task_id and _subtask_notes(turn).filter(urgent=True).exists()
     if not needed and activity.in_any(tasks):
@@ -125,6 +123,7 @@ class TeamActivity:
         self.team = team
         self._reasons = WaitReasons(team)
         self._own_turn = but_for.pk if but_for else 0
+        self._own_member = but_for.member_id if but_for else None
         self._own_task = (but_for.task_id if but_for else 0) or 0
 
     @cached_property
@@ -172,11 +171,10 @@ class TeamActivity:
         return reason in ON_ITS_WAY
 
     def _someone_will_wake(self) -> bool:
-        if self.team.state != TeamState.ACTIVE or self.team.over_budget:
-            return False
-        able = self.team.members.filter(removed=False, trouble="").exclude(backend=Backend.EXTERNAL)
-        able = able.exclude(follows_employee=True, employee=None).exclude(turns=self._own_turn)
-        mail = Message.objects.filter(team=self.team, member__in=able, delivered_at=None, broadcast=False)
-        if self.team.wakes > limits.WAKES_IN_A_ROW:
-            mail = mail.filter(from_agent=False)
-        return able.filter(brief_due=True).exists() or mail.exists()
+        readiness = self._reasons.readiness
+        for member in readiness.staffing.members.values():
+            if member.pk != self._own_member and not member.is_external and readiness.has_cause_to_wake(member):
+                start = readiness.start_for(member, named=False)
+                if not isinstance(start, Why) or start.reason in ON_ITS_WAY:
+                    return True
+        return False

@@ -12,7 +12,6 @@ from jaw_web.errors import Refused
 from jaw_web.names import clean_text
 from jaw_web.wording import code_word
 from tasks_app.actions import approvals
-from tasks_app.actions.task_override import require_open_parent
 from tasks_app.models import AUTHORING, Note, NoteKind, Reason, Stage, Status, Task, TaskKind, Team, Turn, Why
 from tasks_app.state import gates, permissions
 from tasks_app.state.events import needs_changed, tasks_changed, team_changed
@@ -36,7 +35,6 @@ def retry(caller: Caller, task: Task) -> Task:
             _("Task #%(id)s is %(status)s, so there is nothing to retry. Reply to it to ask for more.")
             % {"id": task.pk, "status": code_word(task.status)}
         )
-    require_open_parent(task)
     _require_may_restart(caller, task)
     if caller.is_owner and task.reason == Reason.QUOTA and task.member:
         unpark_account(account_of(task.member.profile))

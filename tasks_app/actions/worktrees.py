@@ -11,8 +11,9 @@ from jaw_web.errors import Refused
 from tasks_app.actions.members import spawn
 from tasks_app.engine.manual_setup import run_setup
 from tasks_app.models import Backend, Member, Role, Status, Task, Team
-from tasks_app.state import gates, permissions
+from tasks_app.state import permissions
 from tasks_app.state.events import team_changed
+from tasks_app.state.gate_passes import required_stages
 from tasks_app.state.placement import Staffing
 from tasks_app.state.team_queries import find_member
 from tasks_app.workspaces import task_commits, worktree_setup
@@ -89,7 +90,7 @@ def collect(member: Member, task: Task, commit: str | None) -> dict[str, str]:
 @on_its_host
 def _collect_files(member: Member, task: Task) -> dict[str, str]:
     in_worktree = has_worktree(member) and bool(task.commit)
-    if not (in_worktree or (gates.required_stages(task) and not task.commit)):
+    if not (in_worktree or (required_stages(task) and not task.commit)):
         return {}
     branches = branches_of(task.team)
     if not in_worktree:

@@ -1,7 +1,7 @@
 from ninja import Router
 
 from jaw_web.api import Body, Id, Request
-from tasks_app.actions import approvals
+from tasks_app.actions import approvals, task_revert
 from tasks_app.actions.task_wait import once_merged
 from tasks_app.api.tasks import find_task
 from tasks_app.serializers.tasks import TaskJson, task_json
@@ -28,4 +28,4 @@ def reject(request: Request, team: str, id: Id, body: Rejection) -> TaskJson:
 @router.post("/teams/{team}/tasks/{id}/revert", response=TaskJson)
 async def revert(request: Request, team: str, id: Id) -> TaskJson:
     """Answers with the new task that takes this one out of the integration branch."""
-    return await once_merged(lambda: approvals.revert(request.auth, find_task(request, team, id)))
+    return await once_merged(lambda: task_revert.revert(request.auth, find_task(request, team, id)))

@@ -69,6 +69,20 @@ def could_not_proceed(turn: Turn, task: Task | None, error: Exception) -> None:
         _give_up(turn, task, why)
 
 
+def crash_why(error: Exception) -> Why:
+    text = gettext_noop("The panel met an unexpected error: %(error)s. Its log has the details. The work is kept.")
+    return Why(Reason.ERROR, text, error=f"{type(error).__name__}: {error}".removesuffix("."))
+
+
+def kept_crashing(turn: Turn, error: Exception) -> None:
+    """After its turn is closed. A member without a task is taken off duty, or its messages would start another."""
+    task = reload_task(turn.task) if turn.task else None
+    if task is None:
+        _take_off_duty(turn, crash_why(error))
+    elif task.status in (Status.IN_PROGRESS, Status.REVIEW):
+        move(task, Status.BLOCKED, why=crash_why(error))
+
+
 def host_lost(turn: Turn) -> None:
     """After its turn is closed. The worktree is out of reach, so whoever could have taken the task at first may."""
     task = reload_task(turn.task) if turn.task else None

@@ -8,6 +8,7 @@ from employees.runs.markers import read_verdict
 from employees.runtimes.base import Trouble
 from tasks_app.models import CheckedTree, Gate, GateResult, Outcome, Purpose, Stage, Status, Task, Turn
 from tasks_app.state import escalation, gates
+from tasks_app.state.gate_passes import GATE_OF_STAGE
 from tasks_app.state.transitions import move
 
 OUTPUT_CHARACTERS = 8000
@@ -66,7 +67,7 @@ def handle_verdict(turn: Turn, task: Task, run: Run) -> None:
         gates.could_not_verify(task, run.agent, f"{problem}\n\n{output_of(run)}", turn)
         return
     outcome = Outcome.PASS if verdict.passed else Outcome.FAIL
-    result = gates.record(task, gates.GATE_OF_STAGE[turn.purpose], outcome, run.agent, verdict.findings, turn)
+    result = gates.record(task, GATE_OF_STAGE[turn.purpose], outcome, run.agent, verdict.findings, turn)
     if not verdict.passed:
         gates.send_back(task, result)
     elif turn.purpose == Purpose.AUDIT:

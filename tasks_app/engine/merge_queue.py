@@ -1,13 +1,16 @@
 """The merge queue: one task at a time, onto the branch that it is bound for."""
 
+import logging
+
 from django.utils.translation import gettext_noop
 
 from jaw_web.access.caller import PANEL
-from jaw_web.db import writing
+from jaw_web.db import is_outage, writing
+from tasks_app.engine.failures import crash_why
 from tasks_app.git import GitError, Moved, Unreachable
 from tasks_app.models import Gate, Outcome, Reason, Stage, Status, Task, TaskKind, Team, Why
 from tasks_app.state import gates
-from tasks_app.state.task_queries import open_sync_task
+from tasks_app.state.readiness import Readiness, Waiting
 from tasks_app.state.transitions import move, reload_task
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.paths import artifacts_folder
@@ -17,6 +20,8 @@ from tasks_app.workspaces.team_branches import TeamBranches, branches_of
 
 QUEUED = (Stage.MERGE, Stage.MERGE_CHECK)
 NAMED_FILES = 20
+
+logger = logging.getLogger(__name__)
 
 
 class _Withdrawn(Exception):
@@ -33,19 +38,25 @@ def run_queue(team_id: int) -> None:
         except Unreachable:
             return  # until the reconciler's next nudge. `landing` stays, since a push may have arrived
         except GitError as error:
-            _block(task, error)
+            text = gettext_noop("It could not be merged. %(error)s Then retry.")
+            _block(task, Why(Reason.WORKSPACE, text, error=error))
+        except Exception as error:
+            if is_outage(error):
+                raise
+            logger.exception("Could not merge task %s", task.pk)
+            _block(task, crash_why(error))
 
 
 def _head_of_queue(team_id: int) -> Task | None:
     queue = Task.objects.filter(team=team_id, status=Status.REVIEW, stage__in=QUEUED).select_related("team", "member")
+    readiness = Readiness(Team(pk=team_id))
     # Whichever has a candidate holds the queue until it lands or leaves.
     for task in queue.order_by("-landing", "-candidate", "-priority", "submitted_at", "id")[:50]:
         if task.stage == Stage.MERGE_CHECK:
             return None
         if task.turns.filter(open=True).exists():  # forced while its run was going: its files are on their way
             continue
-        sync = None if task.landing or task.root_id else open_sync_task(task.team)
-        if sync is None or sync.pk == task.pk:
+        if task.landing or not readiness.waits_for_sync(Waiting.of(task)):
             return task
     return None
 
@@ -55,7 +66,7 @@ def _merge(branches: TeamBranches, task: Task) -> None:
     if task.landing and repository.is_ancestor(task.candidate, branches.require(task.bound_for)):
         return _finish(task)  # it landed just before a crash
     if task.landing:
-        _update(task, landing=False)
+        return _call_off(task)
     if (tip := branches.tip(task.branch)) and tip != task.commit and task.commit:
         return _resubmit(branches, task, tip)
     if team.is_scratch and task.root_id is None:
@@ -97,8 +108,9 @@ def _build_candidate(branches: TeamBranches, task: Task, onto: str) -> bool:
         _update(task, candidate="", candidate_onto="")
         _finish(task)
         return False
+    author = task.author or task.member
     message = f"{task.title}\n\n{task.result[:4000]}\n\nJaw-Task: {task.pk}"
-    candidate = repository.commit_tree(merged.tree, parents, message, author=task.member.name if task.member else None)
+    candidate = repository.commit_tree(merged.tree, parents, message, author=author.name if author else None)
     branches.pin_commit(candidate)
     _update(task, candidate=candidate, candidate_onto=onto)
     return True
@@ -106,20 +118,29 @@ def _build_candidate(branches: TeamBranches, task: Task, onto: str) -> bool:
 
 def _land(branches: TeamBranches, task: Task, onto: str) -> None:
     with writing():
-        current = _unchanged(task)
-        if gates.next_stage(current) != Stage.MERGE:  # a gate was added meanwhile
-            gates.advance(current, candidate="", candidate_onto="")
+        if not gates.begin_landing(_unchanged(task)):
             return
-        _update(task, landing=True)
-    if task.resolves:  # after a rewrite, its commit does not descend from the branch
-        branches.pin_commit(onto)
-    branches.advance(task.bound_for, task.candidate, onto)
+    try:
+        if task.resolves:  # after a rewrite, its commit does not descend from the branch
+            branches.pin_commit(onto)
+        branches.advance(task.bound_for, task.candidate, onto)
+    except GitError as error:
+        if not isinstance(error, Unreachable) and branches.tip(task.bound_for) != task.candidate:
+            _call_off(task)
+        raise
     _finish(task)
+
+
+@writing()
+def _call_off(task: Task) -> None:
+    gates.call_off_landing(_unchanged(task))
 
 
 def _finish(task: Task) -> None:
     with writing():
         current = _unchanged(task)
+        if not (current.landing or gates.begin_landing(current)):
+            return
         if current.root_id and current.candidate:
             Task.objects.filter(pk=current.root_id).update(commit=current.candidate)
         if current.resolves:
@@ -142,12 +163,10 @@ def _send_back(task: Task, text: str, *, uses_round: bool) -> None:
         )
 
 
-def _block(task: Task, error: GitError) -> None:
-    with writing():
-        Task.objects.filter(pk=task.pk).update(landing=False)
-        if (task := reload_task(task)).status == Status.REVIEW:
-            why = Why(Reason.WORKSPACE, gettext_noop("It could not be merged. %(error)s Then retry."), error=error)
-            move(task, Status.BLOCKED, why=why)
+@writing()
+def _block(task: Task, why: Why) -> None:
+    if (task := reload_task(task)).status == Status.REVIEW:
+        move(task, Status.BLOCKED, why=why)
 
 
 def _update(task: Task, **values: object) -> None:

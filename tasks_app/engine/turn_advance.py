@@ -3,7 +3,6 @@
 import logging
 
 from django.conf import settings
-from django.db import DatabaseError
 from django.db.models import Q
 
 from employees.models import RunStatus
@@ -11,9 +10,10 @@ from employees.runs.actions import request_stop
 from employees.runs.event_store import News
 from employees.runs.follower import Follower
 from jaw_web.celery import nudge
+from jaw_web.db import is_outage
 from jaw_web.errors import Refused
 from jaw_web.live.publish import publish
-from tasks_app.engine.turn_finish import finish_turn
+from tasks_app.engine.turn_finish import finish_turn, note_crash
 from tasks_app.engine.turn_start import CalledOff, start
 from tasks_app.git import Moved, Unreachable
 from tasks_app.models import Team, Turn
@@ -41,6 +41,17 @@ def advance(turn_id: int) -> None:
     turn = load(turn_id)
     if turn is None or turn.host != settings.JAW_HOST_NAME:
         return
+    try:
+        _take_step(turn)
+    except Exception as error:
+        if is_outage(error):
+            raise  # the reconciler comes back to this turn
+        logger.exception("Could not advance turn %s", turn_id)
+        if current := load(turn_id):
+            note_crash(current, error)
+
+
+def _take_step(turn: Turn) -> None:
     run = turn.run or turn.setup
     if run and run.is_running:
         if turn.halted:
@@ -61,9 +72,9 @@ def _start(turn: Turn) -> None:
         wake_turn(turn)
     except (Moved, Unreachable) as error:
         logger.warning("Turn %s is left to the reconciler to start again: %s", turn.pk, error)
-    except DatabaseError:
-        raise  # nothing can be recorded now; the reconciler comes back to this turn
     except Exception as error:
+        if is_outage(error):
+            raise
         if not isinstance(error, Refused):
             logger.exception("Could not start turn %s", turn.pk)
         if (current := load(turn.pk)) and current.run is None:

@@ -1,5 +1,7 @@
 """Closing a turn, and acting on how its run ended. It is one transaction, so it happens once or not at all."""
 
+from django.db.models import F
+
 from employees.models import Run, RunStatus
 from employees.runs.markers import read_ending
 from employees.runtimes.base import Trouble
@@ -29,6 +31,8 @@ from tasks_app.state.events import card_changed, wake_scheduler
 from tasks_app.state.messages import close_deliveries, post, unread
 from tasks_app.state.transitions import put_back, reload_task
 from tasks_app.workspaces.team_branches import branches_of
+
+MOST_CRASHES = 3
 
 
 def finish_turn(turn: Turn, failure: Exception | None = None) -> None:
@@ -72,6 +76,21 @@ def close(
         failures.brief_again(turn)
     if turn.member and turn.purpose not in JUDGING:
         _pass_on_unanswered(turn.member)
+    turns_changed(turn.team)
+    wake_scheduler(turn.team_id)
+
+
+@writing()
+def note_crash(turn: Turn, error: Exception) -> None:
+    """A turn that keeps raising is closed with as little as possible. Its files stay in the worktree, unsaved."""
+    turns = Turn.objects.filter(pk=turn.pk, open=True)
+    turns.update(crashes=F("crashes") + 1)
+    if not turns.filter(crashes__gte=MOST_CRASHES).update(open=False, unsaved=bool(turn.member and turn.run)):
+        return
+    close_deliveries(turn, heard=False)
+    if turn.task_id is None:
+        _release_claim(turn)
+    failures.kept_crashing(turn, error)
     turns_changed(turn.team)
     wake_scheduler(turn.team_id)
 

@@ -18,7 +18,7 @@ NAMED_CONFLICTS = 50
 
 
 def folder_of(turn: Turn) -> Path:
-    return member_folder(turn.member) if turn.member else check_folder(turn.team, turn.bench or 0)
+    return member_folder(turn.member) if turn.member else check_folder(turn.team, turn.check_slot or 0)
 
 
 def prepare(turn: Turn, branches: TeamBranches) -> None:

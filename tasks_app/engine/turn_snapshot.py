@@ -37,6 +37,7 @@ class Snapshot:
                 TaskKind.EDITS,
                 title=f"Edits that {member.name} made outside a task",
                 description="\n\n".join([member.brief, *turn.messages.values_list("body", flat=True)]).strip(),
+                author=member,
                 started_at=timezone.now(),
                 **self.work.columns,
             )

@@ -7,7 +7,8 @@ from employees.prompts.assembly import Section
 from jaw_web import limits
 from tasks_app.engine.prompts import brief, quoted, task_text, text
 from tasks_app.git import Change, Repository
-from tasks_app.models import Gate, Member, NoteKind, Outcome, Purpose, Status, Task
+from tasks_app.models import Gate, Member, NoteKind, Purpose, Status, Task
+from tasks_app.state.gate_passes import last_words
 
 DIFF_BYTES = 200 * limits.KB
 LISTED_FILES = 300
@@ -59,7 +60,7 @@ def _landed_below(task: Task) -> list[Span]:
 def _evidence(
     purpose: str, task: Task, spans: list[Span], changes: list[Change], repository: Repository
 ) -> list[Section]:
-    checks = task.gates.filter(gate=Gate.CHECKS, outcome=Outcome.PASS, commit=task.commit).last()
+    checks = last_words(task).get(Gate.CHECKS) if task.team.check_command else None
     listing = [f"{each.status} {each.path} (+{each.added} -{each.removed})" for each in changes[:LISTED_FILES]]
     if changes[LISTED_FILES:]:
         listing.append(f"and {len(changes) - LISTED_FILES} more")

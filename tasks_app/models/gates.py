@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from jaw_web.guarded_model import GuardedModel
 from tasks_app.models.tasks import Task
 from tasks_app.models.teams import Team
 
@@ -12,6 +13,7 @@ class Gate(models.TextChoices):
     V1 = "v1", _("V1")
     V2 = "v2", _("V2")
     APPROVAL = "approval", _("Approval")
+    OVERRIDE = "override", _("Override")
     MERGE = "merge", _("Merge")
 
 
@@ -21,7 +23,7 @@ class Outcome(models.TextChoices):
     ERROR = "error", _("Could not verify")
 
 
-class GateResult(models.Model):
+class GateResult(GuardedModel):
     """One line of a receipt: a judgement on one commit."""
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="gates")
@@ -40,7 +42,7 @@ class GateResult(models.Model):
         return f"{self.gate} of #{self.task_id}: {self.outcome}"
 
 
-class CheckedTree(models.Model):
+class CheckedTree(GuardedModel):
     """What the check command said of a tree, so that a tree that has passed is not checked twice."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="checked_trees", db_index=False)

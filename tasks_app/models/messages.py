@@ -2,12 +2,13 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from jaw_web.guarded_model import GuardedModel
 from tasks_app.models.teams import Member, Team
 
 OWNER_INBOX = "user"
 
 
-class Message(models.Model):
+class Message(GuardedModel):
     """Queued, then delivered into a run, then consumed. A broadcast is one row for each recipient."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="messages")
@@ -34,7 +35,7 @@ class Message(models.Model):
         return "consumed" if self.consumed_at else "delivered" if self.delivered_at else "queued"
 
 
-class Alert(models.Model):
+class Alert(GuardedModel):
     """A notification that has yet to go out. It is written with its cause, so that a crash loses none."""
 
     title = models.TextField()

@@ -1,9 +1,10 @@
 from django.db import models
 
+from jaw_web.guarded_model import GuardedModel
 from tasks_app.models.teams import Team
 
 
-class Push(models.Model):
+class Push(GuardedModel):
     """One move of a branch in a private repository of a cluster. Replayed in order, these make the repository."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="pushes", db_index=False)

@@ -1,8 +1,11 @@
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from jaw_web.guarded_model import GuardedModel, GuardedQuerySet
 from tasks_app.models.teams import Member, Team
 from tasks_app.models.why import Why
 
@@ -48,6 +51,7 @@ class Reason(models.TextChoices):
     ERROR = "error", _("Error")
     OVERRIDE = "override", _("Set by hand")
     PARENT_ENDED = "parent_ended", _("Its parent ended")
+    REVERTED = "reverted", _("Reverted")
 
 
 # A task that waits for one of these moves on with nobody's help.
@@ -86,8 +90,22 @@ class Stage(models.TextChoices):
     MERGE_CHECK = "merge_check", _("Checks on the merged tree")
 
 
-class Task(models.Model):
-    """A card. Only `transitions.move` changes its status."""
+STATE_FIELDS = frozenset({"status", "stage", "landing", "forced", "member", "member_id", "author", "author_id"})
+
+
+class TaskQuerySet(GuardedQuerySet["Task"]):
+    def update(self, **values: Any) -> int:
+        if refused := STATE_FIELDS.intersection(values):
+            raise RuntimeError(f"A task's {min(refused)} changes only through `state.transitions`.")
+        return super().update(**values)
+
+    def update_state(self, **values: Any) -> int:
+        """For `state.transitions`, which has asked the rules."""
+        return super().update(**values)
+
+
+class Task(GuardedModel):
+    """A card. Only `state.transitions` changes its `STATE_FIELDS`."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="tasks", db_index=False)
     kind = models.CharField(max_length=16, choices=TaskKind, default=TaskKind.TASK)
@@ -105,9 +123,11 @@ class Task(models.Model):
     asks = models.ForeignKey(Member, models.SET_NULL, null=True, blank=True, related_name="+")  # the superior
     not_before = models.DateTimeField(null=True, blank=True)
 
-    # Whom it waits for, then who holds it, then who wrote it.
+    # Whom it waits for, then who holds it.
     member = models.ForeignKey(Member, models.SET_NULL, null=True, blank=True, related_name="tasks", db_index=False)
     addressed = models.BooleanField(default=False)  # someone named the member, so no other may take it
+    # Who last worked on it, and so has the credit. Reassigning a task leaves this alone.
+    author = models.ForeignKey(Member, models.SET_NULL, null=True, blank=True, related_name="authored")
     parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="subtasks")
     root = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="descendants")
     follows = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="follow_ups")
@@ -127,6 +147,7 @@ class Task(models.Model):
 
     base = models.CharField(max_length=64, blank=True)  # the change is base..commit
     commit = models.CharField(max_length=64, blank=True)
+    generated_commit = models.CharField(max_length=64, blank=True)  # one that git wrote by itself, as for a revert
     candidate = models.CharField(max_length=64, blank=True)  # the squash commit; once done, the one that landed
     candidate_onto = models.CharField(max_length=64, blank=True)
     resolves = models.CharField(max_length=64, blank=True)  # the target's commit that a conflict task brings in
@@ -142,6 +163,8 @@ class Task(models.Model):
     started_at = models.DateTimeField(null=True, blank=True)
     submitted_at = models.DateTimeField(null=True, blank=True)  # verdicts from before this no longer count
     finished_at = models.DateTimeField(null=True, blank=True)
+
+    objects = TaskQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         indexes = [
@@ -163,6 +186,11 @@ class Task(models.Model):
 
     def __str__(self) -> str:
         return f"#{self.pk} {self.title}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise RuntimeError("Saving a whole task would write its state. Update the fields that have changed.")
+        super().save(*args, **kwargs)
 
     @property
     def why(self) -> Why:
@@ -199,7 +227,7 @@ class Task(models.Model):
         return self.commit != self.base
 
 
-class Dependency(models.Model):
+class Dependency(GuardedModel):
     task = models.ForeignKey(Task, models.CASCADE, related_name="+", db_index=False)
     needs = models.ForeignKey(Task, models.CASCADE, related_name="+")
 
@@ -220,7 +248,7 @@ class NoteKind(models.TextChoices):
     NOTICE = "notice", _("Notice")
 
 
-class Note(models.Model):
+class Note(GuardedModel):
     """Something said on a task, for whoever works on it next."""
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="notes")
@@ -242,7 +270,7 @@ class Note(models.Model):
         return f"{self.get_kind_display()} on #{self.task_id}"
 
 
-class AuditEntry(models.Model):
+class AuditEntry(GuardedModel):
     """Who changed what."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="audit")

@@ -3,6 +3,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from employees.models import Profile
+from jaw_web.guarded_model import GuardedModel
 
 SCRATCH = "scratch"
 
@@ -13,7 +14,7 @@ class TeamState(models.TextChoices):
     SHUT_DOWN = "shutdown", _("Shut down")
 
 
-class Team(models.Model):
+class Team(GuardedModel):
     """A board, an inbox and members, around one git repository."""
 
     name = models.CharField(max_length=64)

@@ -3,6 +3,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from jaw_web.guarded_model import GuardedModel
 from tasks_app.models.tasks import Task
 from tasks_app.models.teams import Member, Team
 
@@ -26,17 +27,17 @@ JUDGING = (Purpose.AUDIT, Purpose.V1, Purpose.V2)
 CHECKING = (Purpose.CHECKS, Purpose.BASE_CHECK, Purpose.MERGE_CHECK)
 
 
-class Turn(models.Model):
+class Turn(GuardedModel):
     """One use of a worktree: it is prepared, set up if need be, run in once, and settled.
 
-    An open turn is the lock on its member, its task and its check bench.
+    An open turn is the lock on its member, its task and its check slot.
     """
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="turns")
     purpose = models.CharField(max_length=16, choices=Purpose)
     task = models.ForeignKey(Task, models.CASCADE, null=True, blank=True, related_name="turns")
     member = models.ForeignKey(Member, models.CASCADE, null=True, blank=True, related_name="turns")
-    bench = models.PositiveIntegerField(null=True, blank=True)  # the worktree of a check, which has no member
+    check_slot = models.PositiveIntegerField(null=True, blank=True)  # the worktree of a check, which has no member
     host = models.CharField(max_length=255)
     slot = models.PositiveIntegerField()  # no two open turns on a host share one
     account = models.CharField(max_length=255, blank=True)
@@ -49,6 +50,7 @@ class Turn(models.Model):
     halted = models.BooleanField(default=False)  # its task has moved on, so only its files count
     stopped = models.BooleanField(default=False)  # by the owner's Stop, which nothing may undo but the owner
     unsaved = models.BooleanField(default=False)  # its snapshot failed, and its files are still in the worktree
+    crashes = models.PositiveIntegerField(default=0)  # unexpected errors of the panel's in taking it further
 
     open = models.BooleanField(default=True)
     started_at = models.DateTimeField(default=timezone.now)
@@ -59,14 +61,16 @@ class Turn(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["member"], condition=Q(open=True), name="one_turn_per_member"),
             models.UniqueConstraint(fields=["task"], condition=Q(open=True), name="one_turn_per_task"),
-            models.UniqueConstraint(fields=["team", "bench"], condition=Q(open=True), name="one_turn_per_bench"),
+            models.UniqueConstraint(
+                fields=["team", "check_slot"], condition=Q(open=True), name="one_turn_per_check_slot"
+            ),
         ]
 
     def __str__(self) -> str:
         return f"{self.get_purpose_display()} turn {self.pk}"
 
 
-class HostCall(models.Model):
+class HostCall(GuardedModel):
     """A function that a web process asks a worker to run, for as long as it waits for the outcome."""
 
     host = models.CharField(max_length=255)

@@ -8,7 +8,8 @@ from django.views.decorators.http import require_GET
 
 from jaw_web.pages import PageRequest
 from tasks_app.pages.board.buttons import find_task
-from tasks_app.state.receipt import receipt_markdown, verdict_label
+from tasks_app.state.gate_passes import verdict_label
+from tasks_app.state.receipt import receipt_markdown
 
 
 @require_GET

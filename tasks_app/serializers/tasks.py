@@ -14,7 +14,8 @@ from typing_extensions import TypedDict
 from jaw_web.api import timestamp
 from jaw_web.shapes import showing
 from tasks_app.models import Dependency, Status, Task, Team
-from tasks_app.state.receipt import receipt_markdown, verdict_label
+from tasks_app.state.gate_passes import verdict_label
+from tasks_app.state.receipt import receipt_markdown
 from tasks_app.state.task_draft import TASK_COLUMNS
 from tasks_app.state.wait_reasons import WaitReasons
 from tasks_app.workspaces.diffs import artifacts_of, changed_paths

@@ -14,7 +14,7 @@ from tasks_app.state.turn_control import wake_turn
 
 
 class Capacity:
-    """The open turns of every team. Use it inside `writing()`."""
+    """The open turns of every team."""
 
     def __init__(self) -> None:
         # A leader whose subtasks are open is only waiting, and counting it could leave no room for them.

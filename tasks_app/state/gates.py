@@ -3,10 +3,12 @@
 from typing import Any
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.celery import nudge
+from jaw_web.errors import Forbidden
 from tasks_app.models import (
     FINISHED,
     Gate,
@@ -25,53 +27,14 @@ from tasks_app.models import (
 )
 from tasks_app.state import escalation
 from tasks_app.state.events import TASKS
+from tasks_app.state.gate_passes import GATE_OF_STAGE, PLAN_STAGES, needs_plan, next_stage
 from tasks_app.state.messages import post
-from tasks_app.state.transitions import add_note, move, reload_task
+from tasks_app.state.transitions import add_note, cancel_for_parent, change_state, move, reload_task, with_values
 
-PLAN_STAGES = (Stage.AUDIT, Stage.PLAN)
-GATE_OF_STAGE: dict[str, Gate] = {
-    Stage.AUDIT: Gate.PLAN,
-    Stage.PLAN: Gate.PLAN,
-    Stage.CHECKS: Gate.CHECKS,
-    Stage.BASE_CHECK: Gate.CHECKS,
-    Stage.V1: Gate.V1,
-    Stage.V2: Gate.V2,
-    Stage.APPROVAL: Gate.APPROVAL,
-    Stage.MERGE: Gate.MERGE,
-    Stage.MERGE_CHECK: Gate.MERGE,
-}
 FRESH_START: dict[str, Any] = {"retries": 0, "asked_for_marker": False, "followed_up": False}
 OVERRIDDEN = gettext_noop("Unverified: forced by the owner, past the gates.")
 MERGED = gettext_noop("Merged into %(branch)s as %(commit)s.")
 CALLED_OFF = gettext_noop("Your merge was still waiting when #%(id)s finished. Merge again if you want that one too.")
-
-
-def needs_plan(task: Task) -> bool:
-    plannable = not task.only_reads and task.kind in (TaskKind.TASK, TaskKind.DISPATCH, TaskKind.GOAL)
-    return task.team.plan_gate and plannable and not task.plan_approved
-
-
-def required_stages(task: Task) -> list[Stage]:
-    """The gates between a task's work and the merge queue."""
-    team, is_root = task.team, task.parent_id is None
-    written_by_git = task.kind == TaskKind.REVERT or (task.kind == TaskKind.SYNC and not task.has_change)
-    judged = bool(task.rounds) or not written_by_git
-    wanted = {
-        Stage.CHECKS: bool(team.check_command) and (task.has_change or not task.only_reads),
-        Stage.V1: team.v1 and judged,
-        Stage.V2: team.v2 and judged and is_root,
-        Stage.APPROVAL: team.approval and judged and is_root,
-    }
-    return [] if task.forced else [stage for stage, is_wanted in wanted.items() if is_wanted]
-
-
-def next_stage(task: Task) -> Stage:
-    """The first gate that has not passed this commit since it was handed in."""
-    if not (required := required_stages(task)):
-        return Stage.MERGE
-    passes = task.gates.filter(outcome=Outcome.PASS, commit=task.commit, created_at__gte=task.submitted_at)
-    passed = set(passes.values_list("gate", flat=True))
-    return next((stage for stage in required if GATE_OF_STAGE[stage] not in passed), Stage.MERGE)
 
 
 def submit(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
@@ -80,27 +43,45 @@ def submit(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
 
 
 def advance(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
-    for name, value in changes.items():
-        setattr(task, name, value)
-    stage = next_stage(task)
+    """Go on to the first gate that has yet to pass the task."""
+    changed = with_values(task, changes)
+    stage = Stage.MERGE if task.landing else next_stage(changed)
     if stage == Stage.APPROVAL:
         why = Why(
             Reason.APPROVAL, gettext_noop("Waits for your approval. Look at its changes, then approve or reject.")
         )
         return move(task, Status.BLOCKED, by, why, stage=stage, **changes)
-    if stage == Stage.MERGE and not task.has_change and not _is_still_writing(task):
+    if stage == Stage.MERGE and not changed.has_change and not _is_still_writing(changed):
         return finish(task, by, **changes)
     return move(task, Status.REVIEW, by, stage=stage, **changes)
 
 
+def begin_landing(task: Task) -> bool:
+    """From here on the task cannot be called back. False if a gate was added meanwhile, to which it then goes."""
+    if next_stage(task) != Stage.MERGE:
+        advance(task, candidate="", candidate_onto="")
+        return False
+    change_state(task, landing=True)
+    return True
+
+
+def call_off_landing(task: Task) -> None:
+    """Git has shown that the branch did not move."""
+    change_state(task, landing=False)
+    if task.parent and not task.parent.takes_subtasks:
+        cancel_for_parent(task)
+
+
 def finish(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     """`done`: the change has landed, or there was none."""
-    landed = bool(task.candidate)
-    if task.forced or landed:
-        text = OVERRIDDEN if task.forced else MERGED % {"branch": task.bound_for, "commit": task.candidate[:10]}
-        record(task, Gate.MERGE, Outcome.PASS, (by if task.forced else PANEL).name, text)
+    landed = task.landing and bool(task.candidate)
+    if landed:
+        text = MERGED % {"branch": task.bound_for, "commit": task.candidate[:10]}
+        record(task, Gate.MERGE, Outcome.PASS, PANEL.name, text)
     waits_for_target = landed and task.parent_id is None
     move(task, Status.DONE, by, shipped=not waits_for_target, **changes)
+    if landed and task.kind == TaskKind.REVERT and task.follows:
+        _mark_reverted(reload_task(task.follows), task)
     if waits_for_target and task.team.auto_merge:
         Team.objects.filter(pk=task.team_id).update(merge_wanted=True)
     elif waits_for_target and task.team.merge_wanted and task.kind != TaskKind.SYNC:
@@ -113,10 +94,13 @@ def finish(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
 
 def force_done(task: Task, by: Caller) -> Task:
     """Skip every gate but the merge itself. A run in progress is stopped, and its files are merged too."""
+    if not by.is_owner or by == PANEL:
+        raise Forbidden(_("Only the owner may force a task past its gates."))
     if task.landing:
         return task
     for subtask in list(task.subtasks.exclude(status__in=FINISHED)):
         move(reload_task(subtask), Status.CANCELLED, by)
+    record(task, Gate.OVERRIDE, Outcome.PASS, by.name, OVERRIDDEN)
     return advance(reload_task(task), by, forced=True, submitted_at=timezone.now(), candidate="", candidate_onto="")
 
 
@@ -187,6 +171,18 @@ def gates_changed(team: Team, by: Caller, *, checks_differ: bool) -> None:
             advance(task, by, candidate="", candidate_onto="")
         elif task.stage == Stage.MERGE_CHECK and not team.check_command:
             advance(task, by)
+
+
+def _mark_reverted(task: Task, revert: Task) -> None:
+    """A task is done only while its change is there. Reverting a revert brings the first task's back."""
+    if task.status != Status.DONE:
+        return
+    move(task, Status.CANCELLED, why=Why(Reason.REVERTED, gettext_noop("Reverted by #%(id)s."), id=revert.pk))
+    earlier = task.follows if task.kind == TaskKind.REVERT else None
+    if earlier and earlier.reason == Reason.REVERTED:
+        move(earlier, Status.DONE)
+        if earlier.kind == TaskKind.REVERT and earlier.follows:
+            _mark_reverted(earlier.follows, earlier)
 
 
 def _is_still_writing(task: Task) -> bool:

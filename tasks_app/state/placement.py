@@ -1,5 +1,6 @@
-"""Who could take what, and where it would run. The scheduler acts on this, and cards explain themselves by it."""
+"""Who could take what, and where it would run."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -73,7 +74,7 @@ class Staffing:
             return [each for each in self.members.values() if each.reports_to_id == leader.pk and each.takes_subtasks]
         return [each for each in self.members.values() if each.takes_open_tasks]
 
-    def judges(self, stage: str, authors: set[int | None]) -> list[Member]:
+    def judges(self, stage: str, authors: Collection[int | None]) -> list[Member]:
         reviewers = [each for each in self.members.values() if each.role == Role.REVIEWER and not each.is_external]
         eligible = [each for each in reviewers if each.pk not in authors]
         if stage == Stage.AUDIT:

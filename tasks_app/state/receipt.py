@@ -7,24 +7,15 @@ from django.db.models import Q
 
 from employees.models import Run
 from tasks_app.models import Gate, GateResult, Outcome, Status, Task
+from tasks_app.state.gate_passes import verdict_label
 
 OUTCOME_WORDS = {Outcome.PASS: "passed", Outcome.FAIL: "failed", Outcome.ERROR: "could not verify"}
 VERDICT_SENTENCES = {
     "verified": "Verified independently.",
     "checked": "Passed the checks; no verifier judged it.",
-    "unverified": "Unverified: no check or verifier passed this commit.",
+    "unverified": "Unverified: no check or verifier passed this commit, or one of them failed it.",
 }
 LONGEST_CELL = 200
-
-
-def verdict_label(task: Task) -> str:
-    """For a finished task: verified, checked or unverified. Prefetch `gates` to label many."""
-    if task.status != Status.DONE:
-        return ""
-    passed = {each.gate for each in task.gates.all() if each.outcome == Outcome.PASS and each.commit == task.commit}
-    if task.forced or not passed & {Gate.CHECKS, Gate.V1, Gate.V2}:
-        return "unverified"
-    return "verified" if passed & {Gate.V1, Gate.V2} else "checked"
 
 
 def receipt_markdown(task: Task) -> str:

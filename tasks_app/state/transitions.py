@@ -1,7 +1,8 @@
 """The one place where a task's status changes, with all that follows from it in the same transaction."""
 
+import copy
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db.models import Q
@@ -12,12 +13,12 @@ from django.utils.translation import gettext_noop
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.address import public_url
 from jaw_web.errors import NotFound, Refused
-from jaw_web.wording import code_word
 from tasks_app.models import (
     FINISHED,
     NO_REASON,
     PASSING_REASONS,
     UNFINISHED,
+    Member,
     Note,
     NoteKind,
     Reason,
@@ -31,22 +32,11 @@ from tasks_app.models import (
 from tasks_app.state import dependencies
 from tasks_app.state.alerts import queue_alert
 from tasks_app.state.events import needs_changed, tasks_changed
+from tasks_app.state.transition_rules import require_allowed
 from tasks_app.state.turn_control import halt_turns
 
 BATCH = 500
 RESULT_IN_NOTE = 8000
-_RESTING = {Status.BACKLOG, Status.PENDING, Status.BLOCKED}
-_ENDS = set(FINISHED)
-NEXT: dict[str, set[Status]] = {
-    Status.BACKLOG: _RESTING | _ENDS | {Status.REVIEW},
-    Status.PENDING: _RESTING | _ENDS | {Status.REVIEW, Status.IN_PROGRESS},
-    Status.BLOCKED: _RESTING | _ENDS | {Status.REVIEW},
-    Status.IN_PROGRESS: _RESTING | _ENDS | {Status.REVIEW},
-    Status.REVIEW: _RESTING | _ENDS | {Status.REVIEW},
-    Status.DONE: _RESTING | {Status.FAILED, Status.CANCELLED},
-    Status.FAILED: _RESTING | _ENDS | {Status.REVIEW},
-    Status.CANCELLED: _RESTING | _ENDS | {Status.REVIEW},
-}
 _TASK_REASONS = (Reason.DEPENDENCY, Reason.DEPENDENCY_FAILED, Reason.SUBTASKS)
 WAITS_ON_TASKS = Q(status=Status.PENDING) | Q(status=Status.BLOCKED, reason__in=_TASK_REASONS)
 
@@ -60,15 +50,42 @@ def reload_task(task: Task) -> Task:
 
 
 def move(task: Task, to: Status, by: Caller = PANEL, why: Why = NO_REASON, **changes: Any) -> Task:
-    """Move a task, inside `writing()`. One that is sent to `pending` but cannot start is blocked instead."""
+    """Move a task, if the rules allow it. One that is sent to `pending` but cannot start is blocked instead."""
     if to == Status.PENDING:
         changes = {"stage": ""} | changes
         if (member := changes.get("member", task.member)) and member.removed:
             changes |= {"member": None, "addressed": False}
         if obstacle := dependencies.obstacles([task]).get(task.pk):
             to, why = Status.BLOCKED, obstacle
+    if to == Status.IN_PROGRESS:
+        changes["author"] = changes.get("member", task.member)
+    elif to == Status.DONE and task.author_id not in (None, task.member_id):
+        changes["member"] = task.author
     _move_all([task], to, by, why, changes)
     return task
+
+
+def reassign(task: Task, member: Member | None, by: Caller) -> None:
+    """Address a task to a member, or to anyone. A run on it is stopped, and its files go with the task."""
+    if task.status == Status.IN_PROGRESS and member != task.member:
+        move(task, Status.PENDING, by, member=member, addressed=bool(member))
+    elif (member, bool(member)) != (task.member, task.addressed):
+        change_state(task, member=member, addressed=bool(member))
+        tasks_changed([task], by, "reassigned" if member else "unassigned", member.name if member else "")
+        needs_changed()
+
+
+def change_state(task: Task, **values: Any) -> None:
+    """A change that is no move, under the same rules."""
+    _write([task], values)
+
+
+def with_values(task: Task, values: Mapping[str, Any]) -> Task:
+    """A copy of the task as it would be."""
+    changed = copy.copy(task)
+    for name, value in values.items():
+        setattr(changed, name, value)
+    return changed
 
 
 def update_blocking(tasks: Iterable[Task], by: Caller = PANEL) -> None:
@@ -100,14 +117,9 @@ def leave_notice(task: Task, text: str) -> None:
 def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: dict[str, Any]) -> None:
     """The tasks are of one team, and have one status."""
     was, ids = tasks[0].status, [task.pk for task in tasks]
-    _check(tasks, to)
-    values = _values(to, why, by, changes)
-    if Task.objects.filter(pk__in=ids, status=was).update(**values) != len(ids):
-        raise Refused(_("Task #%(id)s has just changed. Look at it again.") % {"id": ids[0]})
+    values = _values(tasks[0], to, why, by, changes)
     needed = {task.pk for task in tasks if task.needs_owner}
-    for task in tasks:
-        for name, value in values.items():
-            setattr(task, name, value)
+    _write(tasks, values)
     if was in (Status.IN_PROGRESS, Status.REVIEW):
         halt_turns(Turn.objects.filter(task__in=ids))
     tasks_changed(tasks, by, to, why.english or values.get("stage", ""))
@@ -117,18 +129,19 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
         needs_changed()
 
 
-def _check(tasks: Sequence[Task], to: Status) -> None:
+def _write(tasks: Sequence[Task], values: dict[str, Any]) -> None:
     for task in tasks:
-        if task.landing and to != Status.DONE:
-            raise Refused(_("Task #%(id)s is being merged this moment. Revert it once it is done.") % {"id": task.pk})
-        if to not in NEXT[task.status]:
-            raise Refused(
-                _("Task #%(id)s is %(status)s, so it cannot become %(to)s.")
-                % {"id": task.pk, "status": code_word(task.status), "to": code_word(to)}
-            )
+        require_allowed(task, with_values(task, values))
+    first = tasks[0]
+    as_read = Task.objects.filter(pk__in=[task.pk for task in tasks], status=first.status, landing=first.landing)
+    if as_read.update_state(**values) != len(tasks):
+        raise Refused(_("Task #%(id)s has just changed. Look at it again.") % {"id": first.pk})
+    for task in tasks:
+        for name, value in values.items():
+            setattr(task, name, value)
 
 
-def _values(to: Status, why: Why, by: Caller, changes: dict[str, Any]) -> dict[str, Any]:
+def _values(task: Task, to: Status, why: Why, by: Caller, changes: dict[str, Any]) -> dict[str, Any]:
     now = timezone.now()
     stuck = to == Status.BLOCKED and why.reason not in PASSING_REASONS and not changes.get("asks")
     values: dict[str, Any] = {
@@ -136,19 +149,21 @@ def _values(to: Status, why: Why, by: Caller, changes: dict[str, Any]) -> dict[s
         "reason": why.reason,
         "detail_text": why.text,
         "detail_values": why.values,
-        "needs_owner": stuck or (to == Status.FAILED and by == PANEL),
+        "needs_owner": stuck or (to == Status.FAILED and why.reason not in (Reason.OVERRIDE, Reason.STOPPED)),
         "asks": None,
         "not_before": None,
-        "landing": False,
         "updated_at": now,
         "finished_at": now if to in FINISHED else None,
     }
-    if to not in (Status.REVIEW, Status.DONE):
-        values |= {"candidate": "", "candidate_onto": ""}
     if to not in (Status.REVIEW, Status.BLOCKED):
         values["stage"] = ""
-    if to in (Status.BACKLOG, Status.PENDING):
-        values["forced"] = False
+    if to == Status.DONE:
+        values["landing"] = False
+    elif not (task.landing or why.reason == Reason.REVERTED):
+        if to != Status.REVIEW:
+            values |= {"candidate": "", "candidate_onto": ""}
+        if not (values | changes).get("stage", task.stage):  # an override covers only the work that it was given for
+            values["forced"] = False
     return values | changes
 
 
@@ -156,7 +171,7 @@ def _apply_consequences(task: Task, was: str, *, newly_stuck: bool) -> None:
     """What a move means for the task's subtasks, dependants and parent, and for the owner."""
     if task.is_finished:
         _cancel_subtasks(task)
-    elif was in FINISHED and task.status != Status.REVIEW:
+    elif was in FINISHED and task.takes_subtasks:
         _reopen_subtasks(task)
     if task.kind == TaskKind.SYNC and task.status == Status.CANCELLED:  # or the waiting merge would make another
         Team.objects.filter(pk=task.team_id).update(merge_wanted=False, merge_detail="")
@@ -173,11 +188,15 @@ def _apply_consequences(task: Task, was: str, *, newly_stuck: bool) -> None:
         queue_alert(f"{task.team.name}: {task} is {task.status}", f"{task.why.english or task.result[:1000]}\n{link}")
 
 
+def cancel_for_parent(subtask: Task) -> None:
+    why = Why(Reason.PARENT_ENDED, gettext_noop("Its parent #%(id)s has ended."), id=subtask.parent_id)
+    move(subtask, Status.CANCELLED, why=why)
+
+
 def _cancel_subtasks(task: Task) -> None:
-    why = Why(Reason.PARENT_ENDED, gettext_noop("Its parent #%(id)s has ended."), id=task.pk)
     for subtask in list(task.subtasks.all()):
         if not subtask.is_finished and not subtask.landing:
-            move(reload_task(subtask), Status.CANCELLED, why=why)  # afresh: cancelling one can block the next
+            cancel_for_parent(reload_task(subtask))  # reloaded, since cancelling one can block the next
 
 
 def _reopen_subtasks(task: Task) -> None:

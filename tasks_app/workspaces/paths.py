@@ -37,8 +37,8 @@ def member_folder(member: Member) -> Path:
     return team_folder(member.team) / f"member-{member.pk}"
 
 
-def check_folder(team: Team, bench: int) -> Path:
-    return team_folder(team) / f"checks-{bench}"
+def check_folder(team: Team, slot: int) -> Path:
+    return team_folder(team) / f"checks-{slot}"
 
 
 def artifacts_folder(task: Task) -> Path:

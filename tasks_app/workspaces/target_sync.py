@@ -75,7 +75,9 @@ def require_checked(branches: TeamBranches, resolver: Member | None) -> None:
         raise TargetConflict(waiting)
     title = f"Check the team's work together with the new commits on {team.target}"
     with writing():
-        task = _sync_task(team, resolver, title, "If the checks fail, make them pass.", base=tip, commit=tip)
+        task = _sync_task(
+            team, resolver, title, "If the checks fail, make them pass.", base=tip, commit=tip, generated_commit=tip
+        )
         gates.submit(task, result="They pass the checks together.")
     raise TargetConflict(task)
 

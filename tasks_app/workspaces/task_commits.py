@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from jaw_web.db import writing
 from tasks_app.git import Worktree
 from tasks_app.models import FINISHED, Member, Task, TaskKind
 from tasks_app.workspaces.locks import git_lock
@@ -106,5 +107,6 @@ def _bring_in_landed_work(branches: TeamBranches, task: Task) -> Work | None:
     if merged.conflicts:
         return Work(tip, commit, tuple(merged.conflicts))
     branches.advance(task.bound_for, commit, tip)
-    root.update(base=landed, commit=commit)
+    with writing():
+        root.update(base=landed, commit=commit)
     return None

@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
+from jaw_web.db import writing
 from tasks_app.git import GitError, Moved, Repository
 from tasks_app.models import Member, Task, Team, Turn
 from tasks_app.workspaces.locks import git_lock
@@ -57,7 +58,8 @@ class TeamBranches:
         tip = (root.commit or self.base_of(root)) if root else self.require(self.team.target)
         self.advance(task.bound_for, tip, None)
         if root and not root.commit:
-            Task.objects.filter(pk=root.pk, commit="").update(base=tip, commit=tip)
+            with writing():
+                Task.objects.filter(pk=root.pk, commit="").update(base=tip, commit=tip)
         return tip
 
     def of_member(self, member: Member) -> str:

@@ -11,7 +11,7 @@ from tasks_app.actions.composer import completions
 from tasks_app.models import Role, Status, Team, Turn
 from tasks_app.pages.board.cards import UNSHOWN_COLUMNS
 from tasks_app.pages.board.columns import read_board
-from tasks_app.state.receipt import verdict_label
+from tasks_app.state.gate_passes import verdict_label
 from tasks_app.state.team_queries import get_team, members_of
 from tasks_app.workspaces.delivery import unshipped
 

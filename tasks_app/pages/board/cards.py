@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from jaw_web.templatetags.ui import ago, unmarked
 from jaw_web.wording import translated
 from tasks_app.models import Gate, GateResult, Member, Reason, Stage, Status, Task, TaskKind, Team, Turn
+from tasks_app.state.gate_passes import last_words
 from tasks_app.state.wait_reasons import WaitReasons
 
 LINE_CHARACTERS = 200
@@ -98,11 +99,11 @@ def _why(task: Task, reasons: WaitReasons) -> str:
 
 def _gate_marks(tasks: Sequence[Task]) -> dict[int, dict[str, str]]:
     """Each gate's last word on the task's present commit."""
-    commits = {task.pk: task.commit for task in tasks}
-    results = GateResult.objects.filter(task__in=list(commits), gate__in=MARKED_GATES)
+    results = defaultdict(list)
+    for result in GateResult.objects.filter(task__in=[task.pk for task in tasks], gate__in=MARKED_GATES).defer("text"):
+        results[result.task_id].append(result)
     names = {gate.value: str(gate.label) for gate in MARKED_GATES}
-    marks: dict[int, dict[str, str]] = defaultdict(dict)
-    for task_id, gate, outcome, commit in results.values_list("task", "gate", "outcome", "commit"):
-        if commit == commits[task_id]:
-            marks[task_id][names[gate]] = outcome
-    return marks
+    return {
+        task.pk: {names[gate]: result.outcome for gate, result in last_words(task, results[task.pk]).items()}
+        for task in tasks
+    }

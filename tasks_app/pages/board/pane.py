@@ -15,7 +15,7 @@ from tasks_app.actions.tasks import NOT_FOR_RETRY
 from tasks_app.models import AUTHORING, GateResult, NoteKind, Reason, Status, Task, Turn
 from tasks_app.pages.board.board import render_page
 from tasks_app.pages.board.buttons import find_task
-from tasks_app.state.receipt import verdict_label
+from tasks_app.state.gate_passes import verdict_label
 from tasks_app.state.wait_reasons import WaitReasons
 
 TABS = {"activity": _("Activity"), "changes": _("Changes"), "receipt": _("Receipt"), "files": _("Files")}

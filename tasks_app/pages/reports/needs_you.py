@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
-from tasks_app.models import UNFINISHED, Member, Message, Reason, Role, Status, Task, Team, TeamState
+from tasks_app.models import UNFINISHED, Member, Message, Reason, Status, Task, Team
 from tasks_app.pages.reports.stuck_tasks import StuckTasks, stuck_tasks
+from tasks_app.state.readiness import teams_without_a_worker
 
 SHOWN = 50  # of each kind; the next ones move up as these are dealt with
 
@@ -36,16 +37,6 @@ def members_in_trouble() -> QuerySet[Member]:
     """Those whose trouble no waiting task already tells of."""
     told = waiting_tasks().filter(member=OuterRef("pk"), reason=OuterRef("trouble_reason"))
     return Member.objects.filter(~Exists(told), removed=False).exclude(trouble="")
-
-
-def teams_without_a_worker() -> QuerySet[Team]:
-    """Those with a ready task that names nobody, and no member who would take it."""
-    on_duty = Member.objects.filter(team=OuterRef("pk"), on_call=False, removed=False)
-    workers = Exists(on_duty.filter(role=Role.WORKER))
-    squad_leaders = Exists(on_duty.filter(role=Role.LEADER, reports_to__isnull=False))  # they take only subtasks
-    ready = Task.objects.filter(team=OuterRef("pk"), status=Status.PENDING, member=None)
-    stranded = Exists(ready.filter(parent=None)) | (~squad_leaders & Exists(ready))
-    return Team.objects.filter(~workers, stranded, state=TeamState.ACTIVE)
 
 
 def needs_you_count() -> int:

@@ -7,7 +7,8 @@ from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 
 from employees.roster.availability import announced_runtimes
 from tasks_app.models import Backend, Member, Reason, Status, Task, Team, TeamState
-from tasks_app.state.wait_reasons import NOBODY, WaitReasons, unreachable_why
+from tasks_app.state.readiness import NOBODY
+from tasks_app.state.wait_reasons import WaitReasons, unreachable_why
 
 WAITING = (Status.PENDING, Status.REVIEW)
 FOR_THE_OWNER = (Reason.NO_MEMBER, Reason.RUNTIME_MISSING, Reason.RETRY)

@@ -29,7 +29,7 @@ class TrackRecord:
 
 
 def track_record(employee: Employee) -> TrackRecord:
-    finished = Task.objects.filter(member__employee=employee, status__in=(Status.DONE, Status.FAILED))
+    finished = Task.objects.filter(author__employee=employee, status__in=(Status.DONE, Status.FAILED))
     latest = finished.order_by("-updated_at").values("pk")[:LATEST]
     tasks = list(Task.objects.filter(pk__in=latest).select_related("team").order_by("-updated_at"))
     done = [task for task in tasks if task.status == Status.DONE]

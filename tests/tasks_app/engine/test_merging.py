@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.crew import OBEDIENT, gates_of
+from tests.support.crew import OBEDIENT, PASSING, gates_of
 from tests.support.repos import commit, git
 from tests.support.waiting import wait_for
 
@@ -190,3 +190,28 @@ def test_a_waiting_merge_never_takes_work_that_finished_after_it_was_asked_for(c
 
     assert "Merge again" in crew.team("inbox peek")[0]["body"]
     assert not crew.team("status")["merge_detail"]
+
+
+def test_a_revert_that_conflicts_meets_every_gate(crew):
+    crew.seat("ann", f'if grep -qs "^<<<<<<<" f; then echo resolved > f; else {OBEDIENT}; fi')
+    first = crew.settled(crew.add("echo one > f"))
+    crew.settled(crew.add("echo two > f"))
+    crew.team("merge")
+    crew.team("edit", "--approval")
+    crew.seat("vera", PASSING, "--gate", "v1")
+    crew.seat("val", PASSING, "--gate", "v2")
+
+    revert = crew.settled(crew.team("tasks revert", first["id"])["id"])
+
+    assert (revert["reason"], gates_of(revert), crew.read("f")) == ("approval", [("v1", "pass"), ("v2", "pass")], "two")
+    crew.team("tasks approve", revert["id"])
+    assert crew.wait()
+    assert (crew.read("f"), crew.task(first["id"])["reason"]) == ("resolved", "reverted")
+
+
+def test_a_landed_task_cannot_be_forced_to_another_status(crew):
+    crew.seat("ann")
+    task = crew.settled(crew.add("echo x > x"))["id"]
+    for status in ("failed", "cancelled", "pending", "backlog", "blocked"):
+        assert "has landed" in crew.refusal("tasks update", task, "--status", status)
+    assert crew.team("merge")["tasks"] == 1

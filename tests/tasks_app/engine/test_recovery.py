@@ -1,13 +1,15 @@
 """Nothing is lost and nothing stalls, whatever is killed."""
 
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import psutil
 import pytest
 
 from tests.support.crew import Crew
-from tests.support.panel import is_alive
+from tests.support.panel import DATABASE, is_alive
 from tests.support.programs import need
 from tests.support.waiting import wait_for
 
@@ -210,3 +212,25 @@ def test_a_full_disk_gives_a_clear_reason_no_false_done_and_recovery(make_panel,
     finally:
         panel.stop()
         subprocess.run(["umount", "--lazy", small], check=True)
+
+
+def run_sql(panel, statement):
+    with closing(sqlite3.connect(panel.home / DATABASE, timeout=30)) as database, database:
+        database.execute(statement)
+
+
+def test_a_turn_that_keeps_raising_blocks_its_task_with_the_error_and_keeps_its_files(crew, panel):
+    crew.seat("ann")
+    task = crew.add("first_time && { echo kept > kept.txt; signal up; await go; }; true")
+    crew.heard("up")
+    fault = "WHEN NEW.status = 'review' BEGIN SELECT RAISE(ABORT, 'a planted fault'); END"
+    run_sql(panel, f"CREATE TRIGGER fault BEFORE UPDATE ON tasks_app_task {fault}")
+    crew.signal("go")
+
+    blocked = crew.until(task, status="blocked", reason="error", needs_owner=True)
+
+    assert "IntegrityError: a planted fault" in blocked["detail"]
+    run_sql(panel, "DROP TRIGGER fault")
+    crew.team("tasks retry", task)
+    assert crew.wait()
+    assert crew.read("kept.txt") == "kept"

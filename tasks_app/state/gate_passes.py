@@ -1,0 +1,75 @@
+"""Has this passed? The one answer, for the gates, the transitions, the cards and the receipt."""
+
+from collections.abc import Iterable
+
+from tasks_app.models import Gate, GateResult, Outcome, Stage, Status, Task, TaskKind
+
+GATE_OF_STAGE: dict[str, Gate] = {
+    Stage.AUDIT: Gate.PLAN,
+    Stage.PLAN: Gate.PLAN,
+    Stage.CHECKS: Gate.CHECKS,
+    Stage.BASE_CHECK: Gate.CHECKS,
+    Stage.V1: Gate.V1,
+    Stage.V2: Gate.V2,
+    Stage.APPROVAL: Gate.APPROVAL,
+    Stage.MERGE: Gate.MERGE,
+    Stage.MERGE_CHECK: Gate.MERGE,
+}
+PLAN_STAGES = (Stage.AUDIT, Stage.PLAN)
+VERIFIERS = (Gate.V1, Gate.V2)
+
+
+def needs_plan(task: Task) -> bool:
+    plannable = not task.only_reads and task.kind in (TaskKind.TASK, TaskKind.DISPATCH, TaskKind.GOAL)
+    return task.team.plan_gate and plannable and not task.plan_approved
+
+
+def required_stages(task: Task) -> list[Stage]:
+    """The gates between a task's work and the merge queue. Only the very commit that git wrote needs no judge."""
+    team, is_root = task.team, task.parent_id is None
+    needs_judge = not task.commit or task.commit != task.generated_commit
+    wanted = {
+        Stage.CHECKS: bool(team.check_command) and (task.has_change or not task.only_reads),
+        Stage.V1: team.v1 and needs_judge,
+        Stage.V2: team.v2 and needs_judge and is_root,
+        Stage.APPROVAL: team.approval and needs_judge and is_root,
+    }
+    return [] if task.forced else [stage for stage, is_wanted in wanted.items() if is_wanted]
+
+
+def last_words(task: Task, results: Iterable[GateResult] | None = None) -> dict[str, GateResult]:
+    """Each gate's latest result for the task's present commit. Give `results`, oldest first, to spare the query.
+
+    A pass lapses when the task is handed in again. A failure stands until the gate says otherwise.
+    """
+    results = task.gates.all() if results is None else results
+    latest = {result.gate: result for result in results if result.commit == task.commit}
+    return {gate: result for gate, result in latest.items() if not _has_lapsed(result, task)}
+
+
+def next_stage(task: Task) -> Stage:
+    """The first gate that has yet to pass the task's commit, else the merge queue."""
+    required = required_stages(task)
+    passed = _gates_with(Outcome.PASS, last_words(task, GateResult.objects.filter(task=task))) if required else set()
+    return next((stage for stage in required if GATE_OF_STAGE[stage] not in passed), Stage.MERGE)
+
+
+def verdict_label(task: Task) -> str:
+    """For a done task: verified, checked or unverified. Prefetch `gates` to label many."""
+    if task.status != Status.DONE:
+        return ""
+    words = last_words(task)
+    passed, failed = _gates_with(Outcome.PASS, words), _gates_with(Outcome.FAIL, words)
+    if task.forced or failed & {Gate.CHECKS, *VERIFIERS}:
+        return "unverified"
+    if passed.intersection(VERIFIERS):
+        return "verified"
+    return "checked" if Gate.CHECKS in passed else "unverified"
+
+
+def _has_lapsed(result: GateResult, task: Task) -> bool:
+    return result.outcome == Outcome.PASS and task.submitted_at is not None and result.created_at < task.submitted_at
+
+
+def _gates_with(outcome: Outcome, words: dict[str, GateResult]) -> set[str]:
+    return {gate for gate, result in words.items() if result.outcome == outcome}

@@ -1,0 +1,109 @@
+"""What no change of a task may break, whoever asks for it. Each rule returns why it refuses, or nothing."""
+
+from collections.abc import Callable
+
+from django.utils.translation import gettext as _
+
+from jaw_web.errors import Refused
+from jaw_web.wording import code_word
+from tasks_app.models import UNFINISHED, Gate, Reason, Stage, Status, Task
+from tasks_app.state.gate_passes import PLAN_STAGES, next_stage
+
+
+def require_allowed(before: Task, after: Task) -> None:
+    """`after` is a copy of the task with the change applied."""
+    for rule in RULES:
+        if refusal := rule(before, after):
+            statuses = {"status": code_word(before.status), "to": code_word(after.status)}
+            raise Refused(refusal % {"id": before.pk, "parent": before.parent_id, "other": before.member, **statuses})
+
+
+def only_a_pending_task_starts(before: Task, after: Task) -> str | None:
+    if after.status != Status.IN_PROGRESS:
+        return None
+    if before.status != Status.PENDING:
+        return _("Task #%(id)s is %(status)s, so it cannot become %(to)s.")
+    if after.member is None or after.member.removed:
+        return _("Task #%(id)s needs a member of the team to hold it.")
+    if before.addressed and before.member_id not in (None, after.member_id):
+        return _("Task #%(id)s is addressed to %(other)s. Take another, or have it reassigned.")
+    return None
+
+
+def review_is_at_a_gate(before: Task, after: Task) -> str | None:
+    if after.status == Status.REVIEW and not after.stage:
+        return _("Task #%(id)s is %(status)s, so it cannot become %(to)s.")
+    return None
+
+
+def nothing_reopens_under_an_ended_parent(before: Task, after: Task) -> str | None:
+    reopens = before.is_finished and after.status not in (before.status, Status.FAILED, Status.CANCELLED)
+    if reopens and before.parent_id and not Task.objects.get(pk=before.parent_id).takes_subtasks:
+        return _("Its parent #%(parent)s is no longer at work. Retry that, or reply to this task to start a new one.")
+    return None
+
+
+def subtasks_end_before_their_parent_is_judged(before: Task, after: Task) -> str | None:
+    if _is_handed_in(after) and not _is_handed_in(before) and before.subtasks.filter(status__in=UNFINISHED).exists():
+        return _("Task #%(id)s has open subtasks. Finish or cancel them first.")
+    return None
+
+
+def nothing_lands_without_its_gates(before: Task, after: Task) -> str | None:
+    """The gates are asked as the landing begins, since a gate that is added after the branch has moved is too late."""
+    if before.landing or _is_restored(before, after):
+        return None
+    becomes_done = after.status == Status.DONE != before.status
+    if not (after.landing or becomes_done):
+        return None
+    if after.forced:
+        if not before.gates.filter(gate=Gate.OVERRIDE).exists():
+            return _("Only the owner's recorded override takes #%(id)s past its gates.")
+    elif after.submitted_at is None or next_stage(after) != Stage.MERGE:
+        return _("Task #%(id)s has not passed its gates.")
+    if becomes_done and after.has_change:
+        return _("The change of #%(id)s has to land before the task is done.")
+    return None
+
+
+def a_landing_is_seen_through(before: Task, after: Task) -> str | None:
+    """Its change may be on the branch already, so it stays with the merge queue until git has been asked."""
+    if before.landing and after.status != Status.DONE and after.stage != Stage.MERGE:
+        return _("Task #%(id)s is being merged this moment. Revert it once it is done.")
+    return None
+
+
+def a_landed_task_stays_done(before: Task, after: Task) -> str | None:
+    leaves = before.status == Status.DONE != after.status
+    if leaves and before.candidate and after.reason != Reason.REVERTED:
+        return _("The change of #%(id)s has landed, so it cannot become %(to)s. Revert it, or reply to ask for more.")
+    return None
+
+
+def credit_stays_with_the_author(before: Task, after: Task) -> str | None:
+    if after.member_id in (before.member_id, after.author_id) or not (_is_handed_in(after) or after.stage):
+        return None
+    if before.status == Status.DONE:
+        return _("Task #%(id)s is done, so it stays with the member who did it.")
+    return _("Task #%(id)s is at a gate. Send it back with a reply before you reassign it.")
+
+
+RULES: tuple[Callable[[Task, Task], str | None], ...] = (
+    a_landing_is_seen_through,
+    a_landed_task_stays_done,
+    only_a_pending_task_starts,
+    review_is_at_a_gate,
+    nothing_reopens_under_an_ended_parent,
+    subtasks_end_before_their_parent_is_judged,
+    nothing_lands_without_its_gates,
+    credit_stays_with_the_author,
+)
+
+
+def _is_handed_in(task: Task) -> bool:
+    return task.status == Status.DONE or task.stage not in ("", *PLAN_STAGES)
+
+
+def _is_restored(before: Task, after: Task) -> bool:
+    """Its revert was itself taken back, so the change that once passed its gates is there again."""
+    return before.reason == Reason.REVERTED and after.status == Status.DONE and after.candidate == before.candidate
