@@ -152,7 +152,7 @@ def _rows() -> Iterator[Figure]:
             lambda: advance(lambda equal, values: Run.objects.filter(**equal).update(**values)),
             30,
         )
-        names = ("status", "reason", "detail_text", "detail_values")
+        names = ("status", "reason", "detail")
         yield _compared(
             "Block 1,000 imported tasks",
             partial(update_all, tasks, names),

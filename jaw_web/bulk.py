@@ -7,11 +7,14 @@ from typing import Any
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Field, Model
 
+from jaw_web.db import require_writing
+
 MOST_PARAMETERS = 999  # in one statement, for the oldest SQLite that Django supports
 
 
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     """`bulk_create`, without an instance for each row. The values must be ready for the database."""
+    require_writing()
     names = ", ".join(map(connection.ops.quote_name, columns))
     one_row, at_a_time = f"({', '.join(['%s'] * len(columns))})", MOST_PARAMETERS // len(columns)
     with connection.cursor() as cursor:
@@ -24,6 +27,7 @@ def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Seque
 
 def update_all(instances: Sequence[Model], names: Sequence[str]) -> None:
     """`bulk_update`, without the CASE expression that it builds for each field of each row."""
+    require_writing()
     if not instances:
         return
     meta = instances[0]._meta
@@ -40,6 +44,7 @@ def update_all(instances: Sequence[Model], names: Sequence[str]) -> None:
 
 def update_where(model: type[Model], equal: Mapping[str, Any], values: Mapping[str, Any]) -> int:
     """`filter(**equal).update(**values)`, for a statement that runs a thousand times a second."""
+    require_writing()
     database = connections[DEFAULT_DB_ALIAS]
     terms, parameters = [], []
     for name, value in (*values.items(), *equal.items()):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from employees.keeper.daemon import wire
+from jaw_web.phrase import Phrase, joined
 
 PIPE_BYTES = 65536
 
@@ -44,6 +45,9 @@ class Spool:
             cause, status, detail = record.split("\n", 2)
         except (FileNotFoundError, ValueError):  # a power cut can leave it blank
             return None
+        cause, _, value = cause.partition(" ")
+        if value:
+            detail = joined(" ", _sentence(cause, value), detail)
         if not status:
             return Exit(None, None, cause, detail)
         code = int(status)
@@ -63,6 +67,15 @@ class Spool:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(FileExistsError):
             os.mkfifo(self.folder / wire.BELL, 0o600)
+
+
+def _sentence(cause: str, value: str) -> Phrase:
+    """For the causes that a keeper records with a value."""
+    if cause == "timeout":
+        return Phrase("The run reached its time limit of %(seconds)s s.", seconds=value)
+    if cause == "silence":
+        return Phrase("The run printed nothing for %(seconds)s s.", seconds=value)
+    return Phrase("The program %(program)s was not found.", program=value)
 
 
 def quiet_bell(bell: int) -> None:

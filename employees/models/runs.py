@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from employees.keeper.spool import Spool
 from jaw_web.guarded_model import GuardedModel
+from jaw_web.phrase_field import PhraseField
 
 
 class RunStatus(models.TextChoices):
@@ -34,7 +35,7 @@ class Run(GuardedModel):
 
     status = models.CharField(max_length=16, choices=RunStatus, default=RunStatus.RUNNING)
     trouble = models.CharField(max_length=32, blank=True)  # a runtime's Trouble, or the keeper's cause
-    error = models.TextField(blank=True)
+    error = PhraseField(blank=True)
     exit_code = models.IntegerField(null=True, blank=True)
     resets_at = models.DateTimeField(null=True, blank=True)
     answer = models.TextField(blank=True)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import jaw_web
 from employees.keeper.credentials import home_of
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 PANEL_PREFIXES = ("JAW_", "JIKIME_", "DJANGO_", "CELERY_")
 PANEL_PROCESS = re.compile(
@@ -122,7 +122,7 @@ def shared_writable(home: Path) -> tuple[Path, ...]:
 def denial_hint(text: str) -> str:
     if not DENIAL.search(text):
         return ""
-    return gettext_noop(
+    return Phrase(
         "The output shows a permission denial, which may be the confinement: allow a folder with --writable DIR, "
         "a hidden file with --readable PATH, or a withheld variable with --env NAME."
     )

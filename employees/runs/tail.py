@@ -18,6 +18,7 @@ from employees.runtimes.base import Event, Kind, Progress, Trouble
 from employees.runtimes.registry import get_runtime
 from employees.runtimes.stream import read_stream
 from jaw_web import limits
+from jaw_web.phrase import Phrase
 
 CHUNK_BYTES = 64 * limits.KB  # a run's share of one round, so that a flood delays nobody else
 LONGEST_LINE_BYTES = 32 * limits.MB
@@ -137,11 +138,11 @@ class Tail:
         if lingered:
             return self.progress.trouble, self.progress.error
         if cut_short or ended.cause == "never_started" or (ended.cause == "exited" and code in KILLED_CODES):
-            return INTERRUPTED, "The run was interrupted before it could finish."
+            return INTERRUPTED, Phrase("The run was interrupted before it could finish.")
         if ended.cause != "exited":
             return ended.cause, ended.detail
         if not self.run.is_agent:  # a test's output may well speak of logins and quotas
-            return (Trouble.OTHER, f"It ended with exit status {code}.") if code else ("", "")
+            return (Trouble.OTHER, Phrase("It ended with exit status %(code)s.", code=code)) if code else ("", "")
         return self.progress.trouble, self.progress.error if self.progress.trouble else ""
 
 

@@ -11,7 +11,7 @@ from employees.runtimes.fields import Fields
 from employees.runtimes.files import split_command
 from employees.runtimes.sessions import session_in_this_folder
 from employees.runtimes.trouble import fail, recover, sort_trouble
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 EDITING_KINDS = ("edit", "delete", "move")
 
@@ -20,8 +20,8 @@ class Acp(BridgedRuntime):
     name = "acp"
     binary = ""
     account = ""
-    install_hint = gettext_noop("Check the agent that the employee's --command names, such as `opencode acp`.")
-    login_hint = gettext_noop("Log in with the agent's own command, or pass its key with --env NAME.")
+    install_hint = Phrase("Check the agent that the employee's --command names, such as `opencode acp`.")
+    login_hint = Phrase("Log in with the agent's own command, or pass its key with --env NAME.")
     speaks_mcp = True
     takes_images = True
     tested = True

@@ -9,7 +9,7 @@ from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, prompt_argument, read, user_path
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.trouble import fail, fail_from_exit
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 LOG_FILE = "agy.log"
 BARE_MODEL = re.compile(r"gemini-[\d.]+-(flash|pro)")
@@ -24,10 +24,10 @@ class Agy(JsonRuntime):
     default_model = "gemini-3.5-flash"
     models = ("gemini-3.5-flash",)
     efforts = ("low", "medium", "high")
-    install_hint = gettext_noop(
+    install_hint = Phrase(
         "Install the Antigravity CLI from https://antigravity.google; the npm package `agy` is another tool."
     )
-    login_hint = gettext_noop("Run `agy` once and sign in.")
+    login_hint = Phrase("Run `agy` once and sign in.")
 
     def launch(self, request: Request) -> Launch:
         argv = [

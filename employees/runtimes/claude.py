@@ -19,7 +19,7 @@ from employees.runtimes.files import cloud_logins, is_on, made, option, read_set
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.resets import FARTHEST_SECONDS
 from employees.runtimes.trouble import fail, recover
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 READING = "Read,Grep,Glob"
 WEB = "WebFetch,WebSearch"
@@ -40,8 +40,8 @@ class Claude(JsonRuntime):
     default_effort = "medium"
     models = ("claude-opus-4-8", "opus", "sonnet", "haiku")
     efforts = ("low", "medium", "high", "xhigh", "max")
-    install_hint = gettext_noop("Install it with `npm install -g @anthropic-ai/claude-code`.")
-    login_hint = gettext_noop("Run `claude auth login`, or set ANTHROPIC_API_KEY for the panel.")
+    install_hint = Phrase("Install it with `npm install -g @anthropic-ai/claude-code`.")
+    login_hint = Phrase("Run `claude auth login`, or set ANTHROPIC_API_KEY for the panel.")
     login_check: ClassVar[tuple[str, ...]] = ("auth", "status")
     secrets = ("ANTHROPIC_*", "CLAUDE_CODE_*", "AWS_BEARER_TOKEN_BEDROCK")
     speaks_mcp = True

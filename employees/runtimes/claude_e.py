@@ -5,13 +5,13 @@ from employees.runtimes.claude import Claude, session_flags
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import option
 from employees.runtimes.trouble import fail
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 
 class ClaudeE(Claude):
     name = "claude-e"
     binary = "claude-e"
-    install_hint = gettext_noop("Install Claude Code, then this helper as the cli-jaw project describes.")
+    install_hint = Phrase("Install Claude Code, then this helper as the cli-jaw project describes.")
     login_check = ()
     takes_images = False
     tested = False

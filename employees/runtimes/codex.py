@@ -12,7 +12,7 @@ from employees.runtimes.files import ARGUMENT_BYTES, list_item, made, option, us
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.trouble import fail, recover, sentence
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 RECONNECTING = re.compile(r"Reconnecting\W*(?:\d+/\d+ \((.*)\)$)?", re.DOTALL)
 SHELL_WRAPPER = re.compile(r"\S*sh -l?c (['\"]?)(.*)\1$", re.DOTALL)
@@ -27,8 +27,8 @@ class Codex(JsonRuntime):
     follows_own_config = True
     models = ("gpt-5.5", "gpt-5.4", "gpt-5.4-mini")
     efforts = ("low", "medium", "high", "xhigh")
-    install_hint = gettext_noop("Install it with `npm install -g @openai/codex`.")
-    login_hint = gettext_noop("Run `codex login`.")
+    install_hint = Phrase("Install it with `npm install -g @openai/codex`.")
+    login_hint = Phrase("Run `codex login`.")
     login_check = ("login", "status")
     secrets = ("OPENAI_*", "CODEX_*", "AZURE_OPENAI_*")
     speaks_mcp = True

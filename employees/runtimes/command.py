@@ -5,7 +5,7 @@ from employees.runtimes.base import Event, Launch, Progress, Request
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import split_command
 from employees.runtimes.formats import TextRuntime
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 USAGE_PREFIX = "JAW_USAGE:"
 
@@ -14,7 +14,7 @@ class Command(TextRuntime):
     name = "command"
     binary = ""
     account = ""
-    install_hint = gettext_noop("Check the program that the employee's --command names.")
+    install_hint = Phrase("Check the program that the employee's --command names.")
     resumes = False
     needs_marker = False
     tested = True

@@ -11,7 +11,7 @@ from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.sessions import choose_session
 from employees.runtimes.trouble import fail
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 USAGE_FILE = "usage.json"
 OWN_LOGINS = ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN", "COPILOT_PROVIDER_BASE_URL")
@@ -26,8 +26,8 @@ class Copilot(JsonRuntime):
     default_effort = "high"
     models = ("claude-sonnet-4.6", "claude-opus-4.8", "gpt-5.5", "auto")
     efforts = ("low", "medium", "high", "xhigh")
-    install_hint = gettext_noop("Install it with `npm install -g @github/copilot`.")
-    login_hint = gettext_noop("Run `copilot login`, or set COPILOT_GITHUB_TOKEN for the panel.")
+    install_hint = Phrase("Install it with `npm install -g @github/copilot`.")
+    login_hint = Phrase("Run `copilot login`, or set COPILOT_GITHUB_TOKEN for the panel.")
     secrets = ("COPILOT_*", "GH_TOKEN", "GITHUB_TOKEN")
     speaks_mcp = True
     takes_images = True

@@ -8,7 +8,7 @@ from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, prompt_argument, user_path
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.trouble import fail
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 
 class Cursor(JsonRuntime):
@@ -19,10 +19,8 @@ class Cursor(JsonRuntime):
     default_effort = "medium-fast"
     models = ("composer-2.5", "auto")
     efforts = ("medium", "medium-fast")
-    install_hint = gettext_noop(
-        "Install it as https://cursor.com/cli says; the npm package `cursor-agent` is another tool."
-    )
-    login_hint = gettext_noop("Run `cursor-agent login`, or set CURSOR_API_KEY for the panel.")
+    install_hint = Phrase("Install it as https://cursor.com/cli says; the npm package `cursor-agent` is another tool.")
+    login_hint = Phrase("Run `cursor-agent login`, or set CURSOR_API_KEY for the panel.")
     secrets = ("CURSOR_*",)
 
     def launch(self, request: Request) -> Launch:

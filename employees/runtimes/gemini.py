@@ -25,7 +25,7 @@ from employees.runtimes.files import (
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.trouble import fail, recover, sentence, sort_trouble
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 # What the member's home keeps for itself. The rest of the user's .gemini is linked into it.
 PRIVATE = {"settings.json", "GEMINI.md", "tmp", "history", "projects.json", "bin", "state.json"}
@@ -40,8 +40,8 @@ class Gemini(JsonRuntime):
     account = "google"
     default_model = "gemini-3-flash-preview"
     models = ("gemini-3-flash-preview", "gemini-3.1-pro-preview", "gemini-2.5-pro", "gemini-2.5-flash")
-    install_hint = gettext_noop("Install it with `npm install -g @google/gemini-cli`.")
-    login_hint = gettext_noop("Run `gemini` once and sign in, or set GEMINI_API_KEY for the panel.")
+    install_hint = Phrase("Install it with `npm install -g @google/gemini-cli`.")
+    login_hint = Phrase("Run `gemini` once and sign in, or set GEMINI_API_KEY for the panel.")
     secrets = ("GEMINI_*", "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS")
     speaks_mcp = True
     takes_images = True

@@ -10,7 +10,7 @@ from employees.runtimes.files import made, option, user_path, write
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.sessions import choose_session, session_in_this_folder
 from employees.runtimes.trouble import fail
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 
 class Grok(JsonRuntime):
@@ -19,8 +19,8 @@ class Grok(JsonRuntime):
     account = "xai"
     default_model = "grok-build"
     models = ("grok-build", "grok-4.6")
-    install_hint = gettext_noop("Install it with `npm install -g @xai-official/grok`.")
-    login_hint = gettext_noop("Run `grok login`, or set XAI_API_KEY for the panel.")
+    install_hint = Phrase("Install it with `npm install -g @xai-official/grok`.")
+    login_hint = Phrase("Run `grok login`, or set XAI_API_KEY for the panel.")
     secrets = ("XAI_*", "GROK_*")
     tested = True
 

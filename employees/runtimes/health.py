@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import dataclass
 
 from employees.runtimes.base import Runtime
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 TIMEOUT_SECONDS = 10
 VERSION = re.compile(r"\d+\.\d+[\w.+-]*\w|\d+\.\d")
@@ -33,12 +33,11 @@ def inspect_runtime(runtime: Runtime) -> Health:
         return Health(installed=False, advice=runtime.install_hint)
     status, output = _ask(path, "--version")
     if status != 0:
+        values = {"program": runtime.binary, "hint": runtime.install_hint}
         if status is None:
-            advice = gettext_noop("`%(program)s --version` did not answer. %(hint)s")
-        else:
-            advice = gettext_noop("`%(program)s --version` exited with status %(code)s. %(hint)s")
-        values = {"program": runtime.binary, "code": status, "hint": runtime.install_hint}
-        return Health(True, path, advice=advice % values)
+            return Health(True, path, advice=Phrase("`%(program)s --version` did not answer. %(hint)s", **values))
+        broken = Phrase("`%(program)s --version` exited with status %(code)s. %(hint)s", code=status, **values)
+        return Health(True, path, advice=broken)
     version = VERSION.search(output)
     logged_in = None
     if runtime.login_check and (status := _ask(path, *runtime.login_check)[0]) is not None:

@@ -10,7 +10,7 @@ from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, user_path
 from employees.runtimes.formats import TextRuntime
 from employees.runtimes.trouble import fail_from_exit
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 TOOL = re.compile(r"\(using tool: ([\w@/-]{1,100})[^()]{0,200}\)")
 FOOTER = re.compile(r"\s*▸ (Credits|Time): ")
@@ -22,8 +22,8 @@ class Kiro(TextRuntime):
     account = "kiro"
     default_model = "auto"
     models = ("auto",)
-    install_hint = gettext_noop("Install it as https://kiro.dev/docs/cli says.")
-    login_hint = gettext_noop("Run `kiro-cli login`, or set KIRO_API_KEY for the panel.")
+    install_hint = Phrase("Install it as https://kiro.dev/docs/cli says.")
+    login_hint = Phrase("Run `kiro-cli login`, or set KIRO_API_KEY for the panel.")
     login_check = ("whoami",)
     secrets = ("KIRO_*",)
     resumes = False  # a headless run never tells its session's id

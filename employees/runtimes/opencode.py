@@ -12,7 +12,7 @@ from employees.runtimes.files import cloud_logins, made, option, read_settings, 
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.sessions import session_in_this_folder
 from employees.runtimes.trouble import fail, recover
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 LOGGED_ERROR = re.compile(r'message=failed ref=\S+ error="(\w+): ([^"]*)')
 NOT_SET_UP = ("ProviderAuthError", "ProviderNoProvidersError", "ProviderModelNotFoundError")
@@ -27,8 +27,8 @@ class OpenCode(JsonRuntime):
     default_model = "opencode-go/kimi-k2.6"
     models = ("opencode-go/kimi-k2.6", "anthropic/claude-opus-4-8", "openai/gpt-5.5")
     efforts = ("minimal", "low", "medium", "high", "max")
-    install_hint = gettext_noop("Install it with `npm install -g opencode-ai`.")
-    login_hint = gettext_noop("Run `opencode auth login`, and give the employee a model that `opencode models` lists.")
+    install_hint = Phrase("Install it with `npm install -g opencode-ai`.")
+    login_hint = Phrase("Run `opencode auth login`, and give the employee a model that `opencode models` lists.")
     secrets = (
         "OPENCODE_*",
         *(f"{vendor}_API_KEY" for vendor in ("ANTHROPIC", "OPENAI", "GEMINI", "GOOGLE_GENERATIVE_AI", "OPENROUTER")),

@@ -7,7 +7,7 @@ import time
 from employees.runtimes.base import Event, Kind, Progress, Trouble
 from employees.runtimes.fields import Fields, storable
 from employees.runtimes.resets import reset_time
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase, joined
 
 LONGEST_COMPLAINT = 8000
 SENTENCE_CHARACTERS = 400
@@ -63,7 +63,7 @@ def fail(progress: Progress, message: str, *, status: int = 0, trouble: Trouble 
     """Note that the run has failed, why, and when a quota comes back."""
     message = storable(message[:LONGEST_COMPLAINT])
     progress.trouble = (trouble or sort_trouble(message, status)).value
-    progress.error = sentence(message) or gettext_noop("The CLI reported an error and did not say which.")
+    progress.error = sentence(message) or Phrase("The CLI reported an error and did not say which.")
     if progress.trouble == Trouble.QUOTA:
         progress.resets_at = progress.resets_at or reset_time(message, time.time())
     return Event(Kind.ERROR, progress.error, failed=True)
@@ -85,12 +85,12 @@ def fail_from_exit(progress: Progress, exit_code: int, *outputs: str) -> None:
             fail(progress, "\n".join(lines[start : start + 3] if start else lines), trouble=trouble)
             return
     if exit_code < 0:
-        ending = gettext_noop("The program was ended by signal %(code)s")
+        ending = Phrase("The program was ended by signal %(code)s", code=abs(exit_code))
     else:
-        ending = gettext_noop("The program exited with status %(code)s")
-    ending %= {"code": abs(exit_code)}
+        ending = Phrase("The program exited with status %(code)s", code=abs(exit_code))
     last_words = textwrap.shorten(" ".join(tails[0][-3:]), LONGEST_COMPLAINT) if tails else ""
-    fail(progress, f"{ending}: {last_words}" if last_words else f"{ending}.")
+    fail(progress, last_words)
+    progress.error = joined(": ", ending, progress.error) if last_words else joined("", ending, ".")
 
 
 def _last_lines(output: str) -> list[str]:

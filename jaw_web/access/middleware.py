@@ -8,16 +8,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.translation import gettext_noop
 
 from jaw_web.access.caller import Caller
 from jaw_web.access.tokens import identify
 from jaw_web.db import is_disk_full
 from jaw_web.errors import Refused
+from jaw_web.phrase import Phrase
 from jaw_web.wording import translated
 
 API_DESCRIPTION = ("/api/docs", "/api/openapi.json")
-DISK_FULL = gettext_noop("The panel's disk is full, so nothing was saved. Free some space and try again.")
+DISK_FULL = Phrase("The panel's disk is full, so nothing was saved. Free some space and try again.")
 
 
 def is_token_path(path: str) -> bool:

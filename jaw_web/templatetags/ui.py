@@ -7,11 +7,11 @@ from datetime import datetime, timedelta
 from urllib.parse import unquote
 
 from django import template
-from django.template.defaultfilters import stringfilter
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext
 from django.utils.translation import gettext as _
 from lucide.templatetags.lucide import lucide
 
@@ -20,7 +20,7 @@ from jaw_web.wording import translated
 
 register = template.Library()
 register.filter("markdown", safe_markdown)
-register.filter("translated", stringfilter(translated))
+register.filter("translated", translated)
 
 STATUS_ICONS = {
     "backlog": "circle-dashed",
@@ -80,6 +80,12 @@ def relative(moment: datetime) -> str:
     if span < DAY:
         return (_("%(n)dh ago") if seconds > 0 else _("in %(n)dh")) % {"n": span // HOUR}
     return (_("%(n)dd ago") if seconds > 0 else _("in %(n)dd")) % {"n": span // DAY}
+
+
+@register.filter
+def catalogued(text: str) -> str:
+    """For text that may be one of the panel's own, such as a built-in template's description."""
+    return text and gettext(text)
 
 
 @register.filter

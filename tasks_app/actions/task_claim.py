@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused
-from jaw_web.wording import code_word
+from jaw_web.wording import code_word, translated
 from tasks_app.actions import worktrees
 from tasks_app.actions.members import spawn
 from tasks_app.models import Backend, Member, Role, Status, Task, Turn
@@ -75,7 +75,7 @@ def _require_claimable(caller: Caller, task: Task, member: Member) -> None:
         "status": code_word(task.status),
         "name": member.name,
         "other": task.member,
-        "why": task.detail,
+        "why": translated(task.detail),
     }
     if task.status == Status.IN_PROGRESS:
         raise Refused(_("Task #%(id)s is already held by %(other)s. Take another.") % values)

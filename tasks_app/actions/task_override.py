@@ -5,12 +5,12 @@ from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Refused
 from jaw_web.names import one_of
+from jaw_web.phrase import Phrase
 from jaw_web.wording import code_word
 from tasks_app.actions.worktrees import collect
 from tasks_app.models import Dependency, NoteKind, Reason, Status, Task, Why
@@ -93,7 +93,7 @@ def _set_dependencies(caller: Caller, task: Task, ids: set[int]) -> None:
 def _force(caller: Caller, task: Task, status: Status) -> None:
     if status == task.status:
         return
-    why = Why(Reason.OVERRIDE, gettext_noop("%(name)s set it to %(status)s by hand."), name=caller.name, status=status)
+    why = Why(Reason.OVERRIDE, Phrase("%(name)s set it to %(status)s by hand.", name=caller.name, status=status))
     # The rules let a done task reopen only if it landed nothing, so it starts over.
     anew: dict[str, Any] = {"base": "", "commit": "", "shipped": False} if task.status == Status.DONE else {}
     match status:

@@ -1,7 +1,6 @@
 """What people and leaders do to a task on the board."""
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from employees.models import Run
 from employees.runs.actions import account_of, unpark_account
@@ -10,7 +9,8 @@ from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Refused
 from jaw_web.names import clean_text
-from jaw_web.wording import code_word
+from jaw_web.phrase import Phrase
+from jaw_web.wording import code_word, translated
 from tasks_app.actions import approvals
 from tasks_app.models import AUTHORING, Note, NoteKind, Reason, Stage, Status, Task, TaskKind, Team, Turn, Why
 from tasks_app.state import gates, permissions
@@ -29,7 +29,7 @@ def retry(caller: Caller, task: Task) -> Task:
     """Go on from the task's branch; where a gate could not judge, run that gate again."""
     permissions.require_charge(caller, task := reload_task(task))
     if task.reason in NOT_FOR_RETRY:
-        raise Refused(_("Retrying would not move #%(id)s. %(why)s") % {"id": task.pk, "why": task.detail})
+        raise Refused(_("Retrying would not move #%(id)s. %(why)s") % {"id": task.pk, "why": translated(task.detail)})
     if task.status in (Status.IN_PROGRESS, Status.REVIEW, Status.DONE):
         raise Refused(
             _("Task #%(id)s is %(status)s, so there is nothing to retry. Reply to it to ask for more.")
@@ -94,9 +94,7 @@ def stop_run(caller: Caller, run: Run) -> Task | None:
         halt_turns(turns)
         team_changed(turn.team, caller, "run stopped", run.agent)
         return turn.task
-    why = Why(
-        Reason.STOPPED, gettext_noop("%(name)s stopped the run. Its work is kept; Retry goes on."), name=caller.name
-    )
+    why = Why(Reason.STOPPED, Phrase("%(name)s stopped the run. Its work is kept; Retry goes on.", name=caller.name))
     return move(reload_task(turn.task), Status.FAILED if turn.purpose in AUTHORING else Status.BLOCKED, caller, why)
 
 
@@ -123,7 +121,7 @@ def drag(caller: Caller, task: Task, status: str) -> Task:
         case Status.BACKLOG:
             return move(task, Status.BACKLOG, caller)
         case Status.FAILED:
-            why = Why(Reason.OVERRIDE, gettext_noop("%(name)s marked it as failed."), name=caller.name)
+            why = Why(Reason.OVERRIDE, Phrase("%(name)s marked it as failed.", name=caller.name))
             return move(task, Status.FAILED, caller, why)
         case Status.IN_PROGRESS:
             raise Refused(_("A task starts when a member is free. Put it in Pending, with a higher priority."))

@@ -42,7 +42,7 @@ def _give_host(member: Member) -> None:
     """Worktrees are on workers, where the set-up can run and every web process can reach them."""
     staffing = Staffing(member.team)
     if not (hosts := staffing.hosts_for(member)):
-        raise Refused(staffing.no_host(member).sentence)
+        raise Refused(staffing.no_host(member).detail)
     if member.host not in staffing.hosts:
         member.host = hosts[0].name
         member.save(update_fields=["host"])

@@ -4,7 +4,6 @@ from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
-from django.utils.translation import gettext_noop
 
 from employees.models import INTERRUPTED, Run, RunStatus
 from employees.runs.actions import park_account
@@ -14,6 +13,7 @@ from employees.runtimes.registry import get_runtime
 from jaw_web import limits
 from jaw_web.access.caller import PANEL
 from jaw_web.db import is_disk_full
+from jaw_web.phrase import Phrase, joined
 from tasks_app.engine import gate_results
 from tasks_app.git import GitError
 from tasks_app.models import AUTHORING, Member, Purpose, Reason, Role, Status, Task, Turn, Why
@@ -31,7 +31,7 @@ FIRST_BACK_OFF = timedelta(seconds=2)
 DISK_FULL_WAIT = timedelta(seconds=10)
 # These are the member's trouble, not the task's: its next task would end the same way.
 MEMBERS_OWN = (Reason.LOGIN, Reason.RUNTIME_MISSING)
-DISK_FULL = Why(Reason.DISK_FULL, gettext_noop("The disk is full. Free some space, and it goes on by itself."))
+DISK_FULL = Why(Reason.DISK_FULL, Phrase("The disk is full. Free some space, and it goes on by itself."))
 CUT_SHORT = "Your last run was cut short. Its files are in your worktree: look at what is done, and go on."
 
 
@@ -46,10 +46,13 @@ def setup_failed(turn: Turn, task: Task | None, run: Run) -> None:
     if turn.purpose == Purpose.SETUP or _try_again(turn, task, run):  # by hand, its caller is told
         return
     output = gate_results.output_of(run)
-    text = gettext_noop("The team's set-up failed. %(error)s %(output)s %(hint)s Fix it, then retry.")
-    _give_up(
-        turn, task, Why(Reason.SETUP_FAILED, text, error=run.error, output=output[-600:], hint=denial_hint(output))
+    text = Phrase(
+        "The team's set-up failed. %(error)s %(output)s %(hint)s Fix it, then retry.",
+        error=run.error,
+        output=output[-600:],
+        hint=denial_hint(output),
     )
+    _give_up(turn, task, Why(Reason.SETUP_FAILED, text))
 
 
 def could_not_proceed(turn: Turn, task: Task | None, error: Exception) -> None:
@@ -59,19 +62,23 @@ def could_not_proceed(turn: Turn, task: Task | None, error: Exception) -> None:
     elif task and (is_disk_full(error) or "No space left on device" in str(error)):
         _wait(task, DISK_FULL, DISK_FULL_WAIT)
     elif isinstance(error, GitError):
-        why = Why(Reason.WORKSPACE, gettext_noop("%(error)s Nothing is lost. Put that right, then retry."), error=error)
+        why = Why(Reason.WORKSPACE, Phrase("%(error)s Nothing is lost. Put that right, then retry.", error=error))
         _take_off_duty(turn, why)
         if task:
             move(task, Status.BLOCKED, why=why)
     else:
-        why = Why(Reason.ERROR, gettext_noop("The run could not start: %(error)s"), error=error)
+        why = Why(Reason.ERROR, Phrase("The run could not start: %(error)s", error=error))
         _take_off_duty(turn, why)
         _give_up(turn, task, why)
 
 
 def crash_why(error: Exception) -> Why:
-    text = gettext_noop("The panel met an unexpected error: %(error)s. Its log has the details. The work is kept.")
-    return Why(Reason.ERROR, text, error=f"{type(error).__name__}: {error}".removesuffix("."))
+    cause = f"{type(error).__name__}: {error}"[:1000].removesuffix(".")
+    text = Phrase(
+        "The panel met an unexpected error: %(error)s. Its log has the details. The work is kept.",
+        error=cause,
+    )
+    return Why(Reason.ERROR, text)
 
 
 def kept_crashing(turn: Turn, error: Exception) -> None:
@@ -107,8 +114,13 @@ def _try_again(turn: Turn, task: Task | None, run: Run) -> bool:
     if run.trouble in TRIED_AGAIN_AT_ONCE:
         _again(task, retries=task.retries + 1)
     else:
-        text = gettext_noop("%(error)s Trying again (%(count)s of %(most)s).")
-        why = Why(Reason.RETRY, text, error=run.error, count=task.retries + 1, most=limits.RETRIES)
+        text = Phrase(
+            "%(error)s Trying again (%(count)s of %(most)s).",
+            error=run.error,
+            count=task.retries + 1,
+            most=limits.RETRIES,
+        )
+        why = Why(Reason.RETRY, text)
         _wait(task, why, FIRST_BACK_OFF * 3**task.retries, retries=task.retries + 1)
     return True
 
@@ -156,7 +168,7 @@ def _give_up(turn: Turn, task: Task | None, why: Why, output: str = "") -> None:
     if task and turn.purpose == Purpose.BASE_CHECK:  # it only adds a remark
         gate_results.return_for_failed_checks(task, base_fails=False)
     elif task and turn.purpose not in AUTHORING:
-        gates.could_not_verify(task, member.name if member else "checks", f"{why.sentence}\n\n{output}".strip(), turn)
+        gates.could_not_verify(task, member.name if member else "checks", why.detail, turn, output)
     elif task is None:
         _stop_waking(turn, why)
     else:
@@ -175,8 +187,8 @@ def _another_can_take(task: Task) -> bool:
 def _stop_waking(turn: Turn, why: Why) -> None:
     assert turn.member
     if turn.run and turn.run.trouble in (Trouble.OTHER, *TIMED_OUT):  # it has had its messages, so it will not loop
-        text = gettext_noop("A run of %(name)s failed. %(why)s")
-        post(turn.team, PANEL.name, None, text % {"name": turn.member.name, "why": why.english})
+        text = Phrase("A run of %(name)s failed. %(why)s", name=turn.member.name, why=why.detail)
+        post(turn.team, PANEL.name, None, text)
     else:
         brief_again(turn)
         _take_off_duty(turn, why)
@@ -184,7 +196,7 @@ def _stop_waking(turn: Turn, why: Why) -> None:
 
 def _take_off_duty(turn: Turn, why: Why) -> None:
     if turn.member:
-        sentence = f"{turn.member.name}: {why.sentence}"
+        sentence = joined(": ", turn.member.name, why.detail)
         Member.objects.filter(pk=turn.member.pk).update(trouble=sentence, trouble_reason=why.reason)
         team_changed(turn.team, PANEL, "member in trouble", sentence)
         if turn.task is None:
@@ -193,21 +205,37 @@ def _take_off_duty(turn: Turn, why: Why) -> None:
 
 def _why(run: Run) -> Why:
     runtime = get_runtime(run.runtime)
-    values = {"runtime": runtime.name, "error": run.error if run.error.endswith(tuple(".!?")) else f"{run.error}."}
+    values = {
+        "runtime": runtime.name,
+        "error": run.error if run.error.endswith(tuple(".!?")) else joined("", run.error, "."),
+    }
     if run.trouble == Trouble.LOGIN:
-        text = gettext_noop("%(runtime)s is not logged in. %(hint)s Then retry. It said: %(error)s")
-        return Why(Reason.LOGIN, text, hint=runtime.login_hint, **values)
+        text = Phrase(
+            "%(runtime)s is not logged in. %(hint)s Then retry. It said: %(error)s", hint=runtime.login_hint, **values
+        )
+        return Why(Reason.LOGIN, text)
     if run.trouble == "missing_binary" and runtime.binary:
-        text = gettext_noop("%(runtime)s is not installed. %(hint)s Or choose another runtime. Then retry.")
-        return Why(Reason.RUNTIME_MISSING, text, hint=runtime.install_hint, **values)
+        text = Phrase(
+            "%(runtime)s is not installed. %(hint)s Or choose another runtime. Then retry.",
+            hint=runtime.install_hint,
+            **values,
+        )
+        return Why(Reason.RUNTIME_MISSING, text)
     if run.trouble == "missing_binary":
-        text = gettext_noop("%(error)s Install it or correct the employee's command, then retry.")
-        return Why(Reason.RUNTIME_MISSING, text, **values)
+        text = Phrase("%(error)s Install it or correct the employee's command, then retry.", **values)
+        return Why(Reason.RUNTIME_MISSING, text)
     if not run.is_agent:
-        text = gettext_noop("The command gave no answer. %(error)s Correct it or raise its time limit, then retry.")
-        return Why(Reason.ERROR, text, error=run.error)
+        text = Phrase(
+            "The command gave no answer. %(error)s Correct it or raise its time limit, then retry.", error=run.error
+        )
+        return Why(Reason.ERROR, text)
     if run.trouble in TIMED_OUT:
-        text = gettext_noop("%(error)s Its work is kept: retry to go on, with a higher limit if it needs one.")
-        return Why(Reason.TIMEOUT, text, **values)
-    text = gettext_noop("The run failed. %(error)s%(hint)s Read its transcript, then retry.")
-    return Why(Reason.ERROR, text, hint=f" {denial_hint(run.error)}".rstrip(), **values)
+        text = Phrase("%(error)s Its work is kept: retry to go on, with a higher limit if it needs one.", **values)
+        return Why(Reason.TIMEOUT, text)
+    hint = denial_hint(run.error)
+    text = Phrase(
+        "The run failed. %(error)s%(hint)s Read its transcript, then retry.",
+        hint=hint and joined("", " ", hint),
+        **values,
+    )
+    return Why(Reason.ERROR, text)

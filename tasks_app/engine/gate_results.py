@@ -1,11 +1,10 @@
 """Reading what a check or a verifier said. Anything but a clear answer is no answer."""
 
-from django.utils.translation import gettext_noop
-
 from employees.models import Run, RunStatus
 from employees.runs.environment import denial_hint
 from employees.runs.markers import read_verdict
 from employees.runtimes.base import Trouble
+from jaw_web.phrase import Phrase
 from tasks_app.models import CheckedTree, Gate, GateResult, Outcome, Purpose, Stage, Status, Task, Turn
 from tasks_app.state import escalation, gates
 from tasks_app.state.gate_passes import GATE_OF_STAGE
@@ -63,8 +62,8 @@ def return_for_failed_checks(task: Task, *, base_fails: bool) -> None:
 def handle_verdict(turn: Turn, task: Task, run: Run) -> None:
     verdict = read_verdict(run.answer)
     if verdict is None:
-        problem = gettext_noop("%(name)s gave no verdict. Retry asks it again.") % {"name": run.agent}
-        gates.could_not_verify(task, run.agent, f"{problem}\n\n{output_of(run)}", turn)
+        problem = Phrase("%(name)s gave no verdict. Retry asks it again.", name=run.agent)
+        gates.could_not_verify(task, run.agent, problem, turn, output_of(run))
         return
     outcome = Outcome.PASS if verdict.passed else Outcome.FAIL
     result = gates.record(task, GATE_OF_STAGE[turn.purpose], outcome, run.agent, verdict.findings, turn)

@@ -7,13 +7,13 @@ from datetime import datetime
 from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.translation import gettext_noop
 
 from employees.keeper import control
 from employees.models import INTERRUPTED, Access, Host, Run, RunStatus
 from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
 from jaw_web.live.publish import publish
+from jaw_web.phrase import Phrase
 from tasks_app.engine import failures, turn_advance, turn_finish
 from tasks_app.git import GitError
 from tasks_app.models import Team, Turn
@@ -61,7 +61,7 @@ def mark_host_lost(host: str, seen_at: datetime) -> None:
     runs = Run.objects.filter(Q(status=RunStatus.RUNNING) | Q(turn__in=open_turns), host=host)
     for run_id, count in runs.values_list("pk", "event_count"):
         publish(f"run.{run_id}", {"kind": "ended", "count": count})
-    error = f"The worker {host} was lost before this run's work was saved."
+    error = Phrase("The worker %(host)s was lost before this run's work was saved.", host=host)
     runs.update(status=RunStatus.FAILED, trouble=INTERRUPTED, error=error, ended_at=now)
     open_turns.update(completed=False)
     for turn_id in list(open_turns.values_list("pk", flat=True)):
@@ -108,11 +108,14 @@ def _rescue(turn: Turn) -> None:
         if saved == turn.commit:
             return
         branch = branches.rescue(member, saved)
-    text = gettext_noop(
-        "The worker %(host)s is back. What %(name)s had not pushed when it was lost is on `%(branch)s`."
-    )
     with writing():
-        post(turn.team, PANEL.name, None, text % {"host": turn.host, "name": member.name, "branch": branch})
+        text = Phrase(
+            "The worker %(host)s is back. What %(name)s had not pushed when it was lost is on `%(branch)s`.",
+            host=turn.host,
+            name=member.name,
+            branch=branch,
+        )
+        post(turn.team, PANEL.name, None, text)
 
 
 def _announce(host: str, action: str) -> None:

@@ -2,10 +2,9 @@
 
 import logging
 
-from django.utils.translation import gettext_noop
-
 from jaw_web.access.caller import PANEL
 from jaw_web.db import is_outage, writing
+from jaw_web.phrase import Phrase
 from tasks_app.engine.failures import crash_why
 from tasks_app.git import GitError, Moved, Unreachable
 from tasks_app.models import Gate, Outcome, Reason, Stage, Status, Task, TaskKind, Team, Why
@@ -38,8 +37,7 @@ def run_queue(team_id: int) -> None:
         except Unreachable:
             return  # until the reconciler's next nudge. `landing` stays, since a push may have arrived
         except GitError as error:
-            text = gettext_noop("It could not be merged. %(error)s Then retry.")
-            _block(task, Why(Reason.WORKSPACE, text, error=error))
+            _block(task, Why(Reason.WORKSPACE, Phrase("It could not be merged. %(error)s Then retry.", error=error)))
         except Exception as error:
             if is_outage(error):
                 raise

@@ -1,11 +1,10 @@
 """What becomes of a task when its author's run has come to its own end."""
 
-from django.utils.translation import gettext_noop
-
 from employees.models import Run
 from employees.runs.markers import Ending, read_ending
 from employees.runtimes.base import Trouble
 from employees.runtimes.registry import get_runtime
+from jaw_web.phrase import Phrase
 from tasks_app.engine.stuck_subtasks import report_stuck_subtasks
 from tasks_app.engine.turn_prepare import conflict_notice
 from tasks_app.models import UNFINISHED, NoteKind, Purpose, Reason, Status, Task, Turn, Why
@@ -15,7 +14,7 @@ from tasks_app.state.transitions import leave_notice, move
 
 NO_MARKER = Why(
     Reason.NO_MARKER,
-    gettext_noop("The agent twice ended without saying whether it was done. Read its transcript, then reply or retry."),
+    Phrase("The agent twice ended without saying whether it was done. Read its transcript, then reply or retry."),
 )
 ASK_FOR_MARKER = "Your last message had no end marker. Finish the task if you have not, and end as described below."
 

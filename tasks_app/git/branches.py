@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 from .errors import InTheWay, Moved
 from .files import locked
@@ -16,19 +16,6 @@ from .store import WorkingTree
 
 STALE_LOCK_SECONDS = 60
 FILES_NAMED = 10
-UNFINISHED = gettext_noop(
-    "%(branch)s is checked out in %(folder)s, where a %(operation)s is in progress. Finish or abort it."
-)
-DIVERGED = gettext_noop(
-    "%(branch)s is checked out in %(folder)s, and cannot be fast-forwarded. Switch that checkout to another branch."
-)
-UNCOMMITTED = gettext_noop(
-    "%(branch)s is checked out in %(folder)s, and uncommitted work is in the way: %(files)s. Commit, stash or move it."
-)
-CONFLICTED = gettext_noop("%(branch)s is checked out in %(folder)s, which has unresolved conflicts. Resolve them.")
-BUSY = gettext_noop(
-    "%(branch)s is checked out in %(folder)s, where another git command is at work. If none is, delete %(lock)s."
-)
 
 
 def _remove_if_stale(lock: Path) -> None:
@@ -103,9 +90,22 @@ class Branches(History):
     def _fast_forward(self, holder: WorkingTree, branch: str, new: str, old: str | None) -> None:
         where = {"branch": branch, "folder": holder.root}
         if operation := holder.unfinished:
-            raise InTheWay(UNFINISHED % {**where, "operation": operation})
+            raise InTheWay(
+                Phrase(
+                    "%(branch)s is checked out in %(folder)s, where a %(operation)s is in progress. "
+                    "Finish or abort it.",
+                    **where,
+                    operation=operation,
+                )
+            )
         if old and not self.is_ancestor(old, new):
-            raise InTheWay(DIVERGED % where)
+            raise InTheWay(
+                Phrase(
+                    "%(branch)s is checked out in %(folder)s, and cannot be fast-forwarded. "
+                    "Switch that checkout to another branch.",
+                    **where,
+                )
+            )
         git = holder.git.using(env=panel_identity(), config={f"branch.{branch}.mergeOptions": ""})
         # Without --no-overwrite-ignore, git would silently replace an ignored file such as .env.
         options = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures", "--quiet")
@@ -116,10 +116,29 @@ class Branches(History):
         if files := [line[1:] for line in output.stderr.split("\n") if line.startswith("\t")]:
             more = f" and {len(files) - FILES_NAMED} more" if len(files) > FILES_NAMED else ""
             named = ", ".join(files[:FILES_NAMED]) + more
-            raise InTheWay(UNCOMMITTED % {**where, "files": named}, files)
+            raise InTheWay(
+                Phrase(
+                    "%(branch)s is checked out in %(folder)s, and uncommitted work is in the way: %(files)s. "
+                    "Commit, stash or move it.",
+                    **where,
+                    files=named,
+                ),
+                files,
+            )
         if "unmerged files" in output.stderr:
-            raise InTheWay(CONFLICTED % where)
+            raise InTheWay(
+                Phrase(
+                    "%(branch)s is checked out in %(folder)s, which has unresolved conflicts. Resolve them.", **where
+                )
+            )
         if "index.lock" in output.stderr:
             lock = holder.git_dir / "index.lock"
-            raise InTheWay(BUSY % {**where, "lock": lock})
+            raise InTheWay(
+                Phrase(
+                    "%(branch)s is checked out in %(folder)s, where another git command is at work. "
+                    "If none is, delete %(lock)s.",
+                    **where,
+                    lock=lock,
+                )
+            )
         raise output.failure("merge")

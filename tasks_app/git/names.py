@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 from .errors import BadName
 
@@ -23,8 +23,12 @@ def object_id(text: str) -> str:
 def branch_ref(branch: str, *, pattern: bool = False) -> str:
     """The full name of a branch. A pattern may hold one `*`."""
     if _NOT_A_BRANCH.search(branch.replace("*", "x", 1) if pattern else branch):
-        text = gettext_noop("%(branch)s cannot be the name of a git branch. Leave out spaces and any of ~^:?*[\\.")
-        raise BadName(text % {"branch": repr(branch)})
+        raise BadName(
+            Phrase(
+                "%(branch)s cannot be the name of a git branch. Leave out spaces and any of ~^:?*[\\.",
+                branch=repr(branch),
+            )
+        )
     return f"refs/heads/{branch}"
 
 

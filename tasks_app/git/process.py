@@ -10,8 +10,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from jaw_web.gettext_noop import gettext_noop
-
 from .errors import GitError
 from .names import readable
 
@@ -19,6 +17,8 @@ from .names import readable
 os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
 
 from git import Git, GitCommandNotFound
+
+from jaw_web.phrase import Phrase
 
 OLDEST_GIT = (2, 38)  # merge-tree --write-tree
 LOCAL_SECONDS = 600
@@ -136,7 +136,7 @@ class Runner:
                 command, as_process=True, istream=subprocess.PIPE, env=env, start_new_session=True, pass_fds=self.locks
             )
         except GitCommandNotFound:
-            raise GitError(gettext_noop("git was not found. Install it, and put it on the panel's PATH.")) from None
+            raise GitError(Phrase("git was not found. Install it, and put it on the panel's PATH.")) from None
         except (OSError, ValueError) as error:
             raise GitError(f"git {args[0]} could not be started: {error}") from error
         assert handle.proc
@@ -163,6 +163,9 @@ def git_problem() -> str:
     except GitError as error:
         return str(error)
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
-        text = gettext_noop("Jaw Web needs git %(oldest)s or newer, and found %(version)s. Upgrade git.")
-        return text % {"oldest": f"{OLDEST_GIT[0]}.{OLDEST_GIT[1]}", "version": version}
+        return Phrase(
+            "Jaw Web needs git %(oldest)s or newer, and found %(version)s. Upgrade git.",
+            oldest=f"{OLDEST_GIT[0]}.{OLDEST_GIT[1]}",
+            version=version,
+        )
     return ""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 from .errors import BadName, GitError, Moved, Unreachable
 from .files import locked
@@ -32,8 +32,7 @@ class Heads:
 
 def _remote(url: str) -> str:
     if not url or url.startswith("-"):
-        text = gettext_noop("%(url)s is not a git remote. Give a URL, a path or a remote's name.")
-        raise BadName(text % {"url": repr(url)})
+        raise BadName(Phrase("%(url)s is not a git remote. Give a URL, a path or a remote's name.", url=repr(url)))
     return url
 
 
@@ -80,13 +79,7 @@ class Remotes(Store):
             _over_network(self.git, "fetch", *options, "--", _remote(url), *refspecs, seconds=seconds)
 
     def push(
-        self,
-        url: str,
-        branch: str,
-        commit: str | None,
-        *,
-        expected: str | None,
-        seconds: float = NETWORK_SECONDS,
+        self, url: str, branch: str, commit: str | None, *, expected: str | None, seconds: float = NETWORK_SECONDS
     ) -> None:
         """Set or delete the remote's branch if it is at `expected`. None means absent."""
         ref = branch_ref(branch)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from jaw_web.gettext_noop import gettext_noop
+from jaw_web.phrase import Phrase
 
 from .errors import GitError
 from .files import read
@@ -61,8 +61,7 @@ class Store:
         for candidate in (found, self.path):
             if (candidate / "HEAD").is_file():
                 return candidate.resolve()
-        text = gettext_noop("There is no git repository at %(path)s. Was it moved or deleted?")
-        raise GitError(text % {"path": self.path})
+        raise GitError(Phrase("There is no git repository at %(path)s. Was it moved or deleted?", path=self.path))
 
     @cached_property
     def common_dir(self) -> Path:

@@ -1,11 +1,14 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+from jaw_web.phrase_field import PhraseField
+
 
 class Migration(migrations.Migration):
     dependencies = [("tasks_app", "0001_initial")]
 
     operations = [
+        migrations.RenameField("task", "detail_text", "detail"),
         migrations.RemoveConstraint("turn", "one_turn_per_bench"),
         migrations.RenameField("turn", "bench", "check_slot"),
         migrations.AddConstraint(
@@ -38,5 +41,17 @@ class Migration(migrations.Migration):
             model_name='task',
             name='reason',
             field=models.CharField(blank=True, choices=[('dependency', 'Waits for a task'), ('dependency_failed', 'A dependency failed'), ('subtasks', 'Waits for subtasks'), ('question', 'Has a question'), ('approval', 'Needs approval'), ('quota', 'Waits for quota'), ('budget', 'Budget spent'), ('retry', 'Will try again'), ('no_member', 'Nobody can take it'), ('queued', 'Queued'), ('paused', 'Team is paused'), ('target_conflict', 'Waits for a conflict'), ('runtime_missing', 'Runtime not installed'), ('login', 'Not logged in'), ('setup_failed', 'Set-up failed'), ('no_marker', 'No end marker'), ('timeout', 'Timed out'), ('too_many_rounds', 'Too many rounds'), ('could_not_verify', 'Could not verify'), ('workspace', 'Git trouble'), ('disk_full', 'Disk is full'), ('stopped', 'Stopped'), ('error', 'Error'), ('override', 'Set by hand'), ('parent_ended', 'Its parent ended'), ('reverted', 'Reverted')], max_length=32),
+        ),
+        # The columns stay as they are.
+        migrations.SeparateDatabaseAndState(
+            state_operations=[
+                migrations.AlterField("auditentry", "detail", PhraseField(blank=True)),
+                migrations.AlterField("gateresult", "text", PhraseField(blank=True)),
+                migrations.AlterField("member", "trouble", PhraseField(blank=True)),
+                migrations.AlterField("message", "body", PhraseField()),
+                migrations.AlterField("task", "detail", PhraseField(blank=True)),
+                migrations.AlterField("team", "merge_detail", PhraseField(blank=True)),
+                migrations.AlterField("team", "remote_trouble", PhraseField(blank=True, db_default="")),
+            ]
         ),
     ]

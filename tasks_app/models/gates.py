@@ -3,6 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from jaw_web.guarded_model import GuardedModel
+from jaw_web.phrase_field import PhraseField
 from tasks_app.models.tasks import Task
 from tasks_app.models.teams import Team
 
@@ -31,7 +32,7 @@ class GateResult(GuardedModel):
     outcome = models.CharField(max_length=8, choices=Outcome)
     commit = models.CharField(max_length=64, blank=True)
     by = models.CharField(max_length=150)
-    text = models.TextField(blank=True)
+    text = PhraseField(blank=True)
     turn = models.ForeignKey("tasks_app.Turn", models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 

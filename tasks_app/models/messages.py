@@ -3,6 +3,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from jaw_web.guarded_model import GuardedModel
+from jaw_web.phrase_field import PhraseField
 from tasks_app.models.teams import Member, Team
 
 OWNER_INBOX = "user"
@@ -15,7 +16,7 @@ class Message(GuardedModel):
     sender = models.CharField(max_length=150)
     recipient = models.CharField(max_length=150)
     member = models.ForeignKey(Member, models.CASCADE, null=True, blank=True, related_name="messages")  # else the owner
-    body = models.TextField()
+    body = PhraseField()
     broadcast = models.BooleanField(default=False)
     from_agent = models.BooleanField(default=False)
     turn = models.ForeignKey("tasks_app.Turn", models.SET_NULL, null=True, blank=True, related_name="messages")

@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from jaw_web.guarded_model import GuardedModel, GuardedQuerySet
+from jaw_web.phrase_field import PhraseField
 from tasks_app.models.teams import Member, Team
 from tasks_app.models.why import Why
 
@@ -117,8 +118,7 @@ class Task(GuardedModel):
 
     status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
     reason = models.CharField(max_length=32, choices=Reason, blank=True)
-    detail_text = models.TextField(blank=True)  # untranslated, so that each reader gets their own language
-    detail_values = models.JSONField(default=dict, blank=True)
+    detail = PhraseField(blank=True)  # the reason, as a sentence
     needs_owner = models.BooleanField(default=False)
     asks = models.ForeignKey(Member, models.SET_NULL, null=True, blank=True, related_name="+")  # the superior
     not_before = models.DateTimeField(null=True, blank=True)
@@ -194,11 +194,7 @@ class Task(GuardedModel):
 
     @property
     def why(self) -> Why:
-        return Why(self.reason, self.detail_text, **self.detail_values)
-
-    @property
-    def detail(self) -> str:
-        return self.why.sentence
+        return Why(self.reason, self.detail)
 
     @property
     def is_finished(self) -> bool:
@@ -277,7 +273,7 @@ class AuditEntry(GuardedModel):
     task = models.ForeignKey(Task, models.CASCADE, null=True, blank=True, related_name="audit")
     actor = models.CharField(max_length=150)
     action = models.CharField(max_length=32)  # for a move, the new status
-    detail = models.TextField(blank=True)
+    detail = PhraseField(blank=True)
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from employees.models import Profile
 from jaw_web.guarded_model import GuardedModel
+from jaw_web.phrase_field import PhraseField
 
 SCRATCH = "scratch"
 
@@ -29,7 +30,7 @@ class Team(GuardedModel):
     private = models.BooleanField(default=False)  # the panel made the repository
     automatic = models.BooleanField(default=False)  # made by a dispatch that named no team
     remote = models.TextField(blank=True)
-    remote_trouble = models.TextField(blank=True, db_default="")  # why it could not be reached, until it can
+    remote_trouble = PhraseField(blank=True, db_default="")  # why it could not be reached, until it can
     target = models.CharField(max_length=255)
     synced_target = models.CharField(max_length=64, blank=True)  # its last commit that integration is known to hold
 
@@ -58,7 +59,7 @@ class Team(GuardedModel):
 
     wakes = models.PositiveIntegerField(default=0)  # by agents' messages, since the last real progress
     merge_wanted = models.BooleanField(default=False)  # into the target, as soon as nothing is in the way
-    merge_detail = models.TextField(blank=True)  # why that merge waits
+    merge_detail = PhraseField(blank=True)  # why that merge waits
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -132,7 +133,7 @@ class Member(Profile):
     stand_in = models.JSONField(null=True, blank=True)  # {"runtime", "model", "effort"}, for want of a fallback
     host = models.CharField(max_length=255, blank=True)
     host_pinned = models.BooleanField(default=False)
-    trouble = models.TextField(blank=True)  # why it takes no unaddressed task until someone retries
+    trouble = PhraseField(blank=True)  # why it takes no unaddressed task until someone retries
     trouble_reason = models.CharField(max_length=32, blank=True)
     removed = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)

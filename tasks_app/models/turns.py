@@ -3,6 +3,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from jaw_web import phrase
 from jaw_web.guarded_model import GuardedModel
 from tasks_app.models.tasks import Task
 from tasks_app.models.teams import Member, Team
@@ -68,6 +69,10 @@ class Turn(GuardedModel):
 
     def __str__(self) -> str:
         return f"{self.get_purpose_display()} turn {self.pk}"
+
+    @property
+    def stand_in_reason(self) -> str:
+        return phrase.loads(self.stand_in["why"]) if self.stand_in else ""
 
 
 class HostCall(GuardedModel):

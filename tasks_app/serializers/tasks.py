@@ -76,18 +76,18 @@ class TaskDetailJson(TaskJson):
 _COLUMNS = (
     *TASK_COLUMNS,
     *("id", "kind", "member_id", "parent_id", "result", "commit"),
-    *("base", "branch_pruned", "status", "stage", "reason", "detail_text"),
+    *("base", "branch_pruned", "status", "stage", "reason", "detail"),
 )
 
 
 def tasks_json(team: Team, tasks: QuerySet[Task]) -> list[TaskJson]:
-    rows = tasks.values_list(*_COLUMNS, Cast("detail_values", TextField()))
+    rows = tasks.values_list(*_COLUMNS)
     names = dict(team.members.values_list("id", "name"))
     return list(_described(team, rows, names, Dependency.objects.filter(task__in=tasks.values("id"))))
 
 
 def task_json(task: Task) -> TaskJson:
-    row = [*(getattr(task, column) for column in _COLUMNS), json.dumps(task.detail_values)]
+    row = [getattr(task, column) for column in _COLUMNS]
     names = {task.member.pk: task.member.name} if task.member else {}
     return next(_described(task.team, [row], names, Dependency.objects.filter(task=task)))
 
@@ -122,15 +122,13 @@ def _described(
     needs = defaultdict(list)
     for task_id, needed in dependencies.order_by("task_id", "needs_id").values_list("task_id", "needs_id"):
         needs[task_id].append(needed)
-    reasons, translated, values_in = WaitReasons(team), cache(gettext), cache(json.loads)
+    reasons = WaitReasons(team)
     derived = (Status.PENDING.value, Status.REVIEW.value)
     written, own = list(enumerate(TASK_COLUMNS)), slice(len(TASK_COLUMNS), None)
     for row in rows:
-        pk, kind, member, parent, result, commit, base, pruned, status, stage, reason, text, values = row[own]
+        pk, kind, member, parent, result, commit, base, pruned, status, stage, reason, detail = row[own]
         if status in derived:
             reason, detail = reasons.why_waiting(pk, stage, member, parent)
-        else:
-            detail = text and translated(text) % values_in(values)
         task: Any = {
             "id": pk,
             "team": team.name,

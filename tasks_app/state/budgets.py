@@ -2,11 +2,11 @@
 
 from django.db.models import F
 from django.db.models.functions import Coalesce
-from django.utils.translation import gettext_noop
 
 from employees.runs.markers import ends_with_marker
 from jaw_web.access.caller import PANEL
 from jaw_web.live.publish import publish
+from jaw_web.phrase import Phrase
 from tasks_app.models import Reason, Status, Team, Turn, Why
 from tasks_app.state import gates
 from tasks_app.state.alerts import queue_alert
@@ -14,7 +14,7 @@ from tasks_app.state.events import team_changed
 from tasks_app.state.transitions import move, reload_task
 from tasks_app.state.turn_control import halt_turns
 
-SPENT = Why(Reason.BUDGET, gettext_noop("The team's budget is spent. Raise it to carry on."))
+SPENT = Why(Reason.BUDGET, Phrase("The team's budget is spent. Raise it to carry on."))
 
 
 def spend(team_id: int, tokens: int, cost_usd: float | None) -> None:
@@ -29,7 +29,7 @@ def spend(team_id: int, tokens: int, cost_usd: float | None) -> None:
             _stop_spending(team)
         if team.over_budget and not was_over:
             team_changed(team, PANEL, "budget spent")
-            queue_alert(f"{team.name}: the budget is spent", SPENT.sentence)
+            queue_alert(f"{team.name}: the budget is spent", SPENT.detail)
 
 
 def apply_budget(team: Team) -> None:

@@ -6,9 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 
 from django.db import connection
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from jaw_web.errors import Invalid
+from jaw_web.phrase import Phrase
 from tasks_app.models import UNFINISHED, Dependency, Note, Reason, Status, Task, Why
 
 NAMED_AT_MOST = 3
@@ -78,16 +78,15 @@ def obstacles(tasks: Sequence[Task]) -> dict[int, Why]:
 def dependency_obstacle(unmet: Sequence[tuple[int, str]]) -> Why:
     """`unmet` holds the id and the status of each dependency that is not done."""
     if dead := [task_id for task_id, status in unmet if status not in UNFINISHED]:
-        return Why(
-            Reason.DEPENDENCY_FAILED,
-            gettext_noop("Needs %(tasks)s, which ended without being done. Retry that, or drop the dependency."),
-            tasks=listed(dead),
+        text = Phrase(
+            "Needs %(tasks)s, which ended without being done. Retry that, or drop the dependency.", tasks=listed(dead)
         )
-    return Why(Reason.DEPENDENCY, gettext_noop("Waits for %(tasks)s."), tasks=listed([each for each, _ in unmet]))
+        return Why(Reason.DEPENDENCY_FAILED, text)
+    return Why(Reason.DEPENDENCY, Phrase("Waits for %(tasks)s.", tasks=listed([each for each, _ in unmet])))
 
 
 def subtask_obstacle(subtask_ids: Sequence[int]) -> Why:
-    return Why(Reason.SUBTASKS, gettext_noop("Waits for its subtasks: %(tasks)s."), tasks=listed(subtask_ids))
+    return Why(Reason.SUBTASKS, Phrase("Waits for its subtasks: %(tasks)s.", tasks=listed(subtask_ids)))
 
 
 def listed(task_ids: Sequence[int]) -> str:

@@ -2,17 +2,20 @@
 
 from typing import Any
 
-from django.utils.translation import gettext_noop
-
+from jaw_web.phrase import Phrase
 from tasks_app.models import Member, Note, NoteKind, Reason, Stage, Status, Task, TaskKind, Why
 from tasks_app.state.messages import post
 from tasks_app.state.transitions import add_note, move, reload_task
+
+QUOTED_CHARACTERS = 2000
 
 
 def ask_question(task: Task, question: str) -> Task:
     assert task.member
     Note.objects.create(task=task, kind=NoteKind.QUESTION, by=task.member.name, text=question, told=True)
-    why = Why(Reason.QUESTION, gettext_noop("%(name)s asks: %(question)s"), name=task.member, question=question)
+    why = Why(
+        Reason.QUESTION, Phrase("%(name)s asks: %(question)s", name=task.member, question=question[:QUOTED_CHARACTERS])
+    )
     return _ask(
         task,
         why,
@@ -28,7 +31,7 @@ def ask_without_task(member: Member, question: str) -> None:
 
 def ask_for_plan_approval(task: Task, **changes: Any) -> Task:
     plan = changes.get("plan", task.plan)
-    why = Why(Reason.APPROVAL, gettext_noop("Its plan waits for approval. Read it, then approve or reject."))
+    why = Why(Reason.APPROVAL, Phrase("Its plan waits for approval. Read it, then approve or reject."))
     request = f"Task {task} has a plan. Approve or return it with `review_plan`.\n\n{plan}"
     return _ask(task, why, request, **(changes | {"stage": Stage.PLAN}))
 

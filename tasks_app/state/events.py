@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db import connection
 from django.utils import timezone
 
+from jaw_web import phrase
 from jaw_web.access.caller import Caller
 from jaw_web.bulk import insert_rows
 from jaw_web.celery import nudge
@@ -20,7 +21,9 @@ def tasks_changed(tasks: Sequence[Task], by: Caller, action: str, detail: str = 
     team = tasks[0].team
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     columns = ("team_id", "task_id", "actor", "action", "detail", "at")
-    insert_rows(AuditEntry, columns, [(team.pk, task.pk, by.name, str(action), str(detail), now) for task in tasks])
+    insert_rows(
+        AuditEntry, columns, [(team.pk, task.pk, by.name, str(action), phrase.dumps(detail), now) for task in tasks]
+    )
     if len(tasks) > ONE_BY_ONE_AT_MOST:
         publish(team.topic, {"kind": "tasks"})
     else:

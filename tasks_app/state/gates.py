@@ -4,11 +4,11 @@ from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.celery import nudge
 from jaw_web.errors import Forbidden
+from jaw_web.phrase import Phrase, joined
 from tasks_app.models import (
     FINISHED,
     Gate,
@@ -32,9 +32,7 @@ from tasks_app.state.messages import post
 from tasks_app.state.transitions import add_note, cancel_for_parent, change_state, move, reload_task, with_values
 
 FRESH_START: dict[str, Any] = {"retries": 0, "asked_for_marker": False, "followed_up": False}
-OVERRIDDEN = gettext_noop("Unverified: forced by the owner, past the gates.")
-MERGED = gettext_noop("Merged into %(branch)s as %(commit)s.")
-CALLED_OFF = gettext_noop("Your merge was still waiting when #%(id)s finished. Merge again if you want that one too.")
+OVERRIDDEN = Phrase("Unverified: forced by the owner, past the gates.")
 
 
 def submit(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
@@ -47,9 +45,7 @@ def advance(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     changed = with_values(task, changes)
     stage = Stage.MERGE if task.landing else next_stage(changed)
     if stage == Stage.APPROVAL:
-        why = Why(
-            Reason.APPROVAL, gettext_noop("Waits for your approval. Look at its changes, then approve or reject.")
-        )
+        why = Why(Reason.APPROVAL, Phrase("Waits for your approval. Look at its changes, then approve or reject."))
         return move(task, Status.BLOCKED, by, why, stage=stage, **changes)
     if stage == Stage.MERGE and not changed.has_change and not _is_still_writing(changed):
         return finish(task, by, **changes)
@@ -76,7 +72,7 @@ def finish(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     """`done`: the change has landed, or there was none."""
     landed = task.landing and bool(task.candidate)
     if landed:
-        text = MERGED % {"branch": task.bound_for, "commit": task.candidate[:10]}
+        text = Phrase("Merged into %(branch)s as %(commit)s.", branch=task.bound_for, commit=task.candidate[:10])
         record(task, Gate.MERGE, Outcome.PASS, PANEL.name, text)
     waits_for_target = landed and task.parent_id is None
     move(task, Status.DONE, by, shipped=not waits_for_target, **changes)
@@ -86,7 +82,14 @@ def finish(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
         Team.objects.filter(pk=task.team_id).update(merge_wanted=True)
     elif waits_for_target and task.team.merge_wanted and task.kind != TaskKind.SYNC:
         Team.objects.filter(pk=task.team_id).update(merge_wanted=False, merge_detail="")
-        post(task.team, PANEL.name, None, CALLED_OFF % {"id": task.pk})
+        post(
+            task.team,
+            PANEL.name,
+            None,
+            Phrase(
+                "Your merge was still waiting when #%(id)s finished. Merge again if you want that one too.", id=task.pk
+            ),
+        )
     if (waits_for_target and task.team.auto_merge) or task.kind == TaskKind.SYNC:
         nudge(f"{TASKS}.ship", task.team_id, host=task.team.host)
     return task
@@ -135,24 +138,21 @@ def send_back(task: Task, verdict: GateResult, by: Caller = PANEL, *, uses_round
     add_note(task.pk, NoteKind.FINDINGS, verdict.by, f"The {verdict.gate} gate sent this back.\n\n{verdict.text}")
     attempts = rounds - task.round_limit_from
     if attempts >= task.team.max_rounds and uses_round:
-        why = Why(
-            Reason.TOO_MANY_ROUNDS,
-            gettext_noop("Attempt %(count)s did not pass either (%(gate)s). Read the findings, then reply or retry."),
+        text = Phrase(
+            "Attempt %(count)s did not pass either (%(gate)s). Read the findings, then reply or retry.",
             count=attempts,
             gate=gate,
         )
+        why = Why(Reason.TOO_MANY_ROUNDS, text)
         return move(task, Status.FAILED, by, why, rounds=rounds)
     return move(task, Status.PENDING, by, rounds=rounds)
 
 
-def could_not_verify(task: Task, by: str, problem: str, turn: Turn | None = None) -> Task:
+def could_not_verify(task: Task, by: str, problem: str, turn: Turn, output: str) -> Task:
     """Gates fail closed, and this uses no round."""
-    record(task, GATE_OF_STAGE[task.stage], Outcome.ERROR, by, problem, turn)
-    why = Why(
-        Reason.COULD_NOT_VERIFY,
-        gettext_noop("Could not verify, so nothing was merged. %(problem)s"),
-        problem=problem.partition("\n")[0],
-    )
+    record(task, GATE_OF_STAGE[task.stage], Outcome.ERROR, by, joined("\n\n", problem, output), turn)
+    text = Phrase("Could not verify, so nothing was merged. %(problem)s", problem=problem)
+    why = Why(Reason.COULD_NOT_VERIFY, text)
     return move(task, Status.BLOCKED, why=why)
 
 
@@ -177,7 +177,7 @@ def _mark_reverted(task: Task, revert: Task) -> None:
     """A task is done only while its change is there. Reverting a revert brings the first task's back."""
     if task.status != Status.DONE:
         return
-    move(task, Status.CANCELLED, why=Why(Reason.REVERTED, gettext_noop("Reverted by #%(id)s."), id=revert.pk))
+    move(task, Status.CANCELLED, why=Why(Reason.REVERTED, Phrase("Reverted by #%(id)s.", id=revert.pk)))
     earlier = task.follows if task.kind == TaskKind.REVERT else None
     if earlier and earlier.reason == Reason.REVERTED:
         move(earlier, Status.DONE)

@@ -2,11 +2,11 @@
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext_noop
 
 from jaw_web import limits
 from jaw_web.access.caller import PANEL
 from jaw_web.live.publish import publish
+from jaw_web.phrase import Phrase
 from tasks_app.models import OWNER_INBOX, Member, Message, Note, Team, Turn
 from tasks_app.state.alerts import queue_alert
 from tasks_app.state.events import needs_changed, wake_scheduler
@@ -56,11 +56,12 @@ def count_wake(team: Team) -> bool:
     team.wakes = teams.values_list("wakes", flat=True).get()
     if team.wakes <= limits.WAKES_IN_A_ROW:
         return True
-    notice = gettext_noop(
+    notice = Phrase(
         "The members have woken each other %(count)s times in a row without finishing a task, "
-        "so their messages now wait. Send any message, or resume the team, to let them go on."
+        "so their messages now wait. Send any message, or resume the team, to let them go on.",
+        count=limits.WAKES_IN_A_ROW,
     )
-    post(team, PANEL.name, None, notice % {"count": limits.WAKES_IN_A_ROW})
+    post(team, PANEL.name, None, notice)
     queue_alert(f"{team.name}: the members keep waking each other", notice)
     return False
 

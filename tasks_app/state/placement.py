@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from django.conf import settings
-from django.utils.translation import gettext_noop
 
 from employees.models import Employee, Host, Profile
 from employees.runs.actions import account_of
 from employees.runs.queries import parked_accounts
+from jaw_web.phrase import Phrase, dumps
 from tasks_app.models import UNFINISHED, Member, Reason, Role, Stage, Task, Team, Why
 
 # What a fallback brings to a seat. The seat keeps its own access, instructions and limits.
@@ -35,8 +35,12 @@ def profile_with(member: Member, stand_in: dict[str, Any] | None = None, **chang
 
 
 def quota_why(runtime: str, until: datetime) -> Why:
-    text = gettext_noop("%(runtime)s has reached its usage limit. Work goes on by itself at %(time)s.")
-    return Why(Reason.QUOTA, text, runtime=runtime, time=f"{until.astimezone():%Y-%m-%d %H:%M %Z}")
+    text = Phrase(
+        "%(runtime)s has reached its usage limit. Work goes on by itself at %(time)s.",
+        runtime=runtime,
+        time=f"{until.astimezone():%Y-%m-%d %H:%M %Z}",
+    )
+    return Why(Reason.QUOTA, text)
 
 
 class Staffing:
@@ -84,7 +88,7 @@ class Staffing:
     def place(self, member: Member) -> Placement | Why:
         """Where and as whom the member would run now, or why it cannot."""
         if member.follows_employee and member.employee is None:
-            return Why(Reason.NO_MEMBER, gettext_noop("%(name)s has left the roster. Reassign the task."), name=member)
+            return Why(Reason.NO_MEMBER, Phrase("%(name)s has left the roster. Reassign the task.", name=member))
         own, stand_in = member.profile, self._stand_in(member)
         hosts = self.hosts_for(member)
         if not hosts:
@@ -93,32 +97,44 @@ class Staffing:
             return Placement(host, own)
         having = [host for host in hosts if own.runtime in host.runtimes]
         if stand_in and (host := self._ready_host(hosts, profile := profile_with(member, stand_in))):
+            runtimes = {"stand_in": profile.runtime, "runtime": own.runtime}
             if having:
-                text = gettext_noop("%(stand_in)s stood in: %(runtime)s was out of quota.")
+                why = Phrase("%(stand_in)s stood in: %(runtime)s was out of quota.", **runtimes)
             else:
-                text = gettext_noop("%(stand_in)s stood in: %(runtime)s was not installed.")
-            why = text % {"stand_in": profile.runtime, "runtime": own.runtime}
-            return Placement(host, profile, stand_in | {"why": why})
+                why = Phrase("%(stand_in)s stood in: %(runtime)s was not installed.", **runtimes)
+            return Placement(host, profile, stand_in | {"why": dumps(why)})
         if having:
             return quota_why(own.runtime, self.back_at(member))
         if settings.JAW_CLUSTER and member.host_pinned:
-            text = gettext_noop("%(name)s is pinned to the worker %(host)s, which lacks %(runtime)s. Install it there.")
-            return Why(Reason.RUNTIME_MISSING, text, name=member, host=member.host, runtime=own.runtime)
+            text = Phrase(
+                "%(name)s is pinned to the worker %(host)s, which lacks %(runtime)s. Install it there.",
+                name=member,
+                host=member.host,
+                runtime=own.runtime,
+            )
+            return Why(Reason.RUNTIME_MISSING, text)
         if settings.JAW_CLUSTER:
-            text = gettext_noop("No worker host has %(runtime)s. Install it on one, or start one that has it.")
-            return Why(Reason.RUNTIME_MISSING, text, runtime=own.runtime)
+            text = Phrase(
+                "No worker host has %(runtime)s. Install it on one, or start one that has it.", runtime=own.runtime
+            )
+            return Why(Reason.RUNTIME_MISSING, text)
         return Placement(hosts[0], own)  # it may be there by now; if not, the launch says how to install it
 
     def no_host(self, member: Member | None = None) -> Why:
         if not self.team.is_shared and self.team.host not in self.hosts:
-            text = gettext_noop(
-                "The team's repository is on %(host)s, where no worker runs. Start `jaw worker --name %(host)s` there."
+            text = Phrase(
+                "The team's repository is on %(host)s, where no worker runs. Start `jaw worker --name %(host)s` there.",
+                host=self.team.host,
             )
-            return Why(Reason.RETRY, text, host=self.team.host)
+            return Why(Reason.RETRY, text)
         if member and member.host_pinned:
-            text = gettext_noop("%(name)s is pinned to the worker %(host)s, which is lost. Start it again.")
-            return Why(Reason.RETRY, text, name=member, host=member.host)
-        return Why(Reason.RETRY, gettext_noop("No worker is running. Start `jaw worker`."))
+            text = Phrase(
+                "%(name)s is pinned to the worker %(host)s, which is lost. Start it again.",
+                name=member,
+                host=member.host,
+            )
+            return Why(Reason.RETRY, text)
+        return Why(Reason.RETRY, Phrase("No worker is running. Start `jaw worker`."))
 
     def back_at(self, member: Member) -> datetime:
         """When the first of a parked member's accounts comes back."""

@@ -7,11 +7,11 @@ from typing import NamedTuple, Self
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils.translation import gettext_noop
 
 from employees.models import Host
 from employees.runs.actions import account_of
 from jaw_web import limits
+from jaw_web.phrase import Phrase
 from tasks_app.models import (
     AUTHORING,
     CHECKING,
@@ -34,13 +34,13 @@ from tasks_app.state.placement import Placement, Staffing
 from tasks_app.state.task_queries import open_sync_task
 
 PARALLEL_CHECKS = 4
-PAUSED = Why(Reason.PAUSED, gettext_noop("The team is not running. Resume it to carry on."))
-NOBODY = Why(Reason.NO_MEMBER, gettext_noop("No member can take it. Spawn a worker, or address it to a member."))
-NO_ROOM = Why(Reason.QUEUED, gettext_noop("Waits for room: as many agents are running as the machine allows."))
-ALL_BUSY = Why(Reason.QUEUED, gettext_noop("Waits for a free member."))
-FOR_A_CLAIM = Why(Reason.QUEUED, gettext_noop("Waits for an external member to claim it."))
-FOR_A_CHECK_SLOT = Why(Reason.QUEUED, gettext_noop("Waits for its turn at the checks."))
-IN_MERGE_QUEUE = Why(Reason.QUEUED, gettext_noop("In the merge queue."))
+PAUSED = Why(Reason.PAUSED, Phrase("The team is not running. Resume it to carry on."))
+NOBODY = Why(Reason.NO_MEMBER, Phrase("No member can take it. Spawn a worker, or address it to a member."))
+NO_ROOM = Why(Reason.QUEUED, Phrase("Waits for room: as many agents are running as the machine allows."))
+ALL_BUSY = Why(Reason.QUEUED, Phrase("Waits for a free member."))
+FOR_A_CLAIM = Why(Reason.QUEUED, Phrase("Waits for an external member to claim it."))
+FOR_A_CHECK_SLOT = Why(Reason.QUEUED, Phrase("Waits for its turn at the checks."))
+IN_MERGE_QUEUE = Why(Reason.QUEUED, Phrase("In the merge queue."))
 
 
 class Waiting(NamedTuple):
@@ -83,8 +83,12 @@ class Readiness:
     def next_step(self, task: Waiting) -> MemberStart | CheckStart | Why:
         """Who or what can take the task now, or why nothing can."""
         if self.waits_for_sync(task):
-            text = gettext_noop("Waits for #%(id)s, which brings the team's work in line with %(target)s.")
-            return Why(Reason.TARGET_CONFLICT, text, id=self.sync_id, target=self.team.target)
+            text = Phrase(
+                "Waits for #%(id)s, which brings the team's work in line with %(target)s.",
+                id=self.sync_id,
+                target=self.team.target,
+            )
+            return Why(Reason.TARGET_CONFLICT, text)
         if task.stage in (Stage.MERGE, *CHECKING) and settings.JAW_CLUSTER and not self.staffing.hosts:
             return self.staffing.no_host()
         if task.stage == Stage.MERGE:
@@ -107,11 +111,11 @@ class Readiness:
         if self.team.over_budget:
             return SPENT
         if member.trouble and not named:
-            return Why.quoting(member.trouble_reason, member.trouble)
+            return Why(member.trouble_reason, member.trouble)
         if isinstance(placement := self._placement(member), Why):
             return placement
         if self.is_busy(member):
-            return Why(Reason.QUEUED, gettext_noop("Waits until %(name)s is free."), name=member)
+            return Why(Reason.QUEUED, Phrase("Waits until %(name)s is free.", name=member))
         return MemberStart(member, placement) if self.capacity.has_room(placement) else NO_ROOM
 
     def is_busy(self, member: Member) -> bool:
@@ -177,8 +181,10 @@ class Readiness:
     def _judge_start(self, task: Waiting) -> MemberStart | Why:
         judges = self.staffing.judges(task.stage, self.authors_of(task))
         if not judges:
-            text = gettext_noop("No reviewer can judge it at %(gate)s. Spawn one that did not write it.")
-            return Why(Reason.NO_MEMBER, text, gate=task.stage.upper())
+            text = Phrase(
+                "No reviewer can judge it at %(gate)s. Spawn one that did not write it.", gate=task.stage.upper()
+            )
+            return Why(Reason.NO_MEMBER, text)
         if task.stage == Stage.V2 and task.member_id and judges[1:]:
             author = self.staffing.members.get(task.member_id) or Member.objects.get(pk=task.member_id)
             judges = [each for each in judges if self._is_of_another_vendor(each, author)] or judges

@@ -42,7 +42,7 @@ def receipt_markdown(task: Task) -> str:
 def _gate_row(result: GateResult) -> list[str]:
     turn = result.turn
     judge = f"{result.by} ({_model(turn.run)})" if turn and turn.run and turn.run.is_agent else result.by
-    stand_in = f"{turn.stand_in['why']} " if turn and turn.stand_in else ""
+    stand_in = f"{turn.stand_in_reason} " if turn and turn.stand_in else ""
     outcome = OUTCOME_WORDS[Outcome(result.outcome)]
     return [str(result.get_gate_display()), outcome, result.commit[:10], judge, stand_in + result.text]
 
@@ -58,7 +58,7 @@ def _spend_rows(task: Task) -> list[list[str]]:
     runs = Run.objects.filter(Q(turn__task=task) | Q(turn__task__root=task), is_agent=True)
     by_seat: dict[tuple[str, str], list[Run]] = defaultdict(list)
     for run in runs.select_related("turn").defer("answer", "progress").order_by("id"):
-        stand_in = f". {run.turn.stand_in['why']}" if run.turn.stand_in else ""
+        stand_in = f". {run.turn.stand_in_reason}" if run.turn.stand_in else ""
         by_seat[run.agent, _model(run) + stand_in].append(run)
     rows = [[name, model, *_totals(its_runs)] for (name, model), its_runs in by_seat.items()]
     return [*rows, ["Total", "", *_totals([run for each in by_seat.values() for run in each])]] if rows[1:] else rows

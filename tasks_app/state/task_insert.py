@@ -88,14 +88,9 @@ def _start_blocked(tasks: list[Task], needs: list[list[Task]]) -> None:
             and unmet
             and (why := dependencies.dependency_obstacle(unmet)).reason == Reason.DEPENDENCY
         ):
-            task.status, task.reason, task.detail_text, task.detail_values = (
-                Status.BLOCKED,
-                why.reason,
-                why.text,
-                why.values,
-            )
+            task.status, task.reason, task.detail = Status.BLOCKED, why.reason, why.detail
             blocked.append(task)
-    update_all(blocked, ("status", "reason", "detail_text", "detail_values"))
+    update_all(blocked, ("status", "reason", "detail"))
 
 
 def _by_key(tasks: list[Task], drafts: Sequence[TaskDraft], named: set[int | str]) -> dict[str, Task]:

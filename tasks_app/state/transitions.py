@@ -8,11 +8,11 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.address import public_url
 from jaw_web.errors import NotFound, Refused
+from jaw_web.phrase import Phrase
 from tasks_app.models import (
     FINISHED,
     NO_REASON,
@@ -97,7 +97,7 @@ def update_blocking(tasks: Iterable[Task], by: Caller = PANEL) -> None:
         alike: dict[tuple[str, Why], list[Task]] = defaultdict(list)
         for task in batch:
             why = found.get(task.pk, NO_REASON)
-            if (task.reason, task.detail_values if task.reason else {}) != (why.reason, why.values):
+            if task.why != why:
                 alike[task.status, why].append(task)
         for (_status, why), group in alike.items():
             _move_all(group, Status.BLOCKED if why.reason else Status.PENDING, by, why, {})
@@ -122,7 +122,7 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
     _write(tasks, values)
     if was in (Status.IN_PROGRESS, Status.REVIEW):
         halt_turns(Turn.objects.filter(task__in=ids))
-    tasks_changed(tasks, by, to, why.english or values.get("stage", ""))
+    tasks_changed(tasks, by, to, why.detail or values.get("stage", ""))
     for task in tasks:
         _apply_consequences(task, was, newly_stuck=task.needs_owner and task.pk not in needed)
     if needed or values["needs_owner"]:
@@ -147,8 +147,7 @@ def _values(task: Task, to: Status, why: Why, by: Caller, changes: dict[str, Any
     values: dict[str, Any] = {
         "status": to,
         "reason": why.reason,
-        "detail_text": why.text,
-        "detail_values": why.values,
+        "detail": why.detail,
         "needs_owner": stuck or (to == Status.FAILED and why.reason not in (Reason.OVERRIDE, Reason.STOPPED)),
         "asks": None,
         "not_before": None,
@@ -185,11 +184,11 @@ def _apply_consequences(task: Task, was: str, *, newly_stuck: bool) -> None:
         _report_to_parent(task)
     elif newly_stuck or (task.status == Status.DONE and task.kind == TaskKind.GOAL):
         link = f"{public_url()}/teams/{task.team.name}/"
-        queue_alert(f"{task.team.name}: {task} is {task.status}", f"{task.why.english or task.result[:1000]}\n{link}")
+        queue_alert(f"{task.team.name}: {task} is {task.status}", f"{task.why.detail or task.result[:1000]}\n{link}")
 
 
 def cancel_for_parent(subtask: Task) -> None:
-    why = Why(Reason.PARENT_ENDED, gettext_noop("Its parent #%(id)s has ended."), id=subtask.parent_id)
+    why = Why(Reason.PARENT_ENDED, Phrase("Its parent #%(id)s has ended.", id=subtask.parent_id))
     move(subtask, Status.CANCELLED, why=why)
 
 
@@ -209,7 +208,7 @@ def _reopen_subtasks(task: Task) -> None:
 
 def _report_to_parent(task: Task) -> None:
     assert task.parent_id
-    outcome = task.result[:RESULT_IN_NOTE] if task.status == Status.DONE else task.why.english
+    outcome = task.result[:RESULT_IN_NOTE] if task.status == Status.DONE else task.why.detail
     text = f"#{task.pk} “{task.title}” is {task.status}.\n\n{outcome}".strip()
     urgent = task.status in (Status.FAILED, Status.BLOCKED)
     if task.status == Status.FAILED:  # what to do about it is for its leader to say

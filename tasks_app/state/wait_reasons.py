@@ -2,17 +2,17 @@
 
 from functools import cached_property
 
-from django.utils.translation import gettext_noop
-
+from jaw_web.phrase import Phrase
+from jaw_web.wording import translated
 from tasks_app.models import JUDGING, NO_REASON, Reason, Stage, Status, Task, Team, Why
 from tasks_app.state.readiness import Readiness, Waiting
 
-ABOUT_TO_START = Why(Reason.QUEUED, gettext_noop("Starts in a moment."))
+ABOUT_TO_START = Why(Reason.QUEUED, Phrase("Starts in a moment."))
 
 
 def unreachable_why(error: str) -> Why:
-    text = gettext_noop("The team's remote cannot be reached. Nothing is lost, and it is tried again. %(error)s")
-    return Why(Reason.RETRY, text, error=error)
+    text = Phrase("The team's remote cannot be reached. Nothing is lost, and it is tried again. %(error)s", error=error)
+    return Why(Reason.RETRY, text)
 
 
 class WaitReasons:
@@ -28,7 +28,7 @@ class WaitReasons:
     def why(self, task: Task) -> tuple[str, str]:
         """The reason's code and its sentence."""
         if task.status not in (Status.PENDING, Status.REVIEW):
-            return task.reason, task.detail
+            return task.reason, translated(task.detail)
         return self.why_waiting(*Waiting.of(task))
 
     def why_waiting(self, task_id: int, stage: str, member_id: int | None, parent_id: int | None) -> tuple[str, str]:
@@ -39,7 +39,7 @@ class WaitReasons:
         key = (stage, member_id, parent_id, under_way, authors, self.readiness.waits_for_sync(task))
         if key not in self._known:
             why = self._work_out(task, under_way)
-            self._known[key] = why.reason, why.sentence
+            self._known[key] = why.reason, translated(why.detail)
         return self._known[key]
 
     @cached_property

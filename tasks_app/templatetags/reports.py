@@ -4,6 +4,7 @@ import math
 
 from django import template
 from django.utils.text import capfirst
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from jaw_web.wording import translated
@@ -42,7 +43,7 @@ PARTICULARS = dict(Stage.choices) | {name: field.label for name, field in Settin
 
 @register.filter
 def humanised(name: str) -> str:
-    return translated(capfirst(name.replace("_", " ")))
+    return gettext(capfirst(name.replace("_", " ")))
 
 
 @register.filter

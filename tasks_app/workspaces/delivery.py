@@ -8,12 +8,12 @@ from asgiref.sync import async_to_sync
 from django.db.models import QuerySet
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.db import writing
 from jaw_web.errors import Invalid, Refused
 from jaw_web.live.waiting import wait_until
+from jaw_web.phrase import Phrase
 from tasks_app.git import InTheWay, Moved, Unreachable
 from tasks_app.models import Status, Task, Team
 from tasks_app.state.events import tasks_changed, team_changed
@@ -82,7 +82,7 @@ def _ship(caller: Caller, team: Team, target: str) -> Shipped:
             raise
         if target == team.target:
             level_with_target(branches, commit)
-    detail = gettext_noop("%(count)s tasks into %(target)s") % {"count": len(tasks), "target": target}
+    detail = Phrase("%(count)s tasks into %(target)s", count=len(tasks), target=target)
     with writing():
         team_changed(team, caller, "merged", detail)
     return Shipped(target, commit, len(tasks))

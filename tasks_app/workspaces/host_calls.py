@@ -11,12 +11,12 @@ from django.conf import settings
 from django.db import DatabaseError
 from django.db.models import Model
 from django.utils.module_loading import import_string
-from django.utils.translation import gettext as _
 
 from employees.models import Host
 from jaw_web.celery import app, nudge
 from jaw_web.db import writing
 from jaw_web.errors import Refused
+from jaw_web.phrase import Phrase
 from tasks_app.models import HostCall, Member
 from tasks_app.state.events import TASKS
 
@@ -27,9 +27,7 @@ Rest = ParamSpec("Rest")
 Result = TypeVar("Result")
 
 
-def on_its_host(
-    function: Callable[Concatenate[Member, Rest], Result],
-) -> Callable[Concatenate[Member, Rest], Result]:
+def on_its_host(function: Callable[Concatenate[Member, Rest], Result]) -> Callable[Concatenate[Member, Rest], Result]:
     """For a function of a member and other rows, which returns what JSON can hold. It must be safe to repeat."""
 
     @wraps(function)
@@ -90,6 +88,9 @@ def _outcome(call: HostCall, member: Member) -> dict[str, Any]:
         if outcome:
             return outcome
     raise Refused(
-        _("The worktree of %(name)s is on the worker %(host)s, which does not answer. Start it, and try again.")
-        % {"name": member, "host": call.host}
+        Phrase(
+            "The worktree of %(name)s is on the worker %(host)s, which does not answer. Start it, and try again.",
+            name=member,
+            host=call.host,
+        )
     )

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from django.utils.translation import gettext as _
-
 from jaw_web import limits
 from jaw_web.db import writing
 from jaw_web.live.publish import publish
+from jaw_web.phrase import Phrase
 from tasks_app.git import GitError, Moved, Repository, Unreachable
 from tasks_app.models import NO_REASON, Push, Status, Team
 from tasks_app.state.events import needs_changed
@@ -61,7 +60,7 @@ class GitOrigin:
         why = unreachable_why(trouble) if trouble else NO_REASON
         at_work = self.team.tasks.filter(status=Status.IN_PROGRESS).exclude(reason=why.reason)
         with writing():
-            cards = at_work.update(reason=why.reason, detail_text=why.text, detail_values=why.values)
+            cards = at_work.update(reason=why.reason, detail=why.detail)
             if team.exclude(remote_trouble=trouble).update(remote_trouble=trouble) or cards:
                 publish(self.team.topic, {"kind": "tasks"})
                 needs_changed()
@@ -96,13 +95,15 @@ class DatabaseOrigin:
         pack = self.mirror().pack(new) if new else None
         if pack and len(pack) > LARGEST_PACK_BYTES:
             raise GitError(
-                _("A private repository in a cluster takes %(size)s MB at a time. Use a team with a remote for this.")
-                % {"size": LARGEST_PACK_BYTES // limits.MB}
+                Phrase(
+                    "A private repository in a cluster takes %(size)s MB at a time. Use a team with a remote for this.",
+                    size=LARGEST_PACK_BYTES // limits.MB,
+                )
             )
         with writing():
             tip = self.team.pushes.filter(branch=branch).order_by("id").values_list("commit", flat=True).last()
             if (tip or None) != old:
-                raise Moved(_("The branch %(branch)s has moved meanwhile. Try again.") % {"branch": branch})
+                raise Moved(Phrase("The branch %(branch)s has moved meanwhile. Try again.", branch=branch))
             Push.objects.create(team=self.team, branch=branch, commit=new or "", pack=pack)
 
 

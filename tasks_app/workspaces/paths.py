@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from django.conf import settings
-from django.utils.translation import gettext as _
 
 from employees.keeper.rules import ALWAYS_WRITABLE
 from employees.models import Employee
 from employees.runs.environment import SHARED_STORES
 from employees.runtimes.registry import login_folders
 from jaw_web.errors import Invalid
+from jaw_web.phrase import Phrase
 from tasks_app.git import Checkout, Repository, Unreachable, Worktree, find_checkout
 from tasks_app.models import Member, Task, Team
 
@@ -48,7 +48,9 @@ def artifacts_folder(task: Task) -> Path:
 def users_checkout(folder: Path) -> Checkout | None:
     """The checkout around a folder that the user names. An agent can write its worktree's `.git`, so never that."""
     if folder.resolve().is_relative_to(Path(settings.JAW_HOME) / "work"):
-        raise Invalid(_("That folder is an agent's worktree. Go to your own checkout, or name the team with --team."))
+        raise Invalid(
+            Phrase("That folder is an agent's worktree. Go to your own checkout, or name the team with --team.")
+        )
     return find_checkout(folder)
 
 
@@ -60,7 +62,7 @@ def checkout_of(team: Team) -> Path | None:
 def local_repository(team: Team) -> Repository:
     """That of a team that is not shared. Go through `branches_of`, which serves every team."""
     if settings.JAW_CLUSTER and team.host != settings.JAW_HOST_NAME:
-        raise Unreachable(_("The repository of %(team)s is on the host %(host)s.") % {"team": team, "host": team.host})
+        raise Unreachable(Phrase("The repository of %(team)s is on the host %(host)s.", team=team, host=team.host))
     return Repository(team.repo) if team.repo else Repository.create_private(private_folder(team))
 
 

@@ -2,9 +2,9 @@
 
 from django.db.models import Q
 from django.utils.text import slugify
-from django.utils.translation import gettext as _
 
 from jaw_web.db import writing
+from jaw_web.phrase import Phrase
 from tasks_app.git import GitError, Moved, Repository
 from tasks_app.models import Member, Task, Team, Turn
 from tasks_app.workspaces.locks import git_lock
@@ -26,7 +26,7 @@ class TeamBranches:
         if tip := self.tip(branch):
             return tip
         raise GitError(
-            _("The branch “%(branch)s” is gone. Restore it, or change the team's target.") % {"branch": branch}
+            Phrase("The branch “%(branch)s” is gone. Restore it, or change the team's target.", branch=branch)
         )
 
     def resolve(self, revision: str) -> str:
@@ -110,7 +110,7 @@ class SharedTeamBranches(TeamBranches):
 
     def _push(self, branch: str, new: str | None, old: str | None) -> None:
         if self._turn and not Turn.objects.filter(Q(open=True) | Q(unsaved=True), pk=self._turn.pk).exists():
-            raise Moved(_("The task was taken from this worker while it was lost."))
+            raise Moved(Phrase("The task was taken from this worker while it was lost."))
         self._origin.push(branch, new, old)
         self.repository.set_branches({branch: new})
 

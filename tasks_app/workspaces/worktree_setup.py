@@ -4,10 +4,9 @@ import hashlib
 import shlex
 from pathlib import Path
 
-from django.utils.translation import gettext_noop
-
 from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
+from jaw_web.phrase import Phrase
 from tasks_app.git import Repository, Worktree
 from tasks_app.models import Member, Team
 from tasks_app.state.messages import post
@@ -32,9 +31,11 @@ def switch(branches: TeamBranches, member: Member, commit: str) -> Worktree:
     worktree = worktree_in(branches.repository, member_folder(member))
     if rescued := worktree.switch(commit, wipe_ignored=team.is_scratch):
         branch = branches.rescue(member, rescued)
-        text = gettext_noop("The worktree of %(name)s had unsaved edits. They are on `%(branch)s`.")
         with writing():
-            post(team, PANEL.name, None, text % {"name": member.name, "branch": branch})
+            text = Phrase(
+                "The worktree of %(name)s had unsaved edits. They are on `%(branch)s`.", name=member.name, branch=branch
+            )
+            post(team, PANEL.name, None, text)
     report_submodule_edits(worktree, member)
     copy_files(team, worktree)
     return worktree

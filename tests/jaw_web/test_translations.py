@@ -1,3 +1,4 @@
+import copy
 import gettext
 import os
 import re
@@ -9,15 +10,21 @@ import pytest
 from django.utils import translation
 
 from employees.runtimes.registry import RUNTIMES
+from jaw_web.db import writing
+from jaw_web.errors import Refused
+from jaw_web.phrase import Phrase, dumps, joined, loads
+from jaw_web.templatetags.ui import catalogued
 from jaw_web.wording import code_word, translated
-from tasks_app.git.branches import UNCOMMITTED
-from tasks_app.models import Reason, Status, Why
+from tasks_app.models import Message, Status, Team
 from tasks_app.team_templates import list_templates
 from tasks_app.templatetags.reports import humanised
 from tests.support.programs import CHECKOUT
 
 COMPILED = "jaw_web/locale/ko/LC_MESSAGES/django.mo"
 HANGUL = re.compile("[가-힣]")
+UNCOMMITTED = (
+    "%(branch)s is checked out in %(folder)s, and uncommitted work is in the way: %(files)s. Commit, stash or move it."
+)
 NOT_INSTALLED = "%(runtime)s is not installed. %(hint)s Or choose another runtime. Then retry."
 
 
@@ -64,12 +71,12 @@ def test_the_runtimes_hints_and_the_built_in_templates_are_translated(korean):
     hints = [hint for runtime in RUNTIMES.values() for hint in (runtime.install_hint, runtime.login_hint) if hint]
     templates = list_templates()
     labels = [humanised(name) for template in templates for name in template.variables]
-    shown = [*map(translated, hints), *(translated(template.description) for template in templates), *labels]
+    shown = [*map(translated, hints), *(catalogued(template.description) for template in templates), *labels]
     assert [text for text in shown if not HANGUL.search(text)] == []
 
 
 def test_a_stored_sentence_is_translated_around_its_values(korean):
-    stored = UNCOMMITTED % {"branch": "main", "folder": "/내 프로젝트", "files": "100%.txt, Done"}
+    stored = loads(dumps(Phrase(UNCOMMITTED, branch="main", folder="/내 프로젝트", files="100%.txt, Done")))
     assert translated(stored) == (
         "main 브랜치가 체크아웃된 /내 프로젝트의 커밋하지 않은 파일이 병합을 막고 있습니다: 100%.txt, Done. "
         "커밋하거나 스태시하거나 옮기세요."
@@ -78,21 +85,37 @@ def test_a_stored_sentence_is_translated_around_its_values(korean):
         assert translated(stored) == stored
 
 
-def test_a_reason_reads_the_same_from_its_values_and_from_its_stored_english(korean):
-    why = Why(Reason.RUNTIME_MISSING, NOT_INSTALLED, runtime="codex", hint=RUNTIMES["codex"].install_hint)
-    assert "`npm install -g @openai/codex` 명령으로 설치하세요." in why.sentence
-    assert not HANGUL.search(why.english)
-    assert translated(f"worker-1: {why.english}") == f"worker-1: {why.sentence}"
+@pytest.mark.django_db
+def test_a_phrase_within_a_phrase_survives_an_exception_a_copy_and_the_database(korean):
+    why = Phrase(NOT_INSTALLED, runtime="codex", hint=RUNTIMES["codex"].install_hint)
+    with writing():
+        Message.objects.create(team=Team.objects.create(), body=joined(": ", "100%", copy.deepcopy(str(Refused(why)))))
+    stored = Message.objects.values_list("body", flat=True).get()
+    assert stored == f"100%: {why}" and not HANGUL.search(stored)
+    assert translated(stored) == f"100%: {translated(why)}"
+    assert "`npm install -g @openai/codex` 명령으로 설치하세요." in translated(why)
 
 
-@pytest.mark.parametrize("text", ["", "3 of 4 tests fail: 100%", "%(name)s gave no", "a: " * 5000, "테스트 실패"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "3 of 4 tests fail: 100%",
+        "%(name)s gave no",
+        "a: " * 5000,
+        "테스트 실패",
+        "Done",
+        dumps(Phrase("Done")),
+        "\x1e{",
+    ],
+)
 def test_other_text_is_left_alone(korean, text):
-    assert translated(text) == text
+    assert translated(loads(dumps(text))) == text
 
 
 def test_what_an_agent_asks_is_not_translated(korean):
-    why = Why(Reason.QUESTION, "%(name)s asks: %(question)s", name="Review", question="Run `codex login`.")
-    assert why.sentence == "Review의 질문: Run `codex login`."
+    asks = Phrase("%(name)s asks: %(question)s", name="Review", question="Run `codex login`.")
+    assert translated(asks) == "Review의 질문: Run `codex login`."
 
 
 def test_a_status_in_a_sentence_is_its_label_in_korean_and_its_code_in_english():

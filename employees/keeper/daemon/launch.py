@@ -6,7 +6,6 @@ import sys
 
 from employees.keeper.daemon.signals import signal
 from employees.keeper.daemon.wire import Order
-from jaw_web.gettext_noop import gettext_noop
 
 if sys.platform == "linux":
     from employees.keeper.daemon import linux
@@ -24,8 +23,7 @@ def launch(order: Order, streams: tuple[int, int, int]) -> int:
         raise NotLaunched("launch_failed", "The command is empty.")
     program = find_program(order.argv[0], order.env.get("PATH", os.defpath), order.cwd)
     if program is None:
-        text = gettext_noop("The program %(program)s was not found.")
-        raise NotLaunched("missing_binary", text % {"program": order.argv[0]})
+        raise NotLaunched(" ".join(["missing_binary", *order.argv[0].split()]), "")
     complaints, complain = os.pipe()  # closed by a successful exec
     pid = os.fork()
     if pid == 0:

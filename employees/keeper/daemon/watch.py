@@ -9,10 +9,7 @@ from employees.keeper.daemon import awake, wire
 from employees.keeper.daemon.launch import launch
 from employees.keeper.daemon.processes import Ending, descendants
 from employees.keeper.daemon.signals import signal
-from jaw_web.gettext_noop import gettext_noop
 
-TIMED_OUT = gettext_noop("The run reached its time limit of %(seconds)s s.")
-FELL_SILENT = gettext_noop("The run printed nothing for %(seconds)s s.")
 CHUNK_BYTES = 65536
 LINGER_SECONDS = 0.1  # lets a `tee` behind the command pass on the last of its output
 TICK_SECONDS = 0.1
@@ -70,9 +67,9 @@ class Watch:
             now = time.monotonic()
             deadline, silent_at = self.began + order.time_limit, self.last_heard + order.silence_limit
             if now >= deadline:
-                self._conclude("timeout", TIMED_OUT % {"seconds": f"{order.time_limit:g}"})
+                self._conclude(f"timeout {order.time_limit:g}", "")
             elif now >= silent_at:
-                self._conclude("silence", FELL_SILENT % {"seconds": f"{order.silence_limit:g}"})
+                self._conclude(f"silence {order.silence_limit:g}", "")
             elif now >= inhibit_at:
                 awake.keep_awake(awake.inhibitor())
                 inhibit_at = NEVER

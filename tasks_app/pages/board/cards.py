@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from jaw_web.phrase import Phrase
 from jaw_web.templatetags.ui import ago, unmarked
 from jaw_web.wording import translated
 from tasks_app.models import Gate, GateResult, Member, Reason, Stage, Status, Task, TaskKind, Team, Turn
@@ -89,7 +90,7 @@ def _why(task: Task, reasons: WaitReasons) -> str:
     if reason == Reason.APPROVAL:
         return _("The plan needs approval") if task.stage == Stage.PLAN else str(Reason.APPROVAL.label)
     if reason == Reason.ERROR:
-        detail = translated(task.detail_values.get("error", detail))
+        detail = translated(task.detail.values.get("error", detail)) if isinstance(task.detail, Phrase) else detail
     elif reason not in TOLD_IN_FULL:
         detail = detail.partition(". ")[0]
     if detail or reason:

@@ -3,9 +3,9 @@
 from collections.abc import Sized
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 
-from tasks_app.models import UNFINISHED, Member, Message, Reason, Status, Task, Team
+from tasks_app.models import UNFINISHED, Member, Message, Note, NoteKind, Reason, Status, Task, Team
 from tasks_app.pages.reports.stuck_tasks import StuckTasks, stuck_tasks
 from tasks_app.state.readiness import teams_without_a_worker
 
@@ -79,9 +79,11 @@ class Needs:
 def gather_needs() -> Needs:
     stranded = Count("tasks", filter=Q(tasks__status=Status.PENDING, tasks__member=None))
     stuck = stuck_tasks()
+    question = Note.objects.filter(task=OuterRef("pk"), kind=NoteKind.QUESTION).order_by("-pk").values("text")[:1]
+    tasks = waiting_tasks().select_related("team", "member").annotate(question=Subquery(question))
     return Needs(
         # Blocked before failed, so that no pile of failures hides a question.
-        tasks=list(waiting_tasks().select_related("team", "member").order_by("status", "-updated_at")[:SHOWN]),
+        tasks=list(tasks.order_by("status", "-updated_at")[:SHOWN]),
         messages=list(unread_messages().select_related("team")[:SHOWN]),
         budgets=list(teams_over_budget()[:SHOWN]),
         merges=list(teams_waiting_to_merge()[:SHOWN]),
