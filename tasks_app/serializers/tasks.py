@@ -1,14 +1,10 @@
 """Tasks as JSON, for the API and the MCP tools."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from typing import Any
 
-from django.db.models import QuerySet, TextField
-from django.db.models.functions import Cast
-from django.utils.translation import gettext
+from django.db.models import QuerySet
 from typing_extensions import TypedDict
 
 from jaw_web.api import timestamp
