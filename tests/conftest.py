@@ -2,6 +2,7 @@ import signal
 
 import pytest
 
+from jaw_web.db import writing
 from tests.support.browsers import browser, open_page, page  # noqa: F401
 from tests.support.panel import Panel
 from tests.support.repos import make_repo
@@ -95,3 +96,10 @@ def shared_panel(tmp_path_factory):
 @pytest.fixture
 def repo(tmp_path):
     return make_repo(tmp_path / "project")
+
+
+@pytest.fixture
+def writable_db(db):
+    """For a test that arranges rows directly, which is refused outside `writing()`."""
+    with writing():
+        yield

@@ -22,6 +22,7 @@ UNKNOWN_RESET = timedelta(minutes=15)
 STRAY_AFTER_SECONDS = 3600
 
 
+@writing()
 def request_stop(run: Run) -> None:
     """The row says it first, so that the stop outlives a crash; the run's own host sends the signal."""
     Run.objects.filter(pk=run.pk, status=RunStatus.RUNNING).update(stop_requested=True)

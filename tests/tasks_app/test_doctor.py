@@ -8,6 +8,7 @@ from employees.keeper import control
 from employees.models import Account
 from employees.roster.actions import add_employee
 from jaw_web.access.caller import OWNER
+from jaw_web.db import writing
 from tasks_app.doctor import examine
 from tests.support.programs import link_programs
 
@@ -43,7 +44,8 @@ def test_a_runtime_that_is_logged_out_says_how_to_log_in(programs):
 
 def test_quotas_and_bad_notification_urls_are_reported(programs, settings):
     settings.JAW_NOTIFY_URLS = ["nonsense://hunter2"]
-    Account.objects.create(name="claude", host="local", parked_until=timezone.now() + timedelta(hours=1))
+    with writing():
+        Account.objects.create(name="claude", host="local", parked_until=timezone.now() + timedelta(hours=1))
     found = findings()
     assert "claude is at its usage limit" in found["quota"].detail
     assert found["notifications"].ok is False

@@ -43,7 +43,8 @@ def test_a_released_data_folder_opens_whole_and_its_work_finishes(release, tmp_p
     assert bool(list(panel.home.glob("backups/*before-upgrade*"))) == (migrations != known_migrations())
     rows_now = row_ids(panel)
     assert {table: lost for table, ids in rows.items() if (lost := ids - rows_now.get(table, set()))} == {}
-    assert {path: cut_to(old, get(panel, path)) for path, old in answers.items()} == answers
+    for path, old in as_upgraded(answers, day).items():
+        assert cut_to(old, get(panel, path)) == old, path
     assert_every_page_opens(day, owner)
 
     finish(day)
@@ -87,7 +88,22 @@ def api_answers(day):
             paths.append(path := f"{team}/tasks/{task['id']}")
             for run_id in get(day.panel, path)["runs"]:
                 paths += [f"/runs/{run_id}", f"/runs/{run_id}/events"]
-    return {path: get(day.panel, path) for path in paths}
+    answers = {path: get(day.panel, path) for path in paths}
+    for answer in answers.values():
+        if "receipt" in answer:  # prose, made afresh from the gates beside it
+            del answer["receipt"]
+    return answers
+
+
+def as_upgraded(answers, day):
+    """The old answers, with the differences that the changelog announces."""
+    mistake, revert = day.task("reverted")["id"], day.task("revert")["id"]
+    path = f"/teams/history/tasks/{mistake}"
+    answers[path] |= {"status": "cancelled", "reason": "reverted", "detail": f"Reverted by #{revert}.", "verdict": None}
+    next(row for row in answers["/teams/history/export"] if row["id"] == mistake)["status"] = "cancelled"
+    counts = answers["/teams/history"]["tasks"]
+    counts |= {"done": counts["done"] - 1, "cancelled": counts["cancelled"] + 1}
+    return answers
 
 
 def cut_to(old, new):
@@ -132,11 +148,11 @@ def approve_until_ended(crew):
     for task in tasks:
         if task["reason"] == "approval":
             crew.team("tasks approve", task["id"])
-    return all(task["status"] in ("done", "failed") for task in tasks)
+    return all(task["status"] in ("done", "failed", "cancelled") for task in tasks)
 
 
 def assert_nothing_was_skipped_or_repeated(day):
-    assert [place for place in day.places if day.task(place)["status"] != "done"] == ["failed"]
+    assert [place for place in day.places if day.task(place)["status"] != "done"] == ["reverted", "failed"]
     for place in ("checks", "v1", "v2", "approval"):
         assert gates_of(day.task(place)) == ALL_GATES, place
     for place in ("merged-tree check", "merge queue"):

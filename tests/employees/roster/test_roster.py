@@ -133,7 +133,7 @@ def test_a_command_alone_makes_a_cli_employee_run_it():
     ]
 
 
-def test_in_a_cluster_the_default_runtime_is_a_workers(tmp_path, monkeypatch, settings):
+def test_in_a_cluster_the_default_runtime_is_a_workers(writable_db, tmp_path, monkeypatch, settings):
     (tmp_path / "codex").touch(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     team = create_team(OWNER, "shop", repo=None)

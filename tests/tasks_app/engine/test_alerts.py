@@ -39,7 +39,8 @@ def service(settings, monkeypatch):
 
 
 def test_nothing_is_stored_without_a_url(db):
-    queue_alert("Title", "Body")
+    with writing():
+        queue_alert("Title", "Body")
     assert not Alert.objects.exists()
 
 
@@ -47,14 +48,16 @@ def test_an_alert_goes_with_its_transaction(db, service):
     with pytest.raises(ZeroDivisionError), writing():
         queue_alert("Never happened", "")
         raise ZeroDivisionError
-    queue_alert("목표 완료", "<b>as text</b>")
+    with writing():
+        queue_alert("목표 완료", "<b>as text</b>")
     send_alerts()
     assert [(each["title"], each["message"]) for each in service.received] == [("목표 완료", "<b>as text</b>")]
     assert not Alert.objects.exists()
 
 
 def test_several_senders_send_each_alert_once(transactional_db, service):
-    Alert.objects.bulk_create(Alert(title=str(number), body="x") for number in range(12))
+    with writing():
+        Alert.objects.bulk_create(Alert(title=str(number), body="x") for number in range(12))
 
     def send(_):
         send_alerts()
@@ -67,13 +70,15 @@ def test_several_senders_send_each_alert_once(transactional_db, service):
 
 def test_a_failure_backs_off_up_to_a_cap(db, service, caplog):
     service.status = 500
-    queue_alert("Title", "Body")
+    with writing():
+        queue_alert("Title", "Body")
     minutes = []
     for _ in range(limits.RETRIES):
         send_alerts()
         send_alerts()
         minutes += [round((each.not_before - timezone.now()).total_seconds() / 60) for each in Alert.objects.all()]
-        Alert.objects.update(not_before=timezone.now())
+        with writing():
+            Alert.objects.update(not_before=timezone.now())
     assert minutes == [1, 2, 4, 8]
     assert len(service.received) == limits.RETRIES
     assert "Gave up" in caplog.text
@@ -81,7 +86,8 @@ def test_a_failure_backs_off_up_to_a_cap(db, service, caplog):
 
 def test_one_bad_url_neither_stops_nor_repeats_the_others(db, service, settings):
     settings.JAW_NOTIFY_URLS = ["nonsense://x", service.url]
-    queue_alert("Title", "Body")
+    with writing():
+        queue_alert("Title", "Body")
     send_alerts()
     assert (len(service.received), Alert.objects.count(), unusable_urls()) == (1, 0, [1])
 

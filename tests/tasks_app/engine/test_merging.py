@@ -193,6 +193,7 @@ def test_a_waiting_merge_never_takes_work_that_finished_after_it_was_asked_for(c
 
 
 def test_a_revert_that_conflicts_meets_every_gate(crew):
+    commit(crew.repo, {"f": "zero\n"})
     crew.seat("ann", f'if grep -qs "^<<<<<<<" f; then echo resolved > f; else {OBEDIENT}; fi')
     first = crew.settled(crew.add("echo one > f"))
     crew.settled(crew.add("echo two > f"))

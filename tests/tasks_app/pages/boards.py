@@ -6,26 +6,21 @@ from itertools import pairwise
 from django.utils import timezone
 
 from employees.models import Run
-from jaw_web.db import writing
 from tasks_app.models import AuditEntry, Dependency, Member, Message, Task, Team, Turn
 
 
-@writing()
 def add_team(name="shop", **fields):
     return Team.objects.create(name=name, key=name, slug=name, host="local", target="main", private=True, **fields)
 
 
-@writing()
 def add_member(team, name, **fields):
     return Member.objects.create(team=team, name=name, key=name.lower(), **{"runtime": "claude"} | fields)
 
 
-@writing()
 def add_task(team, title="A task", **fields):
     return Task.objects.create(team=team, title=title, created_by="user", author=fields.get("member"), **fields)
 
 
-@writing()
 def add_run(member, task=None, *, days_ago=0, seconds=60, purpose="work", **fields):
     started = timezone.now() - timedelta(days=days_ago)
     run = Run.objects.create(
@@ -43,7 +38,6 @@ def add_run(member, task=None, *, days_ago=0, seconds=60, purpose="work", **fiel
     return Turn.objects.create(team=member.team, member=member, task=task, run=run, purpose=purpose, slot=0, open=False)
 
 
-@writing()
 def fill(team, member, count):
     """As many each of chained, failed and done tasks, of messages and of audit entries."""
 

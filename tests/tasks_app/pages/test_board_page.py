@@ -10,7 +10,7 @@ from tasks_app.models import Dependency, GateResult, Member, Reason, Status, Tas
 
 
 @pytest.fixture
-def team(db):
+def team(writable_db):
     return Team.objects.create(name="Shop", key="shop", slug="shop", target="main")
 
 

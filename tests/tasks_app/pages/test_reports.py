@@ -17,7 +17,7 @@ from tasks_app.pages.reports.track_record import track_record
 from tasks_app.pages.reports.usage import usage_over
 from tests.tasks_app.pages.boards import add_member, add_run, add_task, add_team, fill
 
-pytestmark = pytest.mark.django_db
+pytestmark = pytest.mark.usefixtures("writable_db")
 
 
 @pytest.fixture

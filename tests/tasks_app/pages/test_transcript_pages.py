@@ -10,7 +10,7 @@ from jaw_web.templatetags.ui import compact, safe_markdown, usd
 
 
 @pytest.fixture
-def run(db):
+def run(writable_db):
     return Run.objects.create(agent="Ann", runtime="claude", keeper_pid=1, keeper_started=0)
 
 
