@@ -49,6 +49,9 @@ def whole(task: Task) -> str:
         "subtasks": task["subtasks"],
         "branch": task["branch"],
         "commit": task["commit"],
+        "merged as": task["merged_commit"],
+        "delivered to": task["delivery"] and task["delivery"]["branch"],
+        "pull request": task["delivery"] and task["delivery"]["url"],
         "verdict": task["verdict"],
         "artifacts": task["artifacts"],
         "runs": task["runs"],
@@ -61,6 +64,7 @@ def whole(task: Task) -> str:
         section("Plan", task["plan"]),
         section("Notes", "\n".join(f"{each['by']} ({each['kind']}): {each['text']}" for each in task["notes"])),
         section("Result", task["result"]),
+        section("Commit message", task["message"] if task["files"] else ""),
         section("Files", files(task)),
         section("Gates", table(gates)),
         next_step(task),
@@ -79,5 +83,6 @@ def next_step(task: Task) -> str:
     if task["reason"] == "question":
         return f"Answer with: {do('reply')} TEXT"
     if task["reason"] == "approval":
-        return f"Approve with: {do('approve')}\nOr send it back: {do('reject')} --reason TEXT"
+        shown = f" --commit {task['version'][:10]}" if task["version"] else ""
+        return f"Approve with: {do('approve')}{shown}\nOr send it back: {do('reject')} --reason TEXT"
     return f"Try again with: {do('retry')}" if task["status"] == "failed" else ""

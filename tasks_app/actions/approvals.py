@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
-from jaw_web.errors import Forbidden, Refused
+from jaw_web.errors import Forbidden, Invalid, Refused
 from jaw_web.names import clean_text
 from jaw_web.wording import code_word
 from tasks_app.models import Gate, Outcome, Reason, Stage, Status, Task
@@ -12,12 +12,16 @@ from tasks_app.state import gates, permissions
 from tasks_app.state.gate_passes import GATE_OF_STAGE
 from tasks_app.state.transitions import move, reload_task
 
+SHORTEST_ID = 7
+
 
 @writing()
 def approve(caller: Caller, task: Task, commit: str | None = None) -> Task:
-    """`commit` is the one that the caller was shown, so that a stale button approves nothing unseen."""
+    """`commit` is the task's `version` as the caller was shown it, so that nothing unseen is approved."""
     task = _awaiting(caller, task)
-    if commit and task.stage == Stage.APPROVAL and not task.commit.startswith(commit):
+    if commit and len(commit := commit.strip().lower()) < SHORTEST_ID:
+        raise Invalid(_("Give at least %(count)s characters of the commit.") % {"count": SHORTEST_ID})
+    if commit and not task.version.startswith(commit):
         raise Refused(_("Task #%(id)s has changed since you looked. Read the new change first.") % {"id": task.pk})
     if task.stage == Stage.PLAN:
         gates.record(task, Gate.PLAN, Outcome.PASS, caller.name, task.plan)

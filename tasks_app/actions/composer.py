@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from asgiref.sync import async_to_sync
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
@@ -14,14 +15,15 @@ from jaw_web.access.caller import Caller
 from jaw_web.errors import Invalid
 from jaw_web.names import name_key, no_such
 from jaw_web.pages import whole_number
-from tasks_app.actions import task_create, tasks, team_lifecycle
+from jaw_web.wording import translated
+from tasks_app.actions import shipping, task_create, tasks, team_lifecycle
 from tasks_app.actions.approvals import approve
 from tasks_app.actions.inbox import broadcast
-from tasks_app.models import Member, Task, Team
+from tasks_app.models import Member, Shipment, Task, Team
+from tasks_app.state.dependencies import listed
 from tasks_app.state.task_draft import TaskDraft, title_and_description
 from tasks_app.state.task_queries import get_task
 from tasks_app.state.team_queries import members_of, top_leader
-from tasks_app.workspaces.delivery import merge_into_target
 
 if TYPE_CHECKING:
     from django.utils.functional import _StrOrPromise
@@ -107,9 +109,22 @@ def _resume(caller: Caller, team: Team) -> str:
 
 
 def _merge(caller: Caller, team: Team) -> str:
-    shipped = merge_into_target(caller, team)
-    text = ngettext("Merged %(count)d task into %(target)s.", "Merged %(count)d tasks into %(target)s.", shipped.tasks)
-    return text % {"count": shipped.tasks, "target": shipped.target}
+    return merge_report(shipping.request_merge(caller, team))
+
+
+def merge_report(shipment: Shipment) -> str:
+    """For a page, which waits only for a quick check."""
+    shipped = async_to_sync(shipping.outcome_of)(shipment, shipping.QUICK_CHECK_SECONDS)
+    if shipped is None:
+        return _("The check runs first. The merge goes ahead by itself if it passes.")
+    count = len(shipped.task_ids)
+    text = ngettext("Merged %(count)d task into %(target)s.", "Merged %(count)d tasks into %(target)s.", count)
+    sentences = [text % {"count": count, "target": shipped.branch}, translated(shipped.note)]
+    if shipped.needed:
+        sentences.append(_("That includes %(tasks)s, which the others need.") % {"tasks": listed(shipped.needed)})
+    if shipped.left_out:
+        sentences.append(_("Left out for now: %(tasks)s.") % {"tasks": listed(shipped.left_out)})
+    return " ".join(filter(None, sentences))
 
 
 TEAM_ACTIONS = {"pause": _pause, "resume": _resume, "merge": _merge}

@@ -12,6 +12,7 @@ from jaw_web.errors import Refused
 from jaw_web.names import one_of
 from jaw_web.phrase import Phrase
 from jaw_web.wording import code_word
+from tasks_app.actions.shipping import set_message
 from tasks_app.actions.worktrees import collect
 from tasks_app.models import Dependency, NoteKind, Reason, Status, Task, Why
 from tasks_app.state import dependencies, gates
@@ -24,7 +25,7 @@ from tasks_app.state.transitions import WAITS_ON_TASKS, add_note, move, put_back
 BRIEFING_FIELDS = {"title", "description", "dod"}
 
 
-def update(caller: Caller, task: Task, *, status: str | None = None, **given: Any) -> Task:
+def update(caller: Caller, task: Task, *, status: str | None = None, message: str | None = None, **given: Any) -> Task:
     """`given` are title, description, dod, priority, result, depends_on and agent (empty for anyone)."""
     caller.require_owner(_("override a task"))
     forced = Status(one_of(status, Status.values, what=_("status"))) if status is not None else None
@@ -33,7 +34,10 @@ def update(caller: Caller, task: Task, *, status: str | None = None, **given: An
         work = collect(task.member, task, None)
         with writing():
             Task.objects.filter(pk=task.pk, status=Status.IN_PROGRESS).update(**work, updated_at=timezone.now())
-    return _update(caller, task, forced, **given)
+    with writing():
+        if message is not None:
+            set_message(caller, task, message)
+        return _update(caller, task, forced, **given)
 
 
 @writing()
@@ -94,7 +98,7 @@ def _force(caller: Caller, task: Task, status: Status) -> None:
     if status == task.status:
         return
     why = Why(Reason.OVERRIDE, Phrase("%(name)s set it to %(status)s by hand.", name=caller.name, status=status))
-    # The rules let a done task reopen only if it landed nothing, so it starts over.
+    # The rules let a done task be reopened this way only if it landed nothing, so it starts over.
     anew: dict[str, Any] = {"base": "", "commit": "", "shipped": False} if task.status == Status.DONE else {}
     match status:
         case Status.DONE:

@@ -1,26 +1,60 @@
 """Taking a finished task back."""
 
+from contextlib import suppress
+
 from django.utils.translation import gettext as _
 
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
+from tasks_app.git import Repository
 from tasks_app.models import Task
 from tasks_app.state import reverts
+from tasks_app.state.landings import is_unmerged
 from tasks_app.state.transitions import reload_task
+from tasks_app.workspaces.commit_messages import written_message
+from tasks_app.workspaces.discarding import discard
 from tasks_app.workspaces.locks import git_lock
-from tasks_app.workspaces.team_branches import branches_of
+from tasks_app.workspaces.target_sync import TargetConflict, sync_target
+from tasks_app.workspaces.team_branches import TeamBranches, branches_of
 
 
 def revert(caller: Caller, task: Task) -> Task:
-    """A task of its own, so that what remains is checked before it lands, and a conflict gets an author."""
+    """Unmerged work is discarded. For merged work it returns a new task, which takes the change back."""
     caller.require_owner(_("revert a task"))
-    task = reload_task(task)
-    reverts.require_revertible(task)
+    reverts.require_revertible(reload_task(task))
     branches = branches_of(task.team)
     with git_lock(task.team):
-        repository, base = branches.repository, branches.require(task.team.integration)
-    undone = repository.merge(base, task.candidate_onto, base=task.candidate)
-    commit = repository.commit_tree(undone.tree, [base], reverts.title_for(task))
+        with suppress(TargetConflict):  # taking this task back may be what ends the conflict
+            sync_target(branches, task.member)
+        reverts.require_revertible(task := reload_task(task))
+        return discard(branches, task, caller) if is_unmerged(task) else _add_revert(branches, caller, task)
+
+
+def _add_revert(branches: TeamBranches, caller: Caller, task: Task) -> Task:
+    """A task of its own, so that what remains is checked before it lands, and a conflict gets an author."""
+    repository, base = branches.repository, branches.require(task.team.integration)
+    tree, conflicts = base, list[str]()
+    for old, new in reversed(_changes_of(repository, task)):
+        undone = repository.apply(tree, new, old)
+        tree, conflicts = undone.tree, [*conflicts, *undone.conflicts]
+    message = _revert_message(repository, task)
+    commit = repository.commit_tree(tree, [base], message or reverts.title_for(task))
     branches.pin_commit(commit)
     with writing():
-        return reverts.add_revert(caller, reload_task(task), base, commit, conflicts=bool(undone.conflicts))
+        return reverts.add_revert(caller, reload_task(task), base, commit, conflicts=conflicts, message=message)
+
+
+def _changes_of(repository: Repository, task: Task) -> list[tuple[str, str]]:
+    """Its landings are exact. Once git has collected those, its commit on the target serves."""
+    landings = list(task.landings.values_list("onto", "commit"))
+    if task.merged_commit and not all(repository.has_commit(commit) for _onto, commit in landings):
+        return [(repository.parents_of(task.merged_commit)[0], task.merged_commit)]
+    return landings
+
+
+def _revert_message(repository: Repository, task: Task) -> str:
+    """As git words it."""
+    if task.merged_commit and repository.has_commit(task.merged_commit):
+        return f'Revert "{repository.subjects(task.merged_commit, 1)[0]}"\n\nThis reverts commit {task.merged_commit}.'
+    subject = written_message(task).partition("\n")[0]
+    return subject and f'Revert "{subject}"'

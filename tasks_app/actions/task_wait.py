@@ -16,6 +16,7 @@ from tasks_app.models import (
     FINISHED,
     ON_A_TIMER,
     ON_ITS_WAY,
+    TAKEN_BACK,
     Note,
     NoteKind,
     Reason,
@@ -92,7 +93,7 @@ def _at_rest(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
         if activity.anywhere:
             return None
         unfinished = [status for status in Status if status not in (Status.DONE, Status.BACKLOG)]
-        undone = team.tasks.filter(status__in=unfinished).exclude(reason=Reason.REVERTED)
+        undone = team.tasks.filter(status__in=unfinished).exclude(reason__in=TAKEN_BACK)
         return Waited(at_rest=True, all_done=not undone.exists())
     tasks = list(existing_tasks(team, ids).values() if ids else team.tasks.filter(parent=turn.task_id if turn else 0))
     needed = turn and turn.task_id and _subtask_notes(turn).filter(urgent=True).exists()

@@ -17,9 +17,9 @@ from tasks_app.state.gate_passes import required_stages
 from tasks_app.state.placement import Staffing
 from tasks_app.state.team_queries import find_member
 from tasks_app.workspaces import task_commits, worktree_setup
-from tasks_app.workspaces.delivery import merge_as_user
 from tasks_app.workspaces.host_calls import on_its_host
 from tasks_app.workspaces.locks import git_lock, worktree_lock
+from tasks_app.workspaces.merging import merge_commit_as_user
 from tasks_app.workspaces.paths import has_worktree, member_folder, worktree_in
 from tasks_app.workspaces.target_sync import sync_target
 from tasks_app.workspaces.team_branches import branches_of
@@ -84,7 +84,9 @@ def collect(member: Member, task: Task, commit: str | None) -> dict[str, str]:
         branches.place(task.branch, commit)
         if task.root_id is None:
             sync_target(branches, member)
-        return task_commits.Work(branches.repository.merge_base(commit, branches.base_of(task)), commit).columns
+        base = branches.repository.merge_base(commit, branches.base_of(task))
+        message = branches.repository.message_of(commit) if commit != base else ""
+        return task_commits.Work(base, commit, message=message).columns
 
 
 @on_its_host
@@ -134,7 +136,7 @@ def merge_member(caller: Caller, member: Member, target: str) -> str:
     team = member.team
     with git_lock(team):
         message = f"Merge the worktree of {member.name}\n\nUnverified: merged by hand, past the gates."
-        merged = merge_as_user(branches_of(team), commit, target or team.target, message)
+        merged = merge_commit_as_user(branches_of(team), commit, target or team.target, message)
     with writing():
         team_changed(team, caller, "worktree merged", f"{member.name} into {target}, unverified")
     return merged

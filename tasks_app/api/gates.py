@@ -1,4 +1,5 @@
 from ninja import Router
+from pydantic import Field
 
 from jaw_web.api import Body, Id, Request
 from tasks_app.actions import approvals, task_revert
@@ -9,14 +10,21 @@ from tasks_app.serializers.tasks import TaskJson, task_json
 router = Router(tags=["Gates"])
 
 
+class Approval(Body):
+    commit: str | None = Field(None, description="The task's `version` as you read it. A newer one is refused.")
+
+
 class Rejection(Body):
     reason: str
 
 
+AS_IT_IS = Approval(commit=None)
+
+
 @router.post("/teams/{team}/tasks/{id}/approve", response=TaskJson)
-async def approve(request: Request, team: str, id: Id) -> TaskJson:
+async def approve(request: Request, team: str, id: Id, body: Approval = AS_IT_IS) -> TaskJson:
     """Approves a plan, or gives the owner's approval to a finished change."""
-    return await once_merged(lambda: approvals.approve(request.auth, find_task(request, team, id)))
+    return await once_merged(lambda: approvals.approve(request.auth, find_task(request, team, id), body.commit))
 
 
 @router.post("/teams/{team}/tasks/{id}/reject", response=TaskJson)
@@ -27,5 +35,5 @@ def reject(request: Request, team: str, id: Id, body: Rejection) -> TaskJson:
 
 @router.post("/teams/{team}/tasks/{id}/revert", response=TaskJson)
 async def revert(request: Request, team: str, id: Id) -> TaskJson:
-    """Answers with the new task that takes this one out of the integration branch."""
+    """Discards unmerged work, and answers with the task. For merged work, the answer is a new task that reverts it."""
     return await once_merged(lambda: task_revert.revert(request.auth, find_task(request, team, id)))

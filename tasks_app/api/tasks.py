@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from jaw_web.api import Body, Id, Request, Seconds, json_response
 from jaw_web.names import one_of
 from jaw_web.shapes import taking
-from tasks_app.actions import task_claim, task_import, task_override
+from tasks_app.actions import task_claim, task_import, task_override, task_reply
 from tasks_app.actions import tasks as task_actions
 from tasks_app.actions.task_create import create_tasks
 from tasks_app.actions.task_wait import awaited_tasks, once_merged, wait_for_tasks
@@ -36,6 +36,7 @@ class NewTask(Body):
 class Override(Body):
     status: str | None = None
     result: str | None = None
+    message: str | None = None
 
 
 class Claim(Body):
@@ -126,8 +127,8 @@ def cancel_task(request: Request, team: str, id: Id) -> TaskJson:
 
 @router.post("/teams/{team}/tasks/{id}/reply", response=TaskJson)
 def reply_to_task(request: Request, team: str, id: Id, body: Reply) -> TaskJson:
-    """Answers a question, follows up, or comments on a line. For a finished task, the answer is a new linked task."""
-    return task_json(task_actions.reply(request.auth, find_task(request, team, id), **body.given()))
+    """Answers, corrects, or comments on a line. Once the task is merged, the answer is a new linked task."""
+    return task_json(task_reply.reply(request.auth, find_task(request, team, id), **body.given()))
 
 
 @router.get("/teams/{team}/tasks/{id}/wait", response=TaskWait)

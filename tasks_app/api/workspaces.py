@@ -1,13 +1,17 @@
+from collections.abc import Callable
+
+from asgiref.sync import sync_to_async
 from ninja import Router
+from pydantic import Field
 
 from jaw_web import limits
-from jaw_web.api import Body, Id, Request
+from jaw_web.api import LONGEST_WAIT, Body, Id, Request
 from jaw_web.errors import Invalid
-from tasks_app.actions import worktrees
+from tasks_app.actions import shipping, worktrees
 from tasks_app.api.tasks import find_task
-from tasks_app.models import Member
+from tasks_app.models import Member, Shipment
 from tasks_app.state.team_queries import calling_member, get_member, get_team
-from tasks_app.workspaces import delivery
+from tasks_app.workspaces.diffs import span_of
 from tasks_app.workspaces.team_branches import repository_with
 
 router = Router(tags=["Git"])
@@ -31,10 +35,16 @@ class MemberMerge(MemberChoice, Merge):
     pass
 
 
+class TeamMerge(Merge):
+    ids: list[Id] | None = Field(None, description="Without them, every finished task that can go.")
+    message: str | None = Field(None, description="The commit message, when one task is merged.")
+
+
 class Delivery(Body):
     branch: str | None = None
     push: bool = False
     pr: bool = False
+    message: str | None = None
 
 
 @router.post("/teams/{team}/workspace/setup")
@@ -59,25 +69,57 @@ def merge_workspace(request: Request, team: str, body: MemberMerge) -> dict[str,
 
 
 @router.post("/teams/{team}/merge")
-def merge_team(request: Request, team: str, body: Merge) -> dict[str, object]:
-    """Brings the integration branch into the target."""
-    shipped = delivery.merge_into_target(request.auth, get_team(request.auth, team), body.target)
-    return {"target": shipped.target, "commit": shipped.commit, "tasks": shipped.tasks}
+async def merge_team(request: Request, team: str, body: TeamMerge) -> dict[str, object]:
+    """Puts each task on the target as one commit. If those files were never checked, it waits for the check."""
+
+    def ask() -> Shipment:
+        found = get_team(request.auth, team)
+        return shipping.request_merge(request.auth, found, body.ids or (), target=body.target, message=body.message)
+
+    shipped = await _shipped(ask)
+    counted = {"target": shipped.branch, "tasks": len(shipped.task_ids), "left_out": shipped.left_out}
+    return counted | _shipped_json(shipped)
+
+
+@router.delete("/teams/{team}/merge")
+def call_off_merge(request: Request, team: str) -> dict[str, object]:
+    """Calls off the merge that is waiting."""
+    found = get_team(request.auth, team)
+    shipping.call_off(request.auth, found)
+    return {"team": found.name}
 
 
 @router.post("/teams/{team}/tasks/{id}/deliver")
-def deliver_task(request: Request, team: str, id: Id, body: Delivery) -> dict[str, object]:
-    """Puts one finished task or goal on a new branch off the target."""
-    delivered = delivery.deliver(request.auth, find_task(request, team, id), **body.given())
-    return {"branch": delivered.branch, "commit": delivered.commit, "url": delivered.url or None}
+async def deliver_task(request: Request, team: str, id: Id, body: Delivery) -> dict[str, object]:
+    """Puts a finished task or goal, with the unmerged tasks that it needs, on a branch of its own."""
+    shipped = await _shipped(
+        lambda: shipping.request_delivery(request.auth, find_task(request, team, id), **body.given())
+    )
+    return {"branch": shipped.branch, "url": shipped.url or None} | _shipped_json(shipped)
 
 
 @router.get("/teams/{team}/tasks/{id}/diff")
 def task_diff(request: Request, team: str, id: Id) -> dict[str, object]:
     task = find_task(request, team, id)
-    changed = task.base and task.commit and task.has_change
-    patch = repository_with(task).patch(task.base, task.commit, limit=PATCH_BYTES) if changed else ""
-    return {"id": task.pk, "base": task.base or None, "commit": task.commit or None, "patch": patch}
+    span = span_of(task)
+    patch = repository_with(task).patch(*span, limit=PATCH_BYTES) if span else ""
+    return {
+        "id": task.pk,
+        "base": span[0] if span else task.base or None,
+        "commit": task.commit or None,
+        "patch": patch,
+    }
+
+
+async def _shipped(ask: Callable[[], Shipment]) -> shipping.Shipped:
+    shipment = await sync_to_async(ask)()
+    while (shipped := await shipping.outcome_of(shipment, LONGEST_WAIT)) is None:
+        pass
+    return shipped
+
+
+def _shipped_json(shipped: shipping.Shipped) -> dict[str, object]:
+    return {"commit": shipped.commit, "ids": shipped.task_ids, "needed": shipped.needed, "note": shipped.note or None}
 
 
 def _member(request: Request, team: str, agent: str | None) -> Member:

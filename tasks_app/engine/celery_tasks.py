@@ -4,9 +4,9 @@ from functools import partial
 
 from employees.runs.actions import prune_logs
 from jaw_web.celery import app
-from tasks_app.engine import merge_queue, scheduler, turn_advance
+from tasks_app.engine import merge_queue, scheduler, shipping, turn_advance
 from tasks_app.state import alerts
-from tasks_app.workspaces import cleanup, delivery, host_calls
+from tasks_app.workspaces import cleanup, host_calls
 from tasks_app.workspaces.locks import one_at_a_time
 
 
@@ -36,8 +36,8 @@ def merge(team_id: int) -> None:
 
 
 @app.task
-def ship(team_id: int) -> None:
-    one_at_a_time(("ship", team_id), partial(delivery.merge_if_wanted, team_id))
+def ship(shipment_id: int) -> None:
+    one_at_a_time(("ship", shipment_id), partial(shipping.advance, shipment_id))
 
 
 @app.task

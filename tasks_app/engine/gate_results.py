@@ -5,7 +5,7 @@ from employees.runs.environment import denial_hint
 from employees.runs.markers import read_verdict
 from employees.runtimes.base import Trouble
 from jaw_web.phrase import Phrase
-from tasks_app.models import CheckedTree, Gate, GateResult, Outcome, Purpose, Stage, Status, Task, Turn
+from tasks_app.models import CheckedTree, Gate, GateResult, Outcome, Purpose, Stage, Status, Task, Team, Turn
 from tasks_app.state import escalation, gates
 from tasks_app.state.gate_passes import GATE_OF_STAGE
 from tasks_app.state.transitions import move
@@ -24,14 +24,19 @@ def output_of(run: Run) -> str:
     return f"{cut}{run.answer[-OUTPUT_CHARACTERS:]}".strip()
 
 
-def handle_check_result(turn: Turn, task: Task, run: Run, tree: str) -> None:
-    passed = run.status == RunStatus.FINISHED
-    CheckedTree.objects.update_or_create(team=task.team, tree=tree, defaults={"passed": passed})
-    output = output_of(run)
+def record_checked_tree(team: Team, tree: str, run: Run) -> str:
+    """Returns the check's output, with what explains a failure."""
+    passed, output = run.status == RunStatus.FINISHED, output_of(run)
     if not passed:
-        output = (
-            f"`{task.team.check_command}` exited with {run.exit_code}.\n\n{output}\n\n{denial_hint(output)}".strip()
-        )
+        output = f"`{team.check_command}` exited with {run.exit_code}.\n\n{output}\n\n{denial_hint(output)}".strip()
+    CheckedTree.objects.update_or_create(
+        team=team, tree=tree, defaults={"passed": passed, "output": "" if passed else output}
+    )
+    return output
+
+
+def handle_check_result(turn: Turn, task: Task, run: Run, tree: str) -> None:
+    passed, output = run.status == RunStatus.FINISHED, record_checked_tree(task.team, tree, run)
     if turn.purpose == Purpose.BASE_CHECK:
         return_for_failed_checks(task, base_fails=not passed)
     elif turn.purpose == Purpose.MERGE_CHECK and passed:

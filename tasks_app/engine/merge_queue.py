@@ -11,8 +11,9 @@ from tasks_app.models import Gate, Outcome, Reason, Stage, Status, Task, TaskKin
 from tasks_app.state import gates
 from tasks_app.state.readiness import Readiness, Waiting
 from tasks_app.state.transitions import move, reload_task
+from tasks_app.workspaces.commit_messages import written_message
+from tasks_app.workspaces.diffs import export_artifacts
 from tasks_app.workspaces.locks import git_lock
-from tasks_app.workspaces.paths import artifacts_folder
 from tasks_app.workspaces.target_sync import TargetConflict, is_rewritten, sync_target
 from tasks_app.workspaces.task_commits import fork_point
 from tasks_app.workspaces.team_branches import TeamBranches, branches_of
@@ -69,7 +70,7 @@ def _merge(branches: TeamBranches, task: Task) -> None:
         return _resubmit(branches, task, tip)
     if team.is_scratch and task.root_id is None:
         if task.has_change:
-            repository.export(task.commit, artifacts_folder(task))
+            export_artifacts(repository, task)
         return _finish(task)
     if not task.has_change:
         return _finish(task)
@@ -107,7 +108,7 @@ def _build_candidate(branches: TeamBranches, task: Task, onto: str) -> bool:
         _finish(task)
         return False
     author = task.author or task.member
-    message = f"{task.title}\n\n{task.result[:4000]}\n\nJaw-Task: {task.pk}"
+    message = f"{written_message(task) or task.title}\n\nJaw-Task: {task.pk}"
     candidate = repository.commit_tree(merged.tree, parents, message, author=author.name if author else None)
     branches.pin_commit(candidate)
     _update(task, candidate=candidate, candidate_onto=onto)
@@ -119,8 +120,8 @@ def _land(branches: TeamBranches, task: Task, onto: str) -> None:
         if not gates.begin_landing(_unchanged(task)):
             return
     try:
-        if task.resolves:  # after a rewrite, its commit does not descend from the branch
-            branches.pin_commit(onto)
+        if task.resolves and not branches.repository.is_ancestor(onto, task.candidate):  # the target was rewritten
+            branches.keep_reachable(onto)
         branches.advance(task.bound_for, task.candidate, onto)
     except GitError as error:
         if not isinstance(error, Unreachable) and branches.tip(task.bound_for) != task.candidate:

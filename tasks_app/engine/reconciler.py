@@ -19,9 +19,22 @@ from jaw_web.live.publish import publish
 from tasks_app.engine.lost_workers import HeartbeatMonitor, rejoin_cluster
 from tasks_app.engine.stuck_subtasks import wake_leaders_of_stuck_subtasks
 from tasks_app.engine.turn_advance import follower
-from tasks_app.models import ON_A_TIMER, Alert, Member, Message, Status, Task, Team, Turn
+from tasks_app.models import (
+    ON_A_TIMER,
+    OPEN_SHIPMENT_STATES,
+    Alert,
+    Member,
+    Message,
+    Shipment,
+    ShipmentState,
+    Status,
+    Task,
+    Team,
+    Turn,
+)
 from tasks_app.state import gates
 from tasks_app.state.events import TASKS, wake_scheduler
+from tasks_app.state.shipments import wake_shipment
 from tasks_app.state.transitions import reload_task
 from tasks_app.state.turn_control import wake_turn
 from tasks_app.workspaces.cleanup import drop_mirrors
@@ -67,11 +80,16 @@ def schedule_teams() -> None:
         | Exists(Message.objects.filter(delivered_at=None, broadcast=False, member__removed=False, **own))
         | Exists(Member.objects.filter(brief_due=True, **own))
     )
-    teams = Team.objects.filter(has_work | Q(merge_wanted=True))
-    for team_id, host, merge_wanted in teams.values_list("pk", "host", "merge_wanted"):
+    for team_id in Team.objects.filter(has_work).values_list("pk", flat=True):
         wake_scheduler(team_id)
-        if merge_wanted:
-            nudge(f"{TASKS}.ship", team_id, host=host)
+
+
+def take_up_shipments() -> None:
+    for shipment in Shipment.objects.filter(state__in=OPEN_SHIPMENT_STATES).select_related("team"):
+        if shipment.state == ShipmentState.CHECKING:
+            wake_scheduler(shipment.team_id)
+        else:
+            wake_shipment(shipment)
 
 
 def send_due_alerts() -> None:
@@ -90,6 +108,7 @@ JOBS: Jobs = {
     take_up_turns: 2,
     end_waits: 1,
     schedule_teams: 4,
+    take_up_shipments: 4,
     wake_leaders_of_stuck_subtasks: 4,
     stop_strays: 10,
     send_due_alerts: 5,

@@ -17,6 +17,7 @@ from tasks_app.models import (
     Purpose,
     Reason,
     Role,
+    ShipmentState,
     Stage,
     Status,
     Task,
@@ -64,6 +65,7 @@ class SchedulerPass:
         stages = set(self._in_review().values_list("stage", flat=True).distinct())
         if Stage.MERGE in stages:
             nudge(f"{TASKS}.merge", self.team.pk, host=next(iter(self.readiness.staffing.hosts), None))
+        self._start_final_checks()
         if self.team.state != TeamState.ACTIVE:
             return
         if stages.intersection(CHECKING):
@@ -86,6 +88,14 @@ class SchedulerPass:
 
     def _in_review(self) -> QuerySet[Task]:
         return self.team.tasks.filter(IDLE, status=Status.REVIEW)
+
+    def _start_final_checks(self) -> None:
+        """First, and in a paused team too, since the owner is waiting for them."""
+        for shipment in self.team.shipments.filter(state=ShipmentState.CHECKING):
+            idle = all(turn.shipment_id != shipment.pk for turn in self.readiness.capacity.turns)
+            if idle and isinstance(step := self.readiness.check_start(), CheckStart):
+                about = {"purpose": Purpose.FINAL_CHECK, "shipment": shipment, "commit": shipment.commit_to_check}
+                self.readiness.capacity.open_turn(self.team, step.host, check_slot=step.slot, **about)
 
     def _start_checks(self) -> None:
         # The merge queue's check first, since every other merge waits for it.

@@ -7,7 +7,7 @@ from employees.runs.markers import read_ending
 from employees.runtimes.base import Trouble
 from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
-from tasks_app.engine import failures, gate_results, work_results
+from tasks_app.engine import failures, gate_results, shipping, work_results
 from tasks_app.engine.scheduler import wake_teams_without_room
 from tasks_app.engine.turn_snapshot import Snapshot, take_snapshot
 from tasks_app.git import GitError, Moved, Unreachable
@@ -68,7 +68,9 @@ def close(
         _close_deliveries(turn, turn.run)
     if turn.task_id is None:
         _release_claim(turn)
-    if not turn.halted:
+    if turn.shipment_id:
+        shipping.check_ended(turn, failure, tree)
+    elif not turn.halted:
         _act_on_outcome(turn, failure, snapshot, tree)
     elif turn.task:
         card_changed(reload_task(turn.task))
@@ -90,7 +92,10 @@ def note_crash(turn: Turn, error: Exception) -> None:
     close_deliveries(turn, heard=False)
     if turn.task_id is None:
         _release_claim(turn)
-    failures.kept_crashing(turn, error)
+    if turn.shipment_id:
+        shipping.check_ended(turn, error, "")
+    else:
+        failures.kept_crashing(turn, error)
     turns_changed(turn.team)
     wake_scheduler(turn.team_id)
 

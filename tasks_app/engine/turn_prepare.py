@@ -28,6 +28,7 @@ def prepare(turn: Turn, branches: TeamBranches) -> None:
         branches.obtain(turn.task.base, turn.task.commit, turn.task.candidate)
     if turn.member is None:
         turn.commit = checked_commit(turn)
+        branches.obtain(turn.commit)
         worktree.switch(turn.commit, discard=True)
         worktree_setup.copy_files(turn.team, worktree)
     elif turn.purpose == Purpose.SETUP:
@@ -58,7 +59,8 @@ def finish_setup(turn: Turn, repository: Repository) -> None:
 
 
 def checked_commit(turn: Turn) -> str:
-    assert turn.task
+    if turn.task is None:  # a shipment's turn is opened with its commit
+        return turn.commit
     if turn.purpose == Purpose.MERGE_CHECK:
         return turn.task.candidate
     return turn.task.base if turn.purpose == Purpose.BASE_CHECK else turn.task.commit

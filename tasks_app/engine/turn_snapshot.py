@@ -68,4 +68,4 @@ def take_snapshot(turn: Turn) -> Snapshot | None:
         if commit == before:
             return None
         branches.rescue(member, commit)
-        return Snapshot(turn, None, task_commits.Work(before, commit))
+        return Snapshot(turn, None, task_commits.Work(before, commit, message=worktree.commit_message()))

@@ -1,7 +1,7 @@
 """What becomes of a task when its author's run has come to its own end."""
 
 from employees.models import Run
-from employees.runs.markers import Ending, read_ending
+from employees.runs.markers import Ending, read_ending, split_marker
 from employees.runtimes.base import Trouble
 from employees.runtimes.registry import get_runtime
 from jaw_web.phrase import Phrase
@@ -16,6 +16,7 @@ NO_MARKER = Why(
     Reason.NO_MARKER,
     Phrase("The agent twice ended without saying whether it was done. Read its transcript, then reply or retry."),
 )
+SUMMARY_CHARACTERS = 1000
 ASK_FOR_MARKER = "Your last message had no end marker. Finish the task if you have not, and end as described below."
 
 
@@ -32,6 +33,7 @@ def work_ended(turn: Turn, task: Task, run: Run, conflicts: tuple[str, ...]) -> 
         said = task.result if said in task.result else f"{task.result}\n\n{said}".strip()
     if conflicts:
         leave_notice(task, conflict_notice(conflicts))
+    _keep_summary(turn, task, run)
     has_news = untold(turn).exists()
     if ending and not ending.done and not untold(turn).exclude(kind=NoteKind.SUBTASK).exists():
         escalation.ask_question(task, ending.text)
@@ -56,6 +58,12 @@ def _ending(turn: Turn, task: Task, run: Run) -> Ending | None:
     if turn.completed and (marked is None or marked.done):
         return Ending(True, task.result or (marked.text if marked else run.answer))
     return marked or (None if get_runtime(run.runtime).needs_marker else Ending(True, run.answer.strip()))
+
+
+def _keep_summary(turn: Turn, task: Task, run: Run) -> None:
+    _body, marker, summary = split_marker(run.answer)
+    if turn.purpose == Purpose.WORK and marker == "done" and summary:
+        Task.objects.filter(pk=task.pk).update(summary=summary[:SUMMARY_CHARACTERS])
 
 
 def _has_mail(turn: Turn) -> bool:

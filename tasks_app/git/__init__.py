@@ -4,6 +4,7 @@ from .checkout import Checkout, find_checkout
 from .diffs import Change
 from .errors import BadName, FileTooLarge, GitError, InTheWay, Moved, NoSuchFile, Unreachable
 from .history import Merged
+from .names import require_branch_name
 from .process import git_problem
 from .remotes import Heads, heads_of
 from .repository import Repository
@@ -26,4 +27,5 @@ __all__ = [
     "find_checkout",
     "git_problem",
     "heads_of",
+    "require_branch_name",
 ]

@@ -71,6 +71,10 @@ class Branches(History):
         for lock in (self.common_dir / "packed-refs.lock", *self.common_dir.glob("refs/**/*.lock")):
             _remove_if_stale(lock)
 
+    def delete_refs(self, prefix: str) -> None:
+        if commands := self.git("for-each-ref", "--format=delete %(refname)", prefix).stdout:
+            self.git.using(env=panel_identity())("update-ref", "--stdin", stdin=commands)
+
     def update_ref(self, *args: str) -> None:
         self.git.using(env=panel_identity())("update-ref", "-m", "jaw", *args)
 

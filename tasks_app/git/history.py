@@ -1,10 +1,13 @@
 """Commits: finding, relating, merging and making them. Nothing here touches a ref or a working tree."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import filterfalse
+from tempfile import TemporaryDirectory
 
 from .errors import BadName, GitError
+from .files import file_errors
 from .names import OBJECT_ID, object_id, readable
 from .store import Store, WorkingTree
 
@@ -80,6 +83,41 @@ class History(Store):
         if output.status and not conflicts:
             conflicts = ["."]  # a conflict between folder renames belongs to no file
         return Merged(tree, conflicts)
+
+    def apply(self, tree: str, old: str, new: str) -> Merged:
+        """A tree, or a commit's, with the change from the commit `old` to `new`."""
+        if self.tree_of(tree) == self.tree_of(old):
+            return Merged(self.tree_of(new), [])
+        return self.merge(tree, new, base=old)
+
+    def take_files(self, tree: str, source: str, paths: Collection[str]) -> str:
+        """The tree with these paths as `source` has them, or without them if it has not."""
+        if not paths:
+            return tree
+
+        def entries(holder: str) -> list[bytes]:
+            return self.git("ls-tree", "-r", "-z", "--full-tree", object_id(holder)).records
+
+        def is_taken(entry: bytes) -> bool:
+            return readable(entry.partition(b"\t")[2]) in paths
+
+        chosen = [*filterfalse(is_taken, entries(tree)), *filter(is_taken, entries(source))]
+        with file_errors(), TemporaryDirectory() as scratch:
+            git = self.git.using(env={"GIT_INDEX_FILE": f"{scratch}/index"})
+            git("update-index", "-z", "--index-info", stdin=b"".join(entry + b"\0" for entry in chosen))
+            return git("write-tree").text
+
+    def parents_of(self, commit: str) -> list[str]:
+        return self.git("rev-parse", f"{object_id(commit)}^@").text.split()
+
+    def message_of(self, commit: str) -> str:
+        options = ("--max-count=1", "--no-commit-header", "--format=%B")
+        return readable(self.git("rev-list", *options, object_id(commit), "--").stdout).strip()
+
+    def subjects(self, commit: str, count: int) -> list[str]:
+        """Of the latest commits that are no merges, newest first."""
+        options = (f"--max-count={count}", "--no-merges", "--no-commit-header", "--format=%s")
+        return readable(self.git("rev-list", *options, object_id(commit), "--").stdout).splitlines()
 
     def commit_tree(
         self, tree: str, parents: Sequence[str], message: str, *, author: str | None = None, as_user: bool = False

@@ -46,3 +46,8 @@ def inner_path(path: str) -> str:
 
 def readable(output: bytes) -> str:
     return output.decode(errors="replace")
+
+
+def require_branch_name(branch: str) -> str:
+    branch_ref(branch)
+    return branch

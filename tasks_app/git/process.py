@@ -24,7 +24,6 @@ OLDEST_GIT = (2, 38)  # merge-tree --write-tree
 LOCAL_SECONDS = 600
 
 _CONFIG = {
-    "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",
     "core.quotePath": "false",
     "core.filesRefLockTimeout": "2000",
@@ -53,6 +52,10 @@ def nul_joined(fields: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(field) + b"\0" for field in fields)
 
 
+def without_passwords(text: str) -> str:
+    return re.sub(r"://[^/@\s]+@", "://", text)
+
+
 @dataclass(frozen=True)
 class Output:
     status: int
@@ -76,7 +79,7 @@ class Output:
     def failure(self, command: str) -> GitError:
         lines = [re.sub(r"^(fatal|error): ", "", line) for line in self.stderr.splitlines()]
         cause = " ".join(line.strip() for line in lines if line and not line.startswith("hint:"))
-        cause = re.sub(r"://[^/@\s]+@", "://", cause)  # a URL may hold a password
+        cause = without_passwords(cause)
         return GitError(f"git {command} failed: {cause[-1000:] or f'exit status {self.status}'}")
 
 
@@ -88,9 +91,14 @@ class Runner:
     env: Mapping[str, str] = field(default_factory=dict)
     config: Mapping[str, str] = field(default_factory=dict)
     locks: tuple[int, ...] = ()  # git inherits them, so that they last while it does, should the panel be killed
+    hooks: bool = False
 
     def using(self, *, env: Mapping[str, str] | None = None, config: Mapping[str, str] | None = None) -> Self:
         return replace(self, env={**self.env, **(env or {})}, config={**self.config, **(config or {})})
+
+    def with_hooks(self) -> Self:
+        """Only in the user's own checkout. Their hooks call git too, and expect its usual patterns."""
+        return replace(self.using(env={"GIT_LITERAL_PATHSPECS": "0"}), hooks=True)
 
     def __call__(
         self, *args: str, stdin: bytes = b"", allow: Collection[int] = (), seconds: float = LOCAL_SECONDS
@@ -119,7 +127,7 @@ class Runner:
 
     @contextmanager
     def _start(self, args: tuple[str, ...]) -> Iterator["subprocess.Popen[bytes]"]:
-        config = _CONFIG | dict(self.config)
+        config = _CONFIG | ({} if self.hooks else {"core.hooksPath": os.devnull}) | dict(self.config)
         env = {**_ENVIRONMENT, **self.env, "GIT_CONFIG_COUNT": str(len(config))}
         for number, (key, value) in enumerate(config.items()):
             env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}

@@ -26,7 +26,7 @@ _ANSWERED = re.compile(r"\[(remote )?rejected\]|couldn't find remote ref|refusin
 
 @dataclass(frozen=True)
 class Heads:
-    branches: frozenset[str]
+    branches: dict[str, str]  # with their tips
     default: str | None
 
 
@@ -48,16 +48,29 @@ def _over_network(git: Runner, *args: str, seconds: float) -> str:
 
 def heads_of(url: str) -> Heads:
     """What a remote has, without fetching it."""
+    return _heads(Runner(Path("/")), url)
+
+
+def _heads(git: Runner, url: str) -> Heads:
     listing = ("ls-remote", "--symref", "--", _remote(url), "HEAD", "refs/heads/*")
-    text = _over_network(Runner(Path("/")), *listing, seconds=LISTING_SECONDS)
+    text = _over_network(git, *listing, seconds=LISTING_SECONDS)
     default = re.search(r"(?m)^ref: refs/heads/(.+)\tHEAD$", text)
-    return Heads(frozenset(re.findall(r"(?m)^\w+\trefs/heads/(.+)$", text)), default[1] if default else None)
+    tips = {name: tip for tip, name in re.findall(r"(?m)^(\w+)\trefs/heads/(.+)$", text)}
+    return Heads(tips, default[1] if default else None)
 
 
 class Remotes(Store):
     def remote_urls(self) -> dict[str, str]:
         """By the remotes' names."""
         return dict(re.findall(r"(?m)^(\S+)\t(.+) \(fetch\)", self.git("remote", "--verbose").text))
+
+    def heads_at(self, remote: str) -> Heads:
+        return _heads(self.git, remote)
+
+    def fetch_commits(self, remote: str, branch: str) -> None:
+        """Those of a remote's branch, without moving any ref here."""
+        options = ("--no-write-fetch-head", "--no-recurse-submodules", "--no-tags", "--no-prune", "--refmap=")
+        _over_network(self.git, "fetch", *options, "--", _remote(remote), branch_ref(branch), seconds=NETWORK_SECONDS)
 
     def fetch(
         self, url: str, patterns: Sequence[str], *, prune: bool = False, seconds: float = NETWORK_SECONDS
@@ -85,10 +98,8 @@ class Remotes(Store):
         ref = branch_ref(branch)
         lease = f"--force-with-lease={ref}:{object_id(expected) if expected else ''}"
         options = ("--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", lease)
-        if commit and (self.common_dir / "lfs/objects").is_dir() and shutil.which("git-lfs"):
-            # Normally the work of the pre-push hook. Without it the remote would hold pointers to nothing.
-            lfs_url = Path(url).as_uri() if url.startswith("/") else _remote(url)  # git-lfs takes no bare path
-            _over_network(self.git, "lfs", "push", lfs_url, object_id(commit), seconds=seconds)
+        if commit:
+            self.push_lfs(url, commit)
         refspec = f"{object_id(commit) if commit else ''}:{ref}"
         try:
             _over_network(self.git, "push", *options, "--", _remote(url), refspec, seconds=seconds)
@@ -96,6 +107,12 @@ class Remotes(Store):
             if _LOST_LEASE.search(str(error)):
                 raise Moved(f"The branch {branch} has moved on the remote. Fetch it, and try again.") from error
             raise
+
+    def push_lfs(self, url: str, commit: str) -> None:
+        """Normally the work of the pre-push hook. Without it the remote would hold pointers to nothing."""
+        if (self.common_dir / "lfs/objects").is_dir() and shutil.which("git-lfs"):
+            lfs_url = Path(url).as_uri() if url.startswith("/") else _remote(url)  # git-lfs takes no bare path
+            _over_network(self.git, "lfs", "push", lfs_url, object_id(commit), seconds=NETWORK_SECONDS)
 
     def pack(self, commit: str) -> bytes | None:
         """The objects of a commit that no branch here holds yet, for carrying by other means than a remote."""

@@ -2,16 +2,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
+from .as_user import AsUser
 from .branches import Branches
 from .diffs import Diffs
 from .files import delete, file_errors, locked
 from .process import Runner
-from .remotes import Remotes
 
 FIRST_FETCH_SECONDS = 3600
 
 
-class Repository(Branches, Diffs, Remotes):
+class Repository(Branches, Diffs, AsUser):
     """A checkout, a linked worktree or a bare repository. Constructing one starts no process."""
 
     @classmethod

@@ -1,13 +1,15 @@
-"""The .git that a run sees. The panel writes it, and never reads it."""
+"""The .git that a run sees. The panel writes it, and reads nothing of it but the last commit message."""
 
 import os
 import re
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from .files import create_below, delete, has_clear_way, is_folder, read
 from .history import PANEL_EMAIL, PANEL_NAME
+from .names import readable
 from .store import Store
 from .user_filters import Filters
 
@@ -16,6 +18,8 @@ _SHARED = re.compile(
     r"core\.(autocrlf|eol|excludesfile|filemode|ignorecase|precomposeunicode|symlinks)|filter\.lfs\.\w+"
     r"|extensions\.objectformat|user\.(name|email)"
 )
+MESSAGE_BYTES = 16_384
+_SCISSORS = "# ------------------------ >8 ------------------------"  # `git commit --verbose` puts the diff below it
 _BRANCH = "refs/heads/work"  # on a detached HEAD, `git switch -` fails and scripts find no branch name
 _DEFAULTS = {
     "core.repositoryformatversion": "1",
@@ -82,3 +86,14 @@ def _config_entry(key: str, value: str) -> str:
 
 def _quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+
+
+def last_commit_message(folder: Path) -> str:
+    """What the run last gave `git commit`. It is read as a plain file, since no git is ever run in this repository."""
+    name = ".git/COMMIT_EDITMSG"
+    if not has_clear_way(folder, name) or (folder / name).is_symlink() or not (folder / name).is_file():
+        return ""
+    with suppress(OSError), (folder / name).open("rb") as file:
+        text = readable(file.read(MESSAGE_BYTES)).replace("\0", "").partition(_SCISSORS)[0]
+        return re.sub(r"(?m)^#([ \t].*)?$\n?", "", text).strip()
+    return ""

@@ -61,6 +61,10 @@ class Worktree:
         """Whether it is ready for work. After an interrupted switch it is not."""
         return self.head is not None and files.is_folder(self.folder) and not self._switching.exists()
 
+    def commit_message(self) -> str:
+        """That of the last commit that a run made here since the last switch, if it made one."""
+        return throwaway.last_commit_message(self.folder)
+
     def switch(self, commit: str, *, wipe_ignored: bool = False, discard: bool = False) -> str | None:
         """Make the files equal to `commit`. Returns a commit of the unsaved edits, if there were any to rescue."""
         object_id(commit)

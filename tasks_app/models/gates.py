@@ -49,6 +49,7 @@ class CheckedTree(GuardedModel):
     team = models.ForeignKey(Team, models.CASCADE, related_name="checked_trees", db_index=False)
     tree = models.CharField(max_length=64)
     passed = models.BooleanField()
+    output = models.TextField(blank=True)  # of a failure
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "tree"], name="one_outcome_per_tree")]

@@ -1,3 +1,4 @@
+import hashlib
 from typing import Any
 
 from django.db import models
@@ -53,8 +54,10 @@ class Reason(models.TextChoices):
     OVERRIDE = "override", _("Set by hand")
     PARENT_ENDED = "parent_ended", _("Its parent ended")
     REVERTED = "reverted", _("Reverted")
+    DISCARDED = "discarded", _("Discarded")
 
 
+TAKEN_BACK = (Reason.REVERTED, Reason.DISCARDED)
 # A task that waits for one of these moves on with nobody's help.
 ON_A_TIMER = (Reason.QUOTA, Reason.RETRY, Reason.DISK_FULL)
 ON_ITS_WAY = ("", Reason.QUEUED, *ON_A_TIMER)
@@ -138,6 +141,9 @@ class Task(GuardedModel):
     plan = models.TextField(blank=True)
     plan_approved = models.BooleanField(default=False)
     result = models.TextField(blank=True)
+    summary = models.TextField(blank=True)  # the result in the author's one line
+    authors_message = models.TextField(blank=True)  # of the last commit that its author made
+    owners_message = models.TextField(blank=True)  # replaces the author's
     stage = models.CharField(max_length=16, choices=Stage, blank=True)
     rounds = models.PositiveIntegerField(default=0)  # attempts that a gate sent back
     round_limit_from = models.PositiveIntegerField(default=0)  # a retry grants a fresh set of rounds
@@ -145,7 +151,7 @@ class Task(GuardedModel):
     followed_up = models.BooleanField(default=False)  # it was done, but has news to see: its result is a first part
     asked_for_marker = models.BooleanField(default=False)
 
-    base = models.CharField(max_length=64, blank=True)  # the change is base..commit
+    base = models.CharField(max_length=64, blank=True)  # what has yet to land is base..commit
     commit = models.CharField(max_length=64, blank=True)
     generated_commit = models.CharField(max_length=64, blank=True)  # one that git wrote by itself, as for a revert
     candidate = models.CharField(max_length=64, blank=True)  # the squash commit; once done, the one that landed
@@ -154,6 +160,7 @@ class Task(GuardedModel):
     landing = models.BooleanField(default=False)  # the ref is being moved: too late to cancel
     forced = models.BooleanField(default=False)  # the owner's override, shown as unverified
     shipped = models.BooleanField(default=False)  # nothing of it waits to reach the target branch
+    merged_commit = models.CharField(max_length=64, blank=True)  # as which the panel put it on the target branch
     branch_pruned = models.BooleanField(default=False)
 
     request_id = models.CharField(max_length=64, blank=True)  # lets a caller repeat a dispatch that got no answer
@@ -217,6 +224,11 @@ class Task(GuardedModel):
     @property
     def only_reads(self) -> bool:
         return self.phase in (Phase.PLAN, Phase.AUDIT)
+
+    @property
+    def version(self) -> str:
+        """What an approval is for: the commit or, while a plan waits, a fingerprint of the plan."""
+        return hashlib.sha256(self.plan.encode()).hexdigest() if self.stage == Stage.PLAN else self.commit
 
     @property
     def has_change(self) -> bool:

@@ -33,6 +33,7 @@ class Team(GuardedModel):
     remote_trouble = PhraseField(blank=True, db_default="")  # why it could not be reached, until it can
     target = models.CharField(max_length=255)
     synced_target = models.CharField(max_length=64, blank=True)  # its last commit that integration is known to hold
+    next_integration = models.CharField(max_length=64, blank=True)  # where that branch has yet to be moved
 
     setup = models.TextField(blank=True)
     check_command = models.TextField(blank=True)
@@ -58,8 +59,6 @@ class Team(GuardedModel):
     spent_usd = models.FloatField(null=True, blank=True)  # of the runs that report a cost
 
     wakes = models.PositiveIntegerField(default=0)  # by agents' messages, since the last real progress
-    merge_wanted = models.BooleanField(default=False)  # into the target, as soon as nothing is in the way
-    merge_detail = PhraseField(blank=True)  # why that merge waits
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -96,6 +95,11 @@ class Team(GuardedModel):
     def pins_branch(self) -> str:
         """The branch whose history keeps a shared team's commits that are on no other."""
         return f"{self.branch_prefix}held"
+
+    @property
+    def kept_refs(self) -> str:
+        """Where a local repository keeps unmerged work that a rewrite of the target took off every branch."""
+        return f"refs/jaw/kept/{self.slug}/"
 
     @property
     def over_budget(self) -> bool:

@@ -14,6 +14,7 @@ class Purpose(models.TextChoices):
     PLAN = "plan", _("Plan")
     MESSAGE = "message", _("Messages")
     SETUP = "setup", _("Set-up")  # asked for by hand; every other turn runs the set-up when it needs to
+    FINAL_CHECK = "final_check", _("Checks before leaving")  # on the tree that a shipment merges or delivers
     # The rest have the value of the stage that they serve.
     AUDIT = "audit", _("Plan audit")
     V1 = "v1", _("V1 review")
@@ -25,7 +26,7 @@ class Purpose(models.TextChoices):
 
 AUTHORING = (Purpose.WORK, Purpose.PLAN)
 JUDGING = (Purpose.AUDIT, Purpose.V1, Purpose.V2)
-CHECKING = (Purpose.CHECKS, Purpose.BASE_CHECK, Purpose.MERGE_CHECK)
+CHECKING = (Purpose.CHECKS, Purpose.BASE_CHECK, Purpose.MERGE_CHECK, Purpose.FINAL_CHECK)
 
 
 class Turn(GuardedModel):
@@ -38,6 +39,7 @@ class Turn(GuardedModel):
     purpose = models.CharField(max_length=16, choices=Purpose)
     task = models.ForeignKey(Task, models.CASCADE, null=True, blank=True, related_name="turns")
     member = models.ForeignKey(Member, models.CASCADE, null=True, blank=True, related_name="turns")
+    shipment = models.ForeignKey("tasks_app.Shipment", models.CASCADE, null=True, blank=True, related_name="turns")
     check_slot = models.PositiveIntegerField(null=True, blank=True)  # the worktree of a check, which has no member
     host = models.CharField(max_length=255)
     slot = models.PositiveIntegerField()  # no two open turns on a host share one

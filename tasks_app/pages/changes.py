@@ -14,7 +14,7 @@ from jaw_web import limits
 from jaw_web.errors import Invalid
 from jaw_web.names import clean_text, name_key
 from jaw_web.pages import PageRequest, whole_number, with_toast
-from tasks_app.actions import tasks
+from tasks_app.actions import task_reply
 from tasks_app.git import Change
 from tasks_app.pages.board.buttons import find_task
 from tasks_app.workspaces import diffs
@@ -92,7 +92,7 @@ def comment(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     path, line = request.POST.get("path", ""), whole_number(request.POST.get("line"))
     if not path or line < 1:
         raise Invalid(_("A comment needs its file and line. Reload the page and try again."))
-    receiver = tasks.reply(request.caller, task, text, path=path, line=line)
+    receiver = task_reply.reply(request.caller, task, text, path=path, line=line)
     made = Comment.of(diffs.comments_on(task).latest("pk"))
     response = render(request, "workspaces/comment.html", {"task": task, "comment": made})
     sent = _("Sent to the author") if receiver.pk == task.pk else _("Sent as the follow-up task #%(id)s")

@@ -5,14 +5,14 @@ from django.urls import URLPattern, URLResolver, include, path
 from employees.roster import views as roster
 from employees.runs import views as runs
 from tasks_app.pages import changes, home, inbox, new_team, receipt, teams
-from tasks_app.pages.board import board, buttons, dialogs, pane
+from tasks_app.pages.board import board, buttons, dialogs, pane, shipping
 from tasks_app.pages.reports import views
 
 task_urls = [
     path("", pane.page, name="task"),
     path("pane/", pane.fragment, name="task-pane"),
     path("edit/", dialogs.edit, name="task-edit"),
-    path("deliver/", dialogs.deliver, name="task-deliver"),
+    path("deliver/", shipping.deliver, name="task-deliver"),
     path("reject/", dialogs.reject, name="task-reject"),
     path("do/<str:action>/", buttons.task_action, name="task-action"),
     path("changes/", changes.changes, name="task-changes"),
@@ -40,6 +40,8 @@ team_urls: list[URLPattern | URLResolver] = [
     path("", board.page, name="board"),
     path("columns/", board.columns, name="board-columns"),
     path("status/", board.status, name="board-status"),
+    path("merge/", shipping.merge, name="team-merge"),
+    path("shipments/<int:shipment_id>/call-off/", shipping.call_off, name="shipment-call-off"),
     path("boss/", home.boss, name="boss"),
     path("do/<str:action>/", buttons.team_action, name="team-action"),
     path("inbox/", inbox.inbox, name="team-inbox"),

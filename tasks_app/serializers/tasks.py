@@ -9,11 +9,12 @@ from typing_extensions import TypedDict
 
 from jaw_web.api import timestamp
 from jaw_web.shapes import showing
-from tasks_app.models import Dependency, Status, Task, Team
+from tasks_app.models import Delivery, Dependency, Status, Task, Team
 from tasks_app.state.gate_passes import verdict_label
 from tasks_app.state.receipt import receipt_markdown
 from tasks_app.state.task_draft import TASK_COLUMNS
 from tasks_app.state.wait_reasons import WaitReasons
+from tasks_app.workspaces.commit_messages import written_message
 from tasks_app.workspaces.diffs import artifacts_of, changed_paths
 
 
@@ -50,6 +51,13 @@ class NoteJson(TypedDict):
     line: int | None
 
 
+class DeliveryJson(TypedDict):
+    branch: str
+    commit: str
+    url: str | None
+    needed: list[int]
+
+
 class TaskDetailJson(TaskJson):
     phase: str
     plan: str
@@ -61,6 +69,10 @@ class TaskDetailJson(TaskJson):
     gates: list[GateJson]
     notes: list[NoteJson]
     verdict: str | None
+    version: str | None
+    message: str | None
+    merged_commit: str | None
+    delivery: DeliveryJson | None
     receipt: str
     files: list[str]
     artifacts: str | None
@@ -104,11 +116,24 @@ def task_detail_json(task: Task) -> TaskDetailJson:
         "gates": list(task.gates.values("gate", "outcome", "commit", "by", "text")),
         "notes": list(task.notes.values("kind", "by", "text", "path", "line")),
         "verdict": verdict_label(task) or None,
+        "version": task.version or None,
+        "message": written_message(task) or None,
+        "merged_commit": task.merged_commit or None,
+        "delivery": next(map(_delivery_json, Delivery.objects.filter(task=task)), None),
         "receipt": receipt_markdown(task),
         "files": files,
         "artifacts": str(artifacts_of(task)) if team.is_scratch and files else None,
         "created_at": timestamp(task.created_at),
         "finished_at": timestamp(task.finished_at),
+    }
+
+
+def _delivery_json(delivery: Delivery) -> DeliveryJson:
+    return {
+        "branch": delivery.branch,
+        "commit": delivery.commit,
+        "url": delivery.url or None,
+        "needed": delivery.carried,
     }
 
 

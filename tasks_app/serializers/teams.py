@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 from jaw_web.access.caller import Caller
 from jaw_web.shapes import showing, shown
 from tasks_app.models import Member, Status, Task, Team, Turn
+from tasks_app.state.shipments import merge_detail
 from tasks_app.state.team_queries import members_of
 from tasks_app.state.team_settings import SETTINGS
 
@@ -60,7 +61,7 @@ def team_json(team: Team, caller: Caller) -> TeamJson:
         **shown(SETTINGS, vars(team), caller),
         "spent_tokens": team.spent_tokens,
         "spent_usd": team.spent_usd,
-        "merge_detail": team.merge_detail or None,
+        "merge_detail": merge_detail(team) or None,
     }
 
 

@@ -6,7 +6,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from jaw_web.access.caller import PANEL, Caller
-from jaw_web.celery import nudge
 from jaw_web.errors import Forbidden
 from jaw_web.phrase import Phrase, joined
 from tasks_app.models import (
@@ -26,9 +25,9 @@ from tasks_app.models import (
     Why,
 )
 from tasks_app.state import escalation
-from tasks_app.state.events import TASKS
 from tasks_app.state.gate_passes import GATE_OF_STAGE, PLAN_STAGES, needs_plan, next_stage
-from tasks_app.state.messages import post
+from tasks_app.state.landings import is_unmerged, record_landing
+from tasks_app.state.shipments import merge_automatically, open_merge, wake_shipment
 from tasks_app.state.transitions import add_note, cancel_for_parent, change_state, move, reload_task, with_values
 
 FRESH_START: dict[str, Any] = {"retries": 0, "asked_for_marker": False, "followed_up": False}
@@ -74,24 +73,14 @@ def finish(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     if landed:
         text = Phrase("Merged into %(branch)s as %(commit)s.", branch=task.bound_for, commit=task.candidate[:10])
         record(task, Gate.MERGE, Outcome.PASS, PANEL.name, text)
-    waits_for_target = landed and task.parent_id is None
-    move(task, Status.DONE, by, shipped=not waits_for_target, **changes)
+        record_landing(task)
+    move(task, Status.DONE, by, shipped=not is_unmerged(task), **changes)
     if landed and task.kind == TaskKind.REVERT and task.follows:
         _mark_reverted(reload_task(task.follows), task)
-    if waits_for_target and task.team.auto_merge:
-        Team.objects.filter(pk=task.team_id).update(merge_wanted=True)
-    elif waits_for_target and task.team.merge_wanted and task.kind != TaskKind.SYNC:
-        Team.objects.filter(pk=task.team_id).update(merge_wanted=False, merge_detail="")
-        post(
-            task.team,
-            PANEL.name,
-            None,
-            Phrase(
-                "Your merge was still waiting when #%(id)s finished. Merge again if you want that one too.", id=task.pk
-            ),
-        )
-    if (waits_for_target and task.team.auto_merge) or task.kind == TaskKind.SYNC:
-        nudge(f"{TASKS}.ship", task.team_id, host=task.team.host)
+    if task.team.auto_merge and (not task.shipped or task.kind == TaskKind.SYNC):
+        merge_automatically(task.team)
+    elif task.kind == TaskKind.SYNC and (merge := open_merge(task.team)):
+        wake_shipment(merge)
     return task
 
 
@@ -178,6 +167,11 @@ def _mark_reverted(task: Task, revert: Task) -> None:
     if task.status != Status.DONE:
         return
     move(task, Status.CANCELLED, why=Why(Reason.REVERTED, Phrase("Reverted by #%(id)s.", id=revert.pk)))
+    restore_what_it_reverted(task)
+
+
+def restore_what_it_reverted(task: Task) -> None:
+    """For a task whose own change has been taken back."""
     earlier = task.follows if task.kind == TaskKind.REVERT else None
     if earlier and earlier.reason == Reason.REVERTED:
         move(earlier, Status.DONE)

@@ -96,7 +96,7 @@ class Readiness:
         if self.team.state != TeamState.ACTIVE:
             return PAUSED
         if task.stage in CHECKING:
-            return self._check_start()
+            return self.check_start()
         if task.stage in JUDGING:
             return self._judge_start(task)
         takers = self.staffing.takers(task.member_id, task.parent_id)
@@ -172,7 +172,7 @@ class Readiness:
             self._placements[member.pk] = self.staffing.place(member)
         return self._placements[member.pk]
 
-    def _check_start(self) -> CheckStart | Why:
+    def check_start(self) -> CheckStart | Why:
         in_use = {turn.check_slot for turn in self.capacity.turns if turn.team_id == self.team.pk}
         free = [slot for slot in range(PARALLEL_CHECKS if self.team.parallel_checks else 1) if slot not in in_use]
         hosts = list(self.staffing.hosts.values())

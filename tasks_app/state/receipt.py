@@ -6,7 +6,7 @@ from collections import defaultdict
 from django.db.models import Q
 
 from employees.models import Run
-from tasks_app.models import Gate, GateResult, Outcome, Status, Task
+from tasks_app.models import Delivery, Gate, GateResult, Outcome, Status, Task
 from tasks_app.state.gate_passes import verdict_label
 
 OUTCOME_WORDS = {Outcome.PASS: "passed", Outcome.FAIL: "failed", Outcome.ERROR: "could not verify"}
@@ -18,17 +18,21 @@ VERDICT_SENTENCES = {
 LONGEST_CELL = 200
 
 
-def receipt_markdown(task: Task) -> str:
+def receipt_markdown(task: Task, title: str = "") -> str:
+    """For a pull request, `title` replaces the task's own, which may be what the user typed to an agent."""
     gates = list(task.gates.select_related("turn__run"))
     standing = VERDICT_SENTENCES.get(verdict_label(task), f"Status: {task.status}.")
     if task.forced and task.status == Status.DONE:
         standing = "Unverified: the owner forced it past the gates."
-    commit = f" Commit `{task.commit[:10]}`." if task.commit else ""
-    parts = [f"## #{task.pk} {_cell(task.title, 500)}", f"**{standing}**{commit}", _quoted(task.result)]
+    parts = [
+        f"## #{task.pk} {_cell(title or task.title, 500)}",
+        f"**{standing}** {_whereabouts(task)}".strip(),
+        _quoted(task.result),
+    ]
     if task.dod:
         parts += ["### Definition of done", _quoted(task.dod)]
     if gates:
-        parts += ["### Gates", _table(["Gate", "Outcome", "Commit", "By", "Notes"], [*map(_gate_row, gates)])]
+        parts += ["### Gates", _table(["Gate", "Outcome", "Author's commit", "By", "Notes"], [*map(_gate_row, gates)])]
     if subtasks := list(task.descendants.select_related("member").prefetch_related("gates").order_by("id")):
         parts += [
             "### Subtasks",
@@ -37,6 +41,22 @@ def receipt_markdown(task: Task) -> str:
     if spend := _spend_rows(task):
         parts += ["### Members and spend", _table(["Member", "Model", "Runs", "Tokens", "Cost"], spend)]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _whereabouts(task: Task) -> str:
+    """The commit as which the change has left. Until then, the one that the gates judge."""
+    places = []
+    if task.merged_commit and task.shipped:
+        places.append(f"Commit `{task.merged_commit[:10]}` on `{task.team.target}`.")
+    if delivery := Delivery.objects.filter(task=task).first():
+        places.append(f"Commit `{delivery.commit[:10]}` on `{delivery.branch}`.")
+        if delivery.checked:
+            places.append("The check passed on that commit's files.")
+        if delivery.carried:
+            places.append(
+                f"The branch also carries the tasks {', '.join(map(str, delivery.carried))}, which this needs."
+            )
+    return " ".join(places) or (f"Commit `{task.commit[:10]}`." if task.commit else "")
 
 
 def _gate_row(result: GateResult) -> list[str]:

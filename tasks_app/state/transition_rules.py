@@ -8,6 +8,7 @@ from jaw_web.errors import Refused
 from jaw_web.wording import code_word
 from tasks_app.models import UNFINISHED, Gate, Reason, Stage, Status, Task
 from tasks_app.state.gate_passes import PLAN_STAGES, next_stage
+from tasks_app.state.landings import has_left, is_unmerged
 
 
 def require_allowed(before: Task, after: Task) -> None:
@@ -39,7 +40,7 @@ def review_is_at_a_gate(before: Task, after: Task) -> str | None:
 def nothing_reopens_under_an_ended_parent(before: Task, after: Task) -> str | None:
     reopens = before.is_finished and after.status not in (before.status, Status.FAILED, Status.CANCELLED)
     if reopens and before.parent_id and not Task.objects.get(pk=before.parent_id).takes_subtasks:
-        return _("Its parent #%(parent)s is no longer at work. Retry that, or reply to this task to start a new one.")
+        return _("Its parent #%(parent)s is no longer at work. Retry that, or reply to this task.")
     return None
 
 
@@ -74,9 +75,20 @@ def a_landing_is_seen_through(before: Task, after: Task) -> str | None:
 
 
 def a_landed_task_stays_done(before: Task, after: Task) -> str | None:
+    """Unless it is reverted, or goes on from what has landed. A discarded task's landings are deleted first."""
     leaves = before.status == Status.DONE != after.status
-    if leaves and before.candidate and after.reason != Reason.REVERTED:
-        return _("The change of #%(id)s has landed, so it cannot become %(to)s. Revert it, or reply to ask for more.")
+    if not leaves or after.reason == Reason.REVERTED or not before.landings.exists():
+        return None
+    goes_on = after.status in (Status.PENDING, Status.BLOCKED) and after.base == before.commit != ""
+    if goes_on and after.reason != Reason.OVERRIDE and not has_left(before):
+        return None
+    return _("The change of #%(id)s has landed, so it cannot become %(to)s. Revert it, or reply to ask for more.")
+
+
+def a_cancelled_task_leaves_nothing_behind(before: Task, after: Task) -> str | None:
+    cancels = after.status == Status.CANCELLED != before.status and after.reason != Reason.REVERTED
+    if cancels and before.submitted_at and is_unmerged(before):
+        return _("An earlier round of #%(id)s has landed. Discard the task to take that back too.")
     return None
 
 
@@ -91,6 +103,7 @@ def credit_stays_with_the_author(before: Task, after: Task) -> str | None:
 RULES: tuple[Callable[[Task, Task], str | None], ...] = (
     a_landing_is_seen_through,
     a_landed_task_stays_done,
+    a_cancelled_task_leaves_nothing_behind,
     only_a_pending_task_starts,
     review_is_at_a_gate,
     nothing_reopens_under_an_ended_parent,

@@ -32,6 +32,7 @@ from tasks_app.models import (
 from tasks_app.state import dependencies
 from tasks_app.state.alerts import queue_alert
 from tasks_app.state.events import needs_changed, tasks_changed
+from tasks_app.state.shipments import call_off, open_merge
 from tasks_app.state.transition_rules import require_allowed
 from tasks_app.state.turn_control import halt_turns
 
@@ -172,8 +173,11 @@ def _apply_consequences(task: Task, was: str, *, newly_stuck: bool) -> None:
         _cancel_subtasks(task)
     elif was in FINISHED and task.takes_subtasks:
         _reopen_subtasks(task)
-    if task.kind == TaskKind.SYNC and task.status == Status.CANCELLED:  # or the waiting merge would make another
-        Team.objects.filter(pk=task.team_id).update(merge_wanted=False, merge_detail="")
+    if task.kind == TaskKind.SYNC and task.status == Status.CANCELLED and (merge := open_merge(task.team)):
+        # Else the merge would make another such task.
+        call_off(merge, PANEL, Phrase("#%(id)s, which it waited for, was cancelled.", id=task.pk))
+    if was in FINISHED and not task.is_finished and task.parent_id:
+        update_blocking(Task.objects.filter(WAITS_ON_TASKS, pk=task.parent_id).select_related("team"))
     if task.is_finished or was in FINISHED:
         dependants = Task.objects.filter(depends_on=task).select_related("team")
         update_blocking(each for each in dependants if each.status == Status.PENDING or each.reason in _TASK_REASONS)

@@ -34,6 +34,8 @@ DEEDS = {
     "worktree merged": _("Worktree merged"),
     "merged": _("Merged"),
     "merge waits": _("Merge waits"),
+    "refused": _("Refused"),
+    "called off": _("Called off"),
     "delivered": _("Delivered"),
     "worker lost": _("Worker lost"),
     "worker back": _("Worker back"),

@@ -7,7 +7,7 @@ from pydantic import Field, WithJsonSchema
 
 from jaw_web.errors import Refused
 from jaw_web.shapes import given, taking
-from tasks_app.actions import approvals, members, task_create
+from tasks_app.actions import approvals, members, task_create, task_reply
 from tasks_app.actions import tasks as task_actions
 from tasks_app.actions.task_wait import awaited_tasks, wait_for_tasks
 from tasks_app.actions.team_for_folder import team_for_folder
@@ -131,14 +131,14 @@ class ReviewPlan(TaskTool):
 
 
 class Reply(TaskTool):
-    """Answer a task's question, which resumes it, or add to the instructions of one in progress. On a finished task
-    it starts a follow-up task in the same session, and returns that one."""
+    """Answer a task's question, which resumes it, or add to the instructions of one in progress. A finished task goes
+    on in the same session. Once it is merged into the user's branch, a linked task starts instead, and is returned."""
 
     rank = Rank.LEADER
     text: str
 
     def run(self, agent: Agent) -> Any:
-        return task_json(task_actions.reply(agent.caller, self.the_task(agent), self.text))
+        return task_json(task_reply.reply(agent.caller, self.the_task(agent), self.text))
 
 
 class Retry(TaskTool):

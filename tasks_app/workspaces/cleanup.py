@@ -120,7 +120,8 @@ def _tidy(team: Team) -> None:
     gone = [each for each in idle if member_folder(each).exists()]
     cutoff = timezone.now() - timedelta(days=settings.JAW_KEEP_BRANCHES_DAYS)
     old = team.tasks.filter(status=Status.DONE, branch_pruned=False, finished_at__lt=cutoff).exclude(candidate="")
-    merged = list(old.filter(Q(root=None) | Q(root__status=Status.DONE))[:PRUNED_AT_ONCE])
+    left_for_good = Q(root=None, shipped=True) | Q(root__status=Status.DONE, root__shipped=True)
+    merged = list(old.filter(left_for_good)[:PRUNED_AT_ONCE])
     if not (gone or merged):
         return
     branches = branches_of(team)
@@ -166,4 +167,5 @@ def _delete_merged(branches: TeamBranches) -> list[str]:
         for branch, tip in repository.branches(team.branch_prefix).items():
             if squashed.get(branch) == tip or (target and repository.is_ancestor(tip, target)):
                 branches.delete(branch)
+        repository.delete_refs(team.kept_refs)
         return sorted(repository.branches(team.branch_prefix))

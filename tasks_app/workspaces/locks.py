@@ -1,7 +1,7 @@
 """Locks for work that spans git or a process, and so cannot be a transaction.
 
-A crash releases every one of them. The only one that spans hosts, `git_lock`, can also be lost with the database
-connection, so it only spares retries: conditional updates and git's compare-and-swap have the last word.
+A crash releases every one of them. Those that span hosts can also be lost with the database
+connection, so they only spare retries: conditional updates and git's compare-and-swap have the last word.
 """
 
 import threading
@@ -16,6 +16,7 @@ from tasks_app.models import Member, Team
 from tasks_app.workspaces.origins import origin_of
 
 GIT_LOCK_CLASS = 0x6A617703
+SHIPMENT_LOCK_CLASS = 0x6A617704
 
 _guard = threading.Lock()
 _locks: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()
@@ -40,7 +41,7 @@ def git_lock(team: Team) -> Iterator[None]:
             return
         _git_locked.add(team.pk)
         try:
-            with _across_hosts(team):
+            with _across_hosts(GIT_LOCK_CLASS, team.pk):
                 if team.is_shared:
                     origin_of(team).pull()
                 yield
@@ -49,12 +50,19 @@ def git_lock(team: Team) -> Iterator[None]:
 
 
 @contextmanager
-def _across_hosts(team: Team) -> Iterator[None]:
+def shipment_lock(shipment_id: int) -> Iterator[None]:
+    """Take it before the git lock."""
+    with exclusive(("shipment", shipment_id)), _across_hosts(SHIPMENT_LOCK_CLASS, shipment_id):
+        yield
+
+
+@contextmanager
+def _across_hosts(kind: int, number: int) -> Iterator[None]:
     if not settings.JAW_CLUSTER:
         yield
         return
     # PostgreSQL ends the session of a holder that has gone silent, as a frozen or unplugged worker would for ever.
-    patience, key = f"{2 * settings.JAW_HOST_LOST_SECONDS}s", [GIT_LOCK_CLASS, team.pk]
+    patience, key = f"{2 * settings.JAW_HOST_LOST_SECONDS}s", [kind, number]
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT pg_advisory_lock(%s, %s), set_config('idle_session_timeout', %s, false)", [*key, patience]

@@ -3,18 +3,18 @@
 from typing import Any
 
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
 from jaw_web.errors import Refused
-from jaw_web.live.publish import publish
+from jaw_web.phrase import Phrase
 from tasks_app.git import Repository
-from tasks_app.models import Member, Status, Task, TaskKind, Team
-from tasks_app.state import gates
+from tasks_app.models import Delivery, Member, Status, Task, TaskKind, Team
+from tasks_app.state.landings import mark_merged, unmerged_landings
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.task_queries import open_sync_task
 from tasks_app.state.transitions import move, reload_task
+from tasks_app.workspaces.integration import finish_interrupted_merge, follow_the_rows, move_integration
 from tasks_app.workspaces.team_branches import TeamBranches
 
 SYNC_PRIORITY = 1_000_000
@@ -23,17 +23,25 @@ SYNC_PRIORITY = 1_000_000
 class TargetConflict(Refused):
     def __init__(self, task: Task) -> None:
         values = {"target": task.team.target, "id": task.pk}
-        conflict = _("%(target)s conflicts with the team's finished work. Task #%(id)s resolves that.")
-        unchecked = _("%(target)s has new commits. Task #%(id)s checks them together with the team's work.")
-        super().__init__((conflict if task.resolves else unchecked) % values)
-        self.task = task
+        if task.resolves:
+            text = Phrase("%(target)s conflicts with the team's finished work. Task #%(id)s resolves that.", **values)
+        else:
+            text = Phrase(
+                "The team's work fails the check together with %(target)s. Task #%(id)s repairs that.", **values
+            )
+        super().__init__(text)
 
 
 def sync_target(branches: TeamBranches, resolver: Member | None) -> None:
     """Call with the team's git lock. `resolver` gets the conflict if the team has no worker to take it."""
     team, repository = branches.team, branches.repository
-    target, ours = branches.require(team.target), branches.tip(team.integration)
-    synced = Team.objects.values_list("synced_target", flat=True).get(pk=team.pk)
+    rows = Team.objects.filter(pk=team.pk).values_list("synced_target", "next_integration")
+    target, (synced, next_integration) = branches.require(team.target), rows.get()
+    if target != synced or next_integration:
+        finish_interrupted_merge(branches)
+        follow_the_rows(branches)
+        synced = rows.get()[0]
+    ours = branches.tip(team.integration)
     if ours and target == synced:
         return None
     if ours is None or ours in (target, synced) or repository.is_ancestor(ours, target):
@@ -50,48 +58,50 @@ def sync_target(branches: TeamBranches, resolver: Member | None) -> None:
             return level_with_target(branches, target)
         if rewritten:
             message = f"Carry the finished tasks over to the rewritten {team.target}"
-            branches.place(team.integration, repository.commit_tree(merged.tree, [target], message))
+            branches.keep_reachable(ours)
+            move_integration(branches, repository.commit_tree(merged.tree, [target], message))
         else:
             merge = repository.commit_tree(merged.tree, [ours, target], f"Merge {team.target}")
             branches.advance(team.integration, merge, ours)
+    arrived = _delivered_into(branches, target)
     with writing():
         Team.objects.filter(pk=team.pk).update(synced_target=target)
+        mark_merged(team, arrived)
     return None
+
+
+def _delivered_into(branches: TeamBranches, target: str) -> list[int]:
+    """The landings whose delivered branch the target now holds, whether it was merged, squashed or rebased."""
+    repository, arrived = branches.repository, []
+    for delivery in Delivery.objects.filter(task__in=unmerged_landings(branches.team).values("task")):
+        if repository.has_commit(delivery.commit) and (
+            repository.is_ancestor(delivery.commit, target)
+            or repository.apply(target, delivery.start, delivery.commit).tree == repository.tree_of(target)
+        ):
+            arrived += delivery.landing_ids
+    return arrived
 
 
 def is_rewritten(repository: Repository, synced: str, target: str) -> bool:
     return bool(synced) and repository.has_commit(synced) and not repository.is_ancestor(synced, target)
 
 
-def require_checked(branches: TeamBranches, resolver: Member | None) -> None:
-    """Two sides that pass alone can fail together, and their merge must not reach the user's branch unchecked."""
+def repair_task(branches: TeamBranches, resolver: Member | None, output: str) -> Task:
+    """Two sides that pass alone can fail together. The task that makes them pass leaves as a commit of its own."""
     team, tip = branches.team, branches.require(branches.team.integration)
-    done = team.tasks.filter(status=Status.DONE)
-    if not team.check_command or tip == branches.tip(team.target) or done.filter(shipped=False, candidate=tip).exists():
-        return
-    if done.filter(kind=TaskKind.SYNC, commit=tip).exists():
-        return
-    if waiting := open_sync_task(team):
-        raise TargetConflict(waiting)
-    title = f"Check the team's work together with the new commits on {team.target}"
-    with writing():
-        task = _sync_task(
-            team, resolver, title, "If the checks fail, make them pass.", base=tip, commit=tip, generated_commit=tip
-        )
-        gates.submit(task, result="They pass the checks together.")
-    raise TargetConflict(task)
+    title = f"Make the team's work pass the check together with {team.target}"
+    description = f"The finished tasks, on top of {team.target} as it is now, fail the check:\n\n{output}"
+    return open_sync_task(team) or _sync_task(team, resolver, title, description, base=tip, commit=tip)
 
 
 def level_with_target(branches: TeamBranches, target: str) -> None:
     """The target holds all of the team's finished work."""
     team = branches.team
-    branches.place(team.integration, target)
+    move_integration(branches, target)
     with writing():
-        Team.objects.filter(pk=team.pk).update(synced_target=target, merge_wanted=False, merge_detail="")
-        if team.tasks.filter(status=Status.DONE, shipped=False).update(shipped=True):
-            publish(team.topic, {"kind": "team"})
-            if needless := open_sync_task(team):  # the user has merged by hand
-                move(reload_task(needless), Status.CANCELLED)
+        Team.objects.filter(pk=team.pk).update(synced_target=target)
+        if mark_merged(team) and (needless := open_sync_task(team)):  # the user has merged by hand
+            move(reload_task(needless), Status.CANCELLED)
 
 
 def _conflict_task(branches: TeamBranches, resolver: Member | None, tree: str, ours: str, target: str) -> Task:

@@ -17,10 +17,11 @@ class Work:
     base: str
     commit: str
     conflicts: tuple[str, ...] = ()
+    message: str = ""  # of a commit that the author made
 
     @property
     def columns(self) -> dict[str, Any]:
-        return {"base": self.base, "commit": self.commit}
+        return {"base": self.base, "commit": self.commit} | ({"authors_message": self.message} if self.message else {})
 
 
 def starting_point(branches: TeamBranches, task: Task, member: Member) -> Work:
@@ -69,7 +70,8 @@ def save(branches: TeamBranches, worktree: Worktree, task: Task, member: Member,
                 conflicts = merged.conflicts
         if tip or commit != task.base:
             branches.advance(task.branch, commit, tip)
-        return Work(fork_point(branches, task, commit) if moved else task.base, commit, tuple(conflicts))
+        base = fork_point(branches, task, commit) if moved else task.base
+        return Work(base, commit, tuple(conflicts), worktree.commit_message())
 
 
 def fork_point(branches: TeamBranches, task: Task, commit: str) -> str:
@@ -83,7 +85,7 @@ def fork_point(branches: TeamBranches, task: Task, commit: str) -> str:
 
 def _caught_up(branches: TeamBranches, task: Task, work: Work, base: str) -> Work:
     repository = branches.repository
-    if work.commit == work.base:
+    if work.commit == work.base and not task.landings.exists():  # else its branch goes on from what has landed
         return Work(base, base)
     if repository.is_ancestor(base, work.commit) and repository.is_ancestor(work.base, base):
         return Work(base, work.commit)

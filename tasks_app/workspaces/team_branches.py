@@ -47,6 +47,10 @@ class TeamBranches:
     def pin_commit(self, commit: str) -> None:
         """Let every host find a commit that is on no branch. Call it before a row names the commit."""
 
+    def keep_reachable(self, commit: str) -> None:
+        """Keep `git gc` from a commit that rows still name, and that is about to be on no branch."""
+        self.repository.update_ref(self.team.kept_refs + commit, commit)
+
     def obtain(self, *commits: str) -> None:
         """Make sure of commits that a row names, which another host may have made."""
 
@@ -102,6 +106,9 @@ class SharedTeamBranches(TeamBranches):
             self._push(
                 self.team.pins_branch, self.repository.empty_commit(parents, "Hold commits that tasks name"), old
             )
+
+    def keep_reachable(self, commit: str) -> None:
+        self.pin_commit(commit)
 
     def obtain(self, *commits: str) -> None:
         if not all(map(self.repository.has_commit, filter(None, set(commits)))):

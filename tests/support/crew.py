@@ -7,6 +7,8 @@ from tests.support.waiting import wait_for
 
 # Does what the lines of its prompt that start with `DO:` say, so that each task carries its own script.
 OBEDIENT = 'eval "$(sed -n "s/^DO: //p" "$PROMPT")"'
+# Does what the last such line says, which is that of the latest reply.
+FOLLOWING = 'eval "$(sed -n "s/^DO: //p" "$PROMPT" | tail -n 1)"'
 PASSING = "echo VERDICT: PASS"
 PRELUDE = """PROMPT="$TMPDIR/prompt"; cat > "$PROMPT"
 SIGNALS={signals}
@@ -90,6 +92,14 @@ class Crew:
 
     def heard(self, name):
         wait_for((self.signals / name).exists, 60, f"the signal {name}")
+
+    def reply(self, task_id, script):
+        """Have a `FOLLOWING` member run a script as a correction. Returns the task that goes on, once it is at rest."""
+        return self.settled(self.team("tasks reply", task_id, f"ok and this too pls\nDO: {script}")["id"])
+
+    def log(self, revision="main"):
+        """The subjects of a branch's commits, oldest first, without the repository's first."""
+        return git(self.repo, "log", "--reverse", "--format=%s", revision).splitlines()[1:]
 
     @property
     def integration(self):

@@ -76,7 +76,7 @@ def _where_the_files_are(task: cards.Task) -> str:
     if task["artifacts"]:
         return section(f"Task {task['id']} left {many} in {task['artifacts']}:", cards.files(task))
     changed = section(f"Task {task['id']} changed {many} on the branch {task['branch']}:", cards.files(task))
-    merge = "" if task["parent"] else f"\nMerge it: {line('team', 'merge', task['team'])}"
+    merge = "" if task["parent"] else f"\nMerge it: {line('team', 'merge', task['team'], task['id'])}"
     return f"{changed}\nRead it:  {_about(task, 'diff')}{merge}"
 
 

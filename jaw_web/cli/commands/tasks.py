@@ -72,13 +72,19 @@ def complete(call: Call) -> None:
     TEAM,
     TASK,
     arg("text", "TEXT", "what to tell its author", type=text),
-    more="A reply to a finished task makes a linked task that resumes the same session.",
+    more="A finished task goes on in the same session. Once it is merged into your branch, a linked task starts.",
 )
 def reply(call: Call) -> None:
     call.relay("POST", f"{ONE}/reply", cards.sentence)
 
 
-@command("team tasks approve", "Approve a plan or a finished change.", TEAM, TASK)
+@command(
+    "team tasks approve",
+    "Approve a plan or a finished change.",
+    TEAM,
+    TASK,
+    arg("--commit", "ID", "approve only if this is still its commit, or its plan's version; `get` shows it"),
+)
 def approve(call: Call) -> None:
     call.relay("POST", f"{ONE}/approve", cards.sentence)
 
@@ -104,7 +110,7 @@ def cancel(call: Call) -> None:
     call.relay("POST", f"{ONE}/cancel", cards.sentence)
 
 
-@command("team tasks revert", "Take a finished task back out of the integration branch.", TEAM, TASK)
+@command("team tasks revert", "Discard a task that is not merged yet, or revert one that is.", TEAM, TASK)
 def revert(call: Call) -> None:
     call.relay("POST", f"{ONE}/revert", cards.sentence)
 
@@ -116,6 +122,7 @@ def revert(call: Call) -> None:
     TASK,
     arg("--status", "STATUS", "a forced `done` merges the task's commit, and is shown as unverified"),
     arg("--result", "TEXT", "the result", type=text),
+    arg("--message", "TEXT", "the message of the commit as which it is merged or delivered", type=text),
     arg("--title", "TITLE", "the title", type=text),
     *FIELDS,
     more="An empty value ('') clears --agent or --depends-on.",

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from jaw_web.cli import rosters
 from jaw_web.cli.call import Call
-from jaw_web.cli.command import TASK, TEAM, arg, command, flag, number, path, several, switch, text
+from jaw_web.cli.command import TASK, TEAM, arg, command, flag, number, numbers, path, several, switch, text
 from jaw_web.cli.failure import USAGE, Failure
 from jaw_web.cli.output import count, line, note, paragraphs, section, table
 
+MESSAGE = arg("--message", "TEXT", "the commit message, in place of the author's", type=text)
 MEMBER = arg("name", "NAME", "the member's name")
 # A test holds these to the list in tasks_app/state/team_settings.py, which would take too long to import.
 SETTINGS = (
@@ -133,32 +134,58 @@ def resume(call: Call) -> None:
 
 @command(
     "team merge",
-    "Bring the team's finished work into your branch.",
+    "Bring finished tasks into your branch, each as one commit.",
     TEAM,
+    arg(
+        "ids",
+        "ID",
+        "the tasks, which come with those that they need (default: all)",
+        type=numbers,
+        nargs="*",
+        default=[],
+    ),
     arg("--target", "BRANCH", "default: the team's target"),
+    MESSAGE,
+    flag("--cancel", "call off a merge that is waiting"),
+    more="If the files that would result were never checked, it waits for the check.",
 )
 def merge(call: Call) -> None:
     def describe(merged: dict) -> str:
+        where = f"{merged['target']}, which is now at {merged['commit'][:10]}"
+        done = f"Merged {count(merged['tasks'], 'task')} into {where}."
         if not merged["tasks"]:
-            return f"No finished task was left to merge. {merged['target']} is at {merged['commit'][:10]}."
-        tasks = count(merged["tasks"], "task")
-        return f"Merged {tasks} into {merged['target']}, which is now at {merged['commit'][:10]}."
+            done = f"No finished task was ready to merge. {merged['target']} is at {merged['commit'][:10]}."
+        left_out = _ids(merged["left_out"])
+        return _lines(
+            done,
+            merged["needed"] and f"That includes {_ids(merged['needed'])}, which the others need.",
+            left_out and f"Left out, as open again or needing a task that is: {left_out}.",
+            merged["note"],
+        )
 
-    call.relay("POST", "/teams/{team}/merge", describe)
+    call.args["ids"] = [each for given in call.args["ids"] for each in given]
+    if not call.args.pop("cancel", False):
+        call.relay("POST", "/teams/{team}/merge", describe)
+    elif call.args["ids"] or call.args.keys() & {"target", "message"}:
+        raise Failure("--cancel calls off the merge that is waiting, and takes nothing else.", USAGE)
+    else:
+        call.relay("DELETE", "/teams/{team}/merge", lambda _: "The merge is called off.")
 
 
 @command(
     "team deliver",
-    "Put one finished task or goal on a new branch off the target.",
+    "Put a finished task or goal, with the unmerged tasks that it needs, on a branch of its own.",
     TEAM,
     TASK,
-    arg("--branch", "NAME", "the new branch's name"),
+    arg("--branch", "NAME", "default: the branch that it was delivered to, else a new one"),
+    MESSAGE,
     flag("--push", "push the branch"),
     flag("--pr", "push it and open a pull request through `gh`, with the receipt as its body"),
 )
 def deliver(call: Call) -> None:
     def describe(made: dict) -> str:
-        return paragraphs(f"The branch {made['branch']} is at {made['commit'][:10]}.", made["url"])
+        needed = made["needed"] and f"It also carries {_ids(made['needed'])}, which this task needs."
+        return _lines(f"The branch {made['branch']} is at {made['commit'][:10]}.", needed, made["note"], made["url"])
 
     call.relay("POST", "/teams/{team}/tasks/{id}/deliver", describe)
 
@@ -193,3 +220,11 @@ def destroy(call: Call) -> None:
 
 def _to_resume(team: dict) -> str:
     return f"Carry on with: {line('team', 'resume', team['name'])}"
+
+
+def _ids(ids: list[int]) -> str:
+    return ", ".join(f"#{each}" for each in ids)
+
+
+def _lines(*lines: object) -> str:
+    return "\n".join(map(str, filter(None, lines)))

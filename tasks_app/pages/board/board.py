@@ -12,8 +12,9 @@ from tasks_app.models import Role, Status, Team, Turn
 from tasks_app.pages.board.cards import UNSHOWN_COLUMNS
 from tasks_app.pages.board.columns import read_board
 from tasks_app.state.gate_passes import verdict_label
+from tasks_app.state.landings import tasks_to_merge
+from tasks_app.state.shipments import open_shipments
 from tasks_app.state.team_queries import get_team, members_of
-from tasks_app.workspaces.delivery import unshipped
 
 MOST_VOUCHED_FOR = 40  # past this many tasks, the merge button does not say whether they are verified
 # A task reaches the other columns only by being worked on.
@@ -26,14 +27,18 @@ def page(request: PageRequest, team: str) -> HttpResponse:
 
 
 def render_page(request: PageRequest, team: Team, **pane: Any) -> HttpResponse:
-    context = _status(team) | {"board": read_board(team, request.GET), "moves": MOVES}
+    context = _status(team) | _columns(request, team) | {"moves": MOVES}
     return render(request, "board/page.html", context | pane)
 
 
 @require_GET
 def columns(request: PageRequest, team: str) -> HttpResponse:
     found = get_team(request.caller, team)
-    return render(request, "board/columns.html", {"team": found, "board": read_board(found, request.GET)})
+    return render(request, "board/columns.html", _columns(request, found))
+
+
+def _columns(request: PageRequest, team: Team) -> dict[str, Any]:
+    return {"team": team, "board": read_board(team, request.GET), "shipments": open_shipments(team).exclude(detail="")}
 
 
 @require_GET
@@ -44,7 +49,7 @@ def status(request: PageRequest, team: str) -> HttpResponse:
 def _status(team: Team) -> dict[str, Any]:
     members = members_of(team)
     busy = set(Turn.objects.filter(team=team, open=True).values_list("member", flat=True))
-    to_merge = 0 if team.is_scratch else unshipped(team).count()
+    to_merge = 0 if team.is_scratch else tasks_to_merge(team).count()
     return {
         "team": team,
         "members": members,
@@ -59,7 +64,7 @@ def _status(team: Team) -> dict[str, Any]:
 
 
 def _all_verified(team: Team) -> bool:
-    tasks = unshipped(team).defer(*UNSHOWN_COLUMNS).prefetch_related("gates")
+    tasks = tasks_to_merge(team).defer(*UNSHOWN_COLUMNS).prefetch_related("gates")
     return all(verdict_label(task) == "verified" for task in tasks)
 
 

@@ -11,7 +11,7 @@ from django_htmx.http import trigger_client_event
 from employees.models import Run
 from jaw_web.access.caller import Caller
 from jaw_web.pages import PageRequest, done
-from tasks_app.actions import approvals, task_revert, tasks
+from tasks_app.actions import approvals, task_reply, task_revert, tasks
 from tasks_app.actions.composer import TEAM_ACTIONS
 from tasks_app.models import Task
 from tasks_app.state.task_queries import get_task
@@ -24,7 +24,7 @@ TASK_ACTIONS: dict[str, tuple[Callable[..., Task], str | None]] = {
     "dismiss": (tasks.dismiss, None),
     "move": (tasks.drag, "status"),
     "reject": (approvals.reject, "reason"),
-    "reply": (tasks.reply, "text"),
+    "reply": (task_reply.reply, "text"),
     "retry": (tasks.retry, None),
     "revert": (task_revert.revert, None),
 }

@@ -89,6 +89,8 @@ def _why(task: Task, reasons: WaitReasons) -> str:
     reason, detail = reasons.why(task)
     if reason == Reason.APPROVAL:
         return _("The plan needs approval") if task.stage == Stage.PLAN else str(Reason.APPROVAL.label)
+    if reason == Reason.DISCARDED:
+        return str(Reason.DISCARDED.label)
     if reason == Reason.ERROR:
         detail = translated(task.detail.values.get("error", detail)) if isinstance(task.detail, Phrase) else detail
     elif reason not in TOLD_IN_FULL:

@@ -1,4 +1,4 @@
-"""The dialogs: a new task, an edit, a rejection and a delivery."""
+"""The dialogs: a new task, an edit and a rejection."""
 
 from typing import Any
 
@@ -17,8 +17,6 @@ from tasks_app.models import Team
 from tasks_app.pages.board.buttons import find_task
 from tasks_app.state.task_draft import TASK_DEFAULTS, TASK_FIELDS, TaskDraft, as_written
 from tasks_app.state.team_queries import get_team, members_of
-from tasks_app.workspaces import delivery
-from tasks_app.workspaces.team_branches import repository_with
 
 
 @with_controls(TASK_FIELDS)
@@ -56,15 +54,3 @@ def edit(request: PageRequest, team: str, task_id: int) -> HttpResponse:
 @require_GET
 def reject(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     return render(request, "task/reject.html", {"task": find_task(request.caller, team, task_id)})
-
-
-@require_http_methods(["GET", "POST"])
-def deliver(request: PageRequest, team: str, task_id: int) -> HttpResponse:
-    task = find_task(request.caller, team, task_id)
-    if request.method == "GET":
-        can_push = task.team.remote or "origin" in repository_with(task).remote_urls()
-        return render(request, "task/deliver.html", {"task": task, "can_push": can_push})
-    branch, how = request.POST.get("branch", "").strip() or None, request.POST.get("how")
-    push = how in ("push", "pr")
-    delivered = delivery.deliver(request.caller, task, branch=branch, push=push, pr=how == "pr")
-    return render(request, "task/delivered.html", {"task": task, "delivered": delivered, "pushed": push})

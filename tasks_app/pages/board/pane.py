@@ -12,10 +12,11 @@ from django.views.decorators.http import require_GET
 
 from jaw_web.pages import PageRequest
 from tasks_app.actions.tasks import NOT_FOR_RETRY
-from tasks_app.models import AUTHORING, GateResult, NoteKind, Reason, Status, Task, Turn
+from tasks_app.models import AUTHORING, Delivery, GateResult, NoteKind, Reason, Status, Task, Turn
 from tasks_app.pages.board.board import render_page
 from tasks_app.pages.board.buttons import find_task
 from tasks_app.state.gate_passes import verdict_label
+from tasks_app.state.landings import has_left, is_unmerged
 from tasks_app.state.wait_reasons import WaitReasons
 
 TABS = {"activity": _("Activity"), "changes": _("Changes"), "receipt": _("Receipt"), "files": _("Files")}
@@ -54,6 +55,7 @@ def _pane(request: PageRequest, task: Task) -> dict[str, Any]:
     runs = [run for turn in turns for run in (turn.run, turn.setup) if run]
     authors_runs = [turn.run for turn in turns if turn.run and turn.purpose in AUTHORING]
     is_stuck = task.status == Status.BLOCKED and task.reason not in NO_RETRY
+    unmerged = is_unmerged(task)
     context = {
         "task": task,
         "tab": tab,
@@ -67,7 +69,11 @@ def _pane(request: PageRequest, task: Task) -> dict[str, Any]:
         "running": next((run for run in runs if run.is_running and not run.stop_requested), None),
         "awaits_approval": task.reason == Reason.APPROVAL,
         "can_retry": is_stuck or task.status in (Status.FAILED, Status.CANCELLED),
-        "can_deliver": task.status == Status.DONE and task.has_change and not (task.root_id or task.team.is_scratch),
+        "can_deliver": task.status == Status.DONE and unmerged,
+        "can_discard": unmerged and task.reason != Reason.REVERTED,
+        "can_revert": task.status == Status.DONE and not task.root_id and not unmerged and task.landings.exists(),
+        "has_left": has_left(task),
+        "delivery": Delivery.objects.filter(task=task).first(),
     }
     if tab != "activity":
         return context | {"tab_url": reverse(f"task-{tab}", args=[task.team.name, task.pk])}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 
-from tasks_app.models import UNFINISHED, Member, Message, Note, NoteKind, Reason, Status, Task, Team
+from tasks_app.models import UNFINISHED, Member, Message, Note, NoteKind, Reason, Shipment, Status, Task, Team
 from tasks_app.pages.reports.stuck_tasks import StuckTasks, stuck_tasks
 from tasks_app.state.readiness import teams_without_a_worker
 
@@ -29,8 +29,8 @@ def teams_over_budget() -> QuerySet[Team]:
     return Team.objects.filter(spent, Exists(work_left))
 
 
-def teams_waiting_to_merge() -> QuerySet[Team]:
-    return Team.objects.exclude(merge_detail="")
+def stuck_shipments() -> QuerySet[Shipment]:
+    return Shipment.objects.filter(needs_owner=True)
 
 
 def members_in_trouble() -> QuerySet[Member]:
@@ -51,7 +51,7 @@ def _recorded_needs() -> int:
             waiting_tasks,
             unread_messages,
             teams_over_budget,
-            teams_waiting_to_merge,
+            stuck_shipments,
             members_in_trouble,
             teams_without_a_worker,
         )
@@ -64,7 +64,7 @@ class Needs:
     tasks: list[Task]
     messages: list[Message]
     budgets: list[Team]
-    merges: list[Team]
+    merges: list[Shipment]
     members: list[Member]
     unstaffed: list[Team]
     stuck_tasks: list[StuckTasks]
@@ -86,7 +86,7 @@ def gather_needs() -> Needs:
         tasks=list(tasks.order_by("status", "-updated_at")[:SHOWN]),
         messages=list(unread_messages().select_related("team")[:SHOWN]),
         budgets=list(teams_over_budget()[:SHOWN]),
-        merges=list(teams_waiting_to_merge()[:SHOWN]),
+        merges=list(stuck_shipments().select_related("team")[:SHOWN]),
         members=list(members_in_trouble().select_related("team")[:SHOWN]),
         unstaffed=list(teams_without_a_worker().annotate(stranded=stranded)[:SHOWN]),
         stuck_tasks=stuck,

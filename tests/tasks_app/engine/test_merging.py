@@ -185,11 +185,12 @@ def test_a_waiting_merge_never_takes_work_that_finished_after_it_was_asked_for(c
     crew.settled(crew.add("echo a > a"))
     (crew.repo / "a").write_text("mine")
     crew.refusal("merge")
-
     crew.settled(crew.add("echo later > later"))
 
-    assert "Merge again" in crew.team("inbox peek")[0]["body"]
-    assert not crew.team("status")["merge_detail"]
+    (crew.repo / "a").unlink()
+
+    wait_for(lambda: not crew.team("status")["merge_detail"])
+    assert crew.files("main") == ["README.md", "a"]
 
 
 def test_a_revert_that_conflicts_meets_every_gate(crew):

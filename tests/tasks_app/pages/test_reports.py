@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 
 from employees.models import Employee, Host
-from tasks_app.models import Dependency, Message
+from tasks_app.models import Dependency, Message, Shipment
 from tasks_app.pages.folder_picker import completions, likely_commands
 from tasks_app.pages.inbox_threads import PAGE_MESSAGES, posts_of
 from tasks_app.pages.reports.graph import MOST_TASKS, graph_of
@@ -52,7 +52,8 @@ def test_a_page_costs_the_same_on_a_large_board(admin_client, member, url):
 
 
 def test_each_need_counts_once(member):
-    team = add_team("spent", budget_tokens=10, spent_tokens=10, merge_wanted=True, merge_detail="Your edits")
+    team = add_team("spent", budget_tokens=10, spent_tokens=10)
+    Shipment.objects.create(team=team, state="waiting", detail="Your edits", needs_owner=True)
     for _ in range(3):
         add_task(team, status="blocked", reason="budget", needs_owner=True)
         add_task(team)

@@ -101,4 +101,4 @@ class Desk:
 
     @writing()
     def revert(self, task, *, conflicts=False):
-        return reverts.add_revert(OWNER, reload_task(task), BASE, self.new_commit(), conflicts=conflicts)
+        return reverts.add_revert(OWNER, reload_task(task), BASE, self.new_commit(), conflicts=["file"] * conflicts)

@@ -10,7 +10,7 @@ from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, multip
 
 from jaw_web.access.caller import OWNER
 from jaw_web.errors import Refused
-from tasks_app.actions import members, task_claim, task_override
+from tasks_app.actions import members, task_claim, task_override, task_reply
 from tasks_app.actions import tasks as task_actions
 from tasks_app.actions.task_create import create_tasks
 from tasks_app.actions.teams import create_team
@@ -72,7 +72,7 @@ class Board(RuleBasedStateMachine):
 
     @rule(task=tasks)
     def reply(self, task):
-        self.attempt(task_actions.reply, task, "More, please")
+        self.attempt(task_reply.reply, task, "More, please")
 
     @rule(name=names)
     def remove(self, name):

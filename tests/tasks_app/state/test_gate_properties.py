@@ -9,7 +9,7 @@ import pytest
 from jaw_web.access.caller import OWNER
 from jaw_web.db import writing
 from jaw_web.errors import Refused
-from tasks_app.actions import approvals, task_override
+from tasks_app.actions import approvals, task_override, task_reply
 from tasks_app.actions import tasks as task_actions
 from tasks_app.engine import turn_advance
 from tasks_app.models import Status, Why
@@ -127,7 +127,7 @@ class Day:
         for task in self.pick():
             with suppress(Refused):
                 if deed == "reply":
-                    task_actions.reply(OWNER, task, "More, please")
+                    task_reply.reply(OWNER, task, "More, please")
                 elif deed in ("retry", "cancel"):
                     getattr(task_actions, deed)(OWNER, task)
                 else:

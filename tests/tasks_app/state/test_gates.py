@@ -3,7 +3,7 @@
 import pytest
 
 from jaw_web.access.caller import OWNER
-from tasks_app.actions import approvals
+from tasks_app.actions import approvals, task_reply
 from tasks_app.actions import tasks as task_actions
 from tasks_app.pages.board.cards import cards_of
 from tasks_app.state.gate_passes import verdict_label
@@ -46,7 +46,7 @@ def test_only_the_very_commit_that_git_wrote_skips_the_judges(desk, history, gat
     turn_on(desk, *ALL)
     revert = desk.revert(task, conflicts=history == "conflicts")
     if history == "replied_to":
-        task_actions.reply(OWNER, revert, "Keep the docs")
+        task_reply.reply(OWNER, revert, "Keep the docs")
     elif history == "retried":
         task_actions.retry(OWNER, task_actions.cancel(OWNER, revert))
     if history != "clean":
@@ -90,7 +90,7 @@ def test_a_task_is_not_verified_when_v1s_last_word_was_fail(desk):
 def test_a_pass_lapses_when_the_same_commit_is_handed_in_again(desk):
     turn_on(desk, "v1", "approval")
     task = desk.step(desk.step(desk.add()))
-    task_actions.reply(OWNER, task, "Are you sure?")
+    task_reply.reply(OWNER, task, "Are you sure?")
     assert stages_met(desk, desk.step(task, changes=False)) == ["v1", "approval"]
 
 

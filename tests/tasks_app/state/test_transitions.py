@@ -5,7 +5,7 @@ import pytest
 from jaw_web.access.caller import OWNER, PANEL, Caller
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused
-from tasks_app.actions import task_override
+from tasks_app.actions import task_override, task_reply
 from tasks_app.actions import tasks as task_actions
 from tasks_app.models import Message, Reason, Status, Task, Team, Why
 from tasks_app.state import gates
@@ -120,7 +120,7 @@ def test_forcing_needs_the_owner_and_a_record(desk):
 
 def test_an_override_does_not_outlast_the_work_that_it_was_given_for(desk):
     task = task_override.update(OWNER, task_that_is(desk, "unchecked"), status="done")
-    task_actions.reply(OWNER, task, "One more thing")
+    task_reply.reply(OWNER, task, "One more thing")
     assert desk.step(task).stage == "checks"
 
 

@@ -1,0 +1,83 @@
+"""Taking a merge or a delivery one step further. The step follows from the rows and git, so it can be repeated."""
+
+import logging
+
+from employees.models import INTERRUPTED, RunStatus
+from jaw_web import limits
+from jaw_web.db import is_outage, writing
+from jaw_web.errors import Refused
+from jaw_web.phrase import Phrase, joined
+from tasks_app.engine import gate_results
+from tasks_app.engine.failures import crash_why
+from tasks_app.git import InTheWay, Moved, Unreachable
+from tasks_app.models import Shipment, ShipmentState, Turn
+from tasks_app.state.shipments import set_state
+from tasks_app.workspaces import delivery, merging
+from tasks_app.workspaces.locks import git_lock, shipment_lock
+from tasks_app.workspaces.selection import CheckWanted
+from tasks_app.workspaces.target_sync import TargetConflict
+from tasks_app.workspaces.team_branches import branches_of
+
+logger = logging.getLogger(__name__)
+
+
+def advance(shipment_id: int) -> None:
+    with shipment_lock(shipment_id):
+        due = Shipment.objects.filter(pk=shipment_id, state__in=(ShipmentState.READY, ShipmentState.WAITING))
+        if (shipment := due.select_related("team", "task").first()) is None:
+            return
+        try:
+            _ship(shipment)
+        except (InTheWay, Moved, TargetConflict, Unreachable) as obstacle:
+            waits = shipment.task is None and shipment.target == shipment.team.target
+            _set_state(shipment, ShipmentState.WAITING if waits else ShipmentState.REFUSED, str(obstacle))
+        except Refused as refusal:
+            _set_state(shipment, ShipmentState.REFUSED, str(refusal))
+        except Exception as error:
+            if is_outage(error):
+                raise
+            logger.exception("Could not advance shipment %s", shipment_id)
+            _set_state(shipment, ShipmentState.REFUSED, crash_why(error).detail)
+
+
+def check_ended(turn: Turn, failure: Exception | None, tree: str) -> None:
+    """Call as the turn closes. Like every gate it fails closed: with no answer from the check, nothing leaves."""
+    assert turn.shipment
+    shipment, run = turn.shipment, turn.run or turn.setup
+    if turn.halted:
+        if shipment.commit_to_check == turn.commit and shipment.state == ShipmentState.CHECKING:
+            set_state(shipment, ShipmentState.REFUSED, Phrase("The check was stopped, so nothing has left."))
+    elif turn.run and not failure and gate_results.is_an_answer(turn.run):
+        gate_results.record_checked_tree(turn.team, tree, turn.run)
+        set_state(shipment, ShipmentState.READY)
+    elif not failure and (run is None or run.trouble == INTERRUPTED or run.status == RunStatus.FINISHED):
+        if shipment.turns.filter(commit=turn.commit).count() > limits.RETRIES:
+            _could_not_check(shipment, run.error if run else "", "")
+    elif failure:
+        _could_not_check(shipment, str(failure), "")
+    elif run:
+        _could_not_check(shipment, run.error, gate_results.output_of(run))
+
+
+def _could_not_check(shipment: Shipment, problem: str, output: str) -> None:
+    text = Phrase("Could not verify, so nothing was merged. %(problem)s", problem=problem)
+    set_state(shipment, ShipmentState.REFUSED, joined("\n\n", text, output[-600:]))
+
+
+def _ship(shipment: Shipment) -> None:
+    branches = branches_of(shipment.team)
+    try:
+        if shipment.task:
+            delivery.deliver(branches, shipment)
+        else:
+            with git_lock(shipment.team):
+                merging.merge(branches, shipment)
+    except CheckWanted as wanted:
+        parent = branches.require(shipment.team.target)  # so that the check sees a history, as it does for a task
+        commit = branches.repository.commit_tree(wanted.tree, [parent], "The files that are about to leave")
+        branches.pin_commit(commit)
+        detail = Phrase("These exact files have not been checked yet, so the check runs first.")
+        _set_state(shipment, ShipmentState.CHECKING, detail, commit_to_check=commit)
+
+
+_set_state = writing()(set_state)

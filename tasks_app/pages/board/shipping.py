@@ -1,0 +1,92 @@
+"""The dialogs for merging and delivering, and calling either off."""
+
+from asgiref.sync import async_to_sync
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST
+
+from jaw_web.errors import Invalid
+from jaw_web.pages import PageRequest, done, whole_number
+from tasks_app.actions import shipping
+from tasks_app.actions.composer import merge_report
+from tasks_app.models import Delivery, Status, Task, Team
+from tasks_app.pages.board.buttons import find_task
+from tasks_app.state.gate_passes import verdict_label
+from tasks_app.state.landings import tasks_to_merge, unmerged_landings
+from tasks_app.state.task_queries import get_task
+from tasks_app.state.team_queries import get_team
+from tasks_app.workspaces.commit_messages import written_message
+from tasks_app.workspaces.delivery import branch_for
+from tasks_app.workspaces.team_branches import branches_of
+from tasks_app.workspaces.upstream import remote_for
+
+LISTED_TASKS = 200
+
+
+@require_http_methods(["GET", "POST"])
+def merge(request: PageRequest, team: str) -> HttpResponse:
+    found = get_team(request.caller, team)
+    if request.method == "GET":
+        return render(request, "board/merge.html", _merge_choices(found, whole_number(request.GET.get("only"))))
+    chosen = [whole_number(each) for each in request.POST.getlist("task")]
+    if not chosen:
+        raise Invalid(_("Choose at least one task."))
+    for task_id in chosen:
+        _keep_edited_message(request, get_task(found, task_id))
+    everything = len(chosen) == whole_number(request.POST.get("ready"))
+    seen = whole_number(request.POST.get("last_landing"))
+    return done(
+        merge_report(shipping.request_merge(request.caller, found, () if everything else chosen, last_landing=seen))
+    )
+
+
+@require_http_methods(["GET", "POST"])
+def deliver(request: PageRequest, team: str, task_id: int) -> HttpResponse:
+    task = find_task(request.caller, team, task_id)
+    if request.method == "GET":
+        context = {
+            "task": task,
+            "branch": branch_for(task),
+            "message": written_message(task),
+            "earlier": Delivery.objects.filter(task=task).first(),
+            "remote": remote_for(branches_of(task.team)),
+        }
+        return render(request, "task/deliver.html", context)
+    _keep_edited_message(request, task)
+    branch, how = request.POST.get("branch", "").strip() or None, request.POST.get("how")
+    shipment = shipping.request_delivery(request.caller, task, branch=branch, push=how == "push", pr=how == "pr")
+    shipped = async_to_sync(shipping.outcome_of)(shipment, shipping.QUICK_CHECK_SECONDS)
+    if shipped is None:
+        return done(_("The check runs first. The delivery goes ahead by itself if it passes."))
+    pushed = Delivery.objects.get(task=task).pushed
+    return render(request, "task/delivered.html", {"task": task, "delivered": shipped, "pushed": pushed})
+
+
+@require_POST
+def call_off(request: PageRequest, team: str, shipment_id: int) -> HttpResponse:
+    shipping.call_off(request.caller, get_team(request.caller, team), shipment_id)
+    return done()
+
+
+def _merge_choices(team: Team, only: int) -> dict[str, object]:
+    last_landing = shipping.newest_landing(team)  # first, so that it covers nothing that the list lacks
+    ready = tasks_to_merge(team).order_by("finished_at")
+    tasks = ready.prefetch_related("gates").select_related("member")[:LISTED_TASKS]
+    open_again = Task.objects.filter(pk__in=unmerged_landings(team).values("task")).exclude(status=Status.DONE)
+    return {
+        "team": team,
+        "choices": [(task, verdict_label(task), written_message(task), only in (0, task.pk)) for task in tasks],
+        "ready": ready.count(),
+        "open_again": open_again.order_by("pk")[:LISTED_TASKS],
+        "last_landing": last_landing,
+    }
+
+
+def _keep_edited_message(request: PageRequest, task: Task) -> None:
+    """A message that was only shown stays the author's, and so follows a later round."""
+    typed, shown = (
+        request.POST.get(f"{name}-{task.pk}", "").replace("\r\n", "\n").strip() for name in ("message", "shown")
+    )
+    if typed != shown:
+        shipping.set_message(request.caller, task, typed)

@@ -1,0 +1,69 @@
+"""The commits that leave in the user's name: one for each task, on top of the branch that they go to."""
+
+import hashlib
+from collections.abc import Callable
+from typing import TypedDict
+
+from jaw_web.db import writing
+from jaw_web.phrase import dumps
+from tasks_app.models import Shipment, Task
+from tasks_app.workspaces.commit_messages import message_about, written_message
+from tasks_app.workspaces.selection import Selection, Selector
+
+
+class Built(TypedDict):
+    """What a shipment stores before it moves a branch. After a crash, `commit` tells whether the branch moved."""
+
+    key: str
+    base: str
+    commit: str
+    commits: dict[str, str]  # by task id, as are the messages
+    messages: dict[str, str]
+    task_ids: list[int]
+    landing_ids: list[int]
+    left_out: list[int]
+    checked: bool
+    note: str  # a stored phrase
+
+
+def build(
+    shipment: Shipment,
+    selector: Selector,
+    selection: Selection,
+    *,
+    note: str = "",
+    message_for: Callable[[Task], str] = written_message,
+) -> Built:
+    """A shipment that waits is tried again and again. While nothing changes, its commits are not made again."""
+    work, repository = selector.work, selector.work.repository
+    steps = work.one_step_for_each(selector.base, selection.task_ids, selection.tree)
+    trees = [repository.tree_of(selector.base), *(tree for _task, tree in steps)]
+    messages = [
+        (task and message_for(task)) or message_about(repository.changes(before, tree))
+        for (task, tree), before in zip(steps, trees, strict=False)
+    ]
+    landing_ids = [each.pk for each in work.landings if each.task_id in selection.task_ids]
+    key = hashlib.sha256(repr((selector.base, trees, messages, landing_ids)).encode()).hexdigest()
+    earlier: Built | None = shipment.built
+    if earlier and earlier["key"] == key and repository.has_commit(earlier["commit"]):
+        return earlier
+    tip, commits = selector.base, {}
+    for (task, tree), message in zip(steps, messages, strict=True):
+        tip = repository.commit_as_user(tree, [tip], message)
+        if task:
+            commits[str(task.pk)] = tip
+    built = shipment.built = Built(
+        key=key,
+        base=selector.base,
+        commit=tip,
+        commits=commits,
+        messages={str(each): written_message(work.tasks[each]) for each in selection.task_ids},
+        task_ids=sorted(selection.task_ids),
+        landing_ids=landing_ids,
+        left_out=sorted(work.tasks.keys() - selection.task_ids),
+        checked=selector.was_checked(selection.tree),
+        note=dumps(note),
+    )
+    with writing():
+        Shipment.objects.filter(pk=shipment.pk).update(built=built)
+    return built

@@ -1,0 +1,159 @@
+"""Which tasks leave together: those that were asked for and those that they need, in a tree that passed the check."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from jaw_web.errors import Refused
+from jaw_web.phrase import Phrase, joined
+from tasks_app.models import CheckedTree, Reason, Status, TaskKind
+from tasks_app.state.dependencies import listed
+from tasks_app.workspaces.unmerged import NeedsTask, UnmergedWork
+
+SHOWN_OUTPUT = 1500
+
+
+class CheckWanted(Exception):
+    """The check has yet to judge this tree. Once it has, the same search runs again, and gets further."""
+
+    def __init__(self, tree: str) -> None:
+        self.tree = tree
+
+
+class FailsTheCheck(Refused):
+    pass
+
+
+class NotReady(Refused):
+    """A task that is needed is open again, or has changed since the owner asked."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    task_ids: frozenset[int]
+    tree: str
+
+
+class Selector:
+    """For changes that are to go on top of the commit `base`."""
+
+    def __init__(self, work: UnmergedWork, base: str, last_landing: int | None) -> None:
+        self.work, self.base = work, base
+        unseen = {each.task_id for each in work.landings if last_landing is not None and each.pk > last_landing}
+        self.ready = [
+            task.pk
+            for task in work.tasks.values()
+            if (task.status == Status.DONE or task.reason == Reason.REVERTED)
+            and (task.pk not in unseen or task.kind == TaskKind.SYNC)
+        ]
+
+    def these(self, asked: Collection[int]) -> Selection:
+        """With the fewest other tasks that let them apply and pass."""
+        alone = self._with_needs(asked)
+        if self.passes(alone.tree):
+            return alone
+        last = max(each.pk for each in self.work.landings if each.task_id in alone.task_ids)
+        earlier = {each.task_id for each in self.work.landings if each.pk < last or each.task.kind == TaskKind.SYNC}
+        helpers = [each for each in self.ready if each in earlier - alone.task_ids and self._possible([each])]
+        if not self._pass_together([*asked, *helpers]):
+            raise self.failure(alone, not_ready=sorted(earlier.difference(self.ready)))
+        return self._with_needs([*asked, *self._fewest(list(asked), helpers)])
+
+    def all_that_can_go(self) -> Selection:
+        """The ready tasks, less those that need one that is not."""
+        possible = [each for each in self.ready if self._possible([each])]
+        together = self._with_needs(possible)
+        if self.passes(together.tree):
+            return together
+        kept: list[int] = []
+        for task_id in possible:
+            if self._pass_together([*kept, task_id]):
+                kept.append(task_id)
+        if not kept:
+            raise self.failure(together, not_ready=sorted(self.work.tasks.keys() - set(self.ready)))
+        return self._with_needs(kept)
+
+    def passes(self, tree: str) -> bool:
+        """Raises `CheckWanted` if nobody knows yet."""
+        team = self.work.team
+        if not team.check_command or tree == self.work.repository.tree_of(self.base):
+            return True
+        checked = self._checked(tree)
+        if (checked and checked.passed) or tree in self._forced_trees:
+            return True
+        if checked is None:
+            raise CheckWanted(tree)
+        return False
+
+    def was_checked(self, tree: str) -> bool:
+        checked = self._checked(tree)
+        return bool(self.work.team.check_command and checked and checked.passed)
+
+    def output_for(self, tree: str) -> str:
+        checked = self._checked(tree)
+        return checked.output if checked else ""
+
+    def failure(self, selection: Selection, not_ready: Sequence[int] = ()) -> FailsTheCheck:
+        fails = Phrase("The check fails on %(tasks)s, so nothing has left.", tasks=listed(sorted(selection.task_ids)))
+        cause = Phrase("The cause may be that %(tasks)s cannot go yet.", tasks=listed(not_ready)) if not_ready else ""
+        return FailsTheCheck(joined("\n\n", joined(" ", fails, cause), self.output_for(selection.tree)[-SHOWN_OUTPUT:]))
+
+    def _checked(self, tree: str) -> CheckedTree | None:
+        return self.work.team.checked_trees.filter(tree=tree).first()
+
+    @cached_property
+    def _forced_trees(self) -> set[str]:
+        """The owner's override covers the very tree that it put on the integration branch, and no other."""
+        forced = self.work.team.tasks.filter(status=Status.DONE, forced=True)
+        last_sync = forced.filter(kind=TaskKind.SYNC).order_by("-pk").values_list("candidate", "commit")[:1]
+        commits = [each.commit for each in self.work.landings if each.task.forced]
+        commits += [candidate or commit for candidate, commit in last_sync]
+        repository = self.work.repository
+        return {repository.tree_of(commit) for commit in commits if commit and repository.has_commit(commit)}
+
+    def _with_needs(self, asked: Collection[int]) -> Selection:
+        """With the tasks that these declare that they need, and those whose lines they build on."""
+        suspects: list[int] = []
+        while True:
+            try:
+                selection = self._exactly([*asked, *suspects])
+                break
+            except NeedsTask as missing:
+                suspects.append(missing.task_id)
+        for suspect in suspects[:-1]:  # each touched a file that conflicted, but perhaps not the same lines
+            try:
+                selection = self._exactly([*asked, *(fewer := [each for each in suspects if each != suspect])])
+                suspects = fewer
+            except (NeedsTask, Refused):
+                continue
+        if waiting := sorted(selection.task_ids.difference(self.ready)):
+            text = Phrase(
+                "This needs %(tasks)s, which is open again or has changed since you asked. Try again when it is done.",
+                tasks=listed(waiting),
+            )
+            raise NotReady(text)
+        return selection
+
+    def _exactly(self, asked: Collection[int]) -> Selection:
+        task_ids = frozenset(self.work.declared_needs(asked))
+        return Selection(task_ids, self.work.tree_with(self.base, task_ids))
+
+    def _possible(self, asked: Collection[int]) -> Selection | None:
+        try:
+            return self._with_needs(asked)
+        except Refused:
+            return None
+
+    def _pass_together(self, asked: Collection[int]) -> bool:
+        selection = self._possible(asked)
+        return selection is not None and self.passes(selection.tree)
+
+    def _fewest(self, sure: list[int], helpers: list[int]) -> list[int]:
+        """The helpers without which `sure` fails, given that it passes with them all. It halves, to spare checks."""
+        if self._pass_together(sure):
+            return []
+        if len(helpers) <= 1:
+            return helpers
+        first, second = helpers[: len(helpers) // 2], helpers[len(helpers) // 2 :]
+        of_second = self._fewest([*sure, *first], second)
+        return [*self._fewest([*sure, *of_second], first), *of_second]
