@@ -1,13 +1,8 @@
-"""The last line of a final message, by which an agent says how its work ended."""
+"""What an agent's final message says of how its work ended."""
 
-import re
 from dataclasses import dataclass
 
-# Models like to dress the line up as Markdown. A quoted line (`> `) is someone else's words and never counts.
-_DRESS = r"[ \t*_`#]*"
-_DONE = re.compile(rf"{_DRESS}TASK_DONE[*_`]*(?::(.*)|[\s.]*)")
-_BLOCKED = re.compile(rf"^{_DRESS}TASK_BLOCKED[*_`]*:", re.MULTILINE)
-_VERDICT = re.compile(rf"{_DRESS}VERDICT[*_`]*:{_DRESS}(PASS|FAIL)[ \t*_`.]*")
+from employees.runtimes.last_line import read_line, split_marker
 
 
 @dataclass(frozen=True)
@@ -24,45 +19,26 @@ class Verdict:
 
 def read_ending(answer: str) -> Ending | None:
     """Success counts only on the very last line. A question may run over several: stopping is the safe side."""
-    body, last = _split_last_line(answer)
-    if done := _DONE.fullmatch(last):
-        return Ending(True, _join(body, _undress(done[1] or "")))
-    if blocked := list(_BLOCKED.finditer(answer)):
-        return Ending(False, _join(answer[: blocked[-1].start()].strip(), _undress(answer[blocked[-1].end() :])))
+    body, marker, rest = split_marker(answer)
+    if marker in ("done", "blocked"):
+        return Ending(marker == "done", _join(body, rest))
+    lines = answer.split("\n")
+    for index in reversed(range(len(lines))):
+        marker, rest = read_line(lines[index])
+        if marker == "blocked":
+            return Ending(False, _join("\n".join(lines[:index]), "\n".join([rest, *lines[index + 1 :]])))
     return None
 
 
 def read_verdict(answer: str) -> Verdict | None:
-    findings, last = _split_last_line(answer)
-    verdict = _VERDICT.fullmatch(last)
-    return Verdict(verdict[1] == "PASS", findings) if verdict else None
-
-
-def ends_with_marker(answer: str) -> bool:
-    return bool(split_marker(answer)[1])
-
-
-def split_marker(message: str) -> tuple[str, str, str]:
-    """What comes before a marker on the last line; `done`, `blocked`, `pass` or `fail`; and the rest of that line."""
-    body, last = _split_last_line(message)
-    if done := _DONE.fullmatch(last):
-        return body, "done", _undress(done[1] or "")
-    if blocked := _BLOCKED.match(last):
-        return body, "blocked", _undress(last[blocked.end() :])
-    if verdict := _VERDICT.fullmatch(last):
-        return body, verdict[1].lower(), ""
-    return message, "", ""
-
-
-def _split_last_line(answer: str) -> tuple[str, str]:
-    body, _, last = answer.rstrip().rpartition("\n")
-    return body.strip(), last
-
-
-def _undress(text: str) -> str:
-    text = text.strip().removeprefix("**").strip()
-    return text.removesuffix("**") if text.count("**") % 2 else text
+    """A pass below a failure is no clear answer: it may be the verdict on only the last of several points."""
+    findings, marker, rest = split_marker(answer)
+    if marker == "fail":
+        return Verdict(False, _join(findings, rest))
+    if marker == "pass" and all(read_line(line)[0] != "fail" for line in findings.split("\n")):
+        return Verdict(True, findings)
+    return None
 
 
 def _join(*paragraphs: str) -> str:
-    return "\n\n".join(filter(None, paragraphs))
+    return "\n\n".join(filter(None, map(str.strip, paragraphs)))

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from employees.models import Run, RunEvent
-from employees.runs.markers import split_marker
 from employees.runs.queries import events_of
 from employees.runtimes.base import Kind
 from employees.runtimes.fields import storable
+from employees.runtimes.last_line import split_marker
 
 PAGE_EVENTS = 25  # a browser fetches the last page of a live run up to ten times a second
 MOST_PAGES = 8  # in one answer

@@ -1,6 +1,5 @@
 """The two forms of output that runtimes build on: JSON lines and plain text."""
 
-import re
 import signal
 from abc import abstractmethod
 from pathlib import Path
@@ -8,11 +7,11 @@ from pathlib import Path
 from employees.runtimes import events
 from employees.runtimes.base import Event, Kind, Progress, Runtime, Trouble
 from employees.runtimes.fields import Fields
+from employees.runtimes.last_line import ends_with_marker
 from employees.runtimes.sessions import settle_session
 from employees.runtimes.trouble import ANSI, fail_from_exit
 from jaw_web.limits import KB
 
-END_MARKER = re.compile(r"[\s*_`]*(TASK_DONE|TASK_BLOCKED|VERDICT):")
 BLOCK_CHARACTERS = 16 * KB
 STOPPED = {code for number in (signal.SIGTERM, signal.SIGKILL) for code in (-number, 128 + number)}
 
@@ -75,7 +74,7 @@ class TextRuntime(Runtime):
         end_block()
         if said:
             events.keep_answer(progress, progress.answer + "\n".join(said) + "\n")
-            progress.finished = bool(END_MARKER.match(progress.answer.rstrip().rpartition("\n")[2]))
+            progress.finished = ends_with_marker(progress.answer)
         return found
 
     def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:

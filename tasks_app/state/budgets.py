@@ -3,7 +3,7 @@
 from django.db.models import F
 from django.db.models.functions import Coalesce
 
-from employees.runs.markers import ends_with_marker
+from employees.runtimes.last_line import ends_with_marker
 from jaw_web.access.caller import PANEL
 from jaw_web.live.publish import publish
 from jaw_web.phrase import Phrase
