@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
 from employees.prompts.skills import Skill, find_skill, read_skill, skill_files, skill_key
@@ -16,9 +17,20 @@ PHASE_SKILLS = {
     "build": "",
     "check": "dev-testing",
     "verify": "dev-code-reviewer",
+    "verify-plan": "",
+    "answer": "",
 }
+# These built-in skills tell their reader to write code, so they come by themselves only where that is the job.
+WRITING_PHASES = ("build", "check")
+BUILDERS_SKILLS = ("dev-backend", "dev-data", "dev-documentation", "dev-frontend", "dev-testing")
 # Runtimes that drive another's CLI share its notes.
 SAME_CLI = {"claude-e": "claude", "ai-e": "claude", "codex-app": "codex"}
+
+
+class Delegation(StrEnum):
+    WORKER = "worker"
+    LEADER = "leader"
+    PLANNER = "planner"  # a leader that has no approved plan yet
 
 
 @dataclass(frozen=True)
@@ -36,7 +48,7 @@ def standing_sections(
     runtime: str,
     phase: str,
     context: str = "",
-    may_delegate: bool = False,
+    delegation: Delegation = Delegation.WORKER,
     user_skills: Path,
 ) -> list[Section]:
     """Empty sections are left out, and a skill appears once. Raises NotFound for a declared skill that is gone."""
@@ -45,20 +57,27 @@ def standing_sections(
     texts, files = _texts(), skill_files(user_skills)
     keys = [COMMON_SKILL, skill_key(f"dev-{role.strip()}"), PHASE_SKILLS[phase]]
     chosen = [find_skill(declared, user_skills) for declared in skills]
-    chosen += [read_skill(files[key]) for key in keys if key in files]
+    chosen += [skill for key in keys if key in files and _suits(skill := read_skill(files[key]), phase)]
     sections = [
         Section("Employee", texts["employee"].format(name=name, role=role.strip() or "general")),
         Section("Runtime notes", texts.get(f"runtimes/{SAME_CLI.get(runtime, runtime)}", "")),
         Section("Your instructions", instructions.strip()),
         *map(_skill_section, dict.fromkeys(chosen)),
         Section("Worker context", f"{context.strip()}\n\n{texts[f'phases/{phase}']}".strip()),
-        Section("Delegation", texts["delegation/leader" if may_delegate else "delegation/worker"]),
+        Section("Delegation", texts[f"delegation/{delegation}"]),
     ]
     return [section for section in sections if section.text]
 
 
 def render(sections: Iterable[Section]) -> str:
     return "\n".join(f"# {section.title}\n\n{section.text}\n" for section in sections)
+
+
+def _suits(skill: Skill, phase: str) -> bool:
+    """A planner needs to know how its trade builds things. The user's own skills may hold rules for anyone."""
+    if not skill.builtin or phase in WRITING_PHASES:
+        return True
+    return skill.name != COMMON_SKILL and (phase == "plan" or skill.name not in BUILDERS_SKILLS)
 
 
 def _skill_section(skill: Skill) -> Section:

@@ -8,6 +8,7 @@ from jaw_web.phrase import Phrase
 from tasks_app.models import CheckedTree, Gate, GateResult, Outcome, Purpose, Stage, Status, Task, Team, Turn
 from tasks_app.state import escalation, gates
 from tasks_app.state.gate_passes import GATE_OF_STAGE
+from tasks_app.state.second_ask import turn_without_verdict
 from tasks_app.state.transitions import move
 
 OUTPUT_CHARACTERS = 8000
@@ -65,13 +66,18 @@ def return_for_failed_checks(task: Task, *, base_fails: bool) -> None:
 
 
 def handle_verdict(turn: Turn, task: Task, run: Run) -> None:
-    verdict = read_verdict(run.answer)
+    verdict, unclear = read_verdict(run.answer), turn_without_verdict(task.pk, turn.purpose, before=turn)
+    first_answer = output_of(unclear.run) if unclear and unclear.run else ""
+    if verdict is None and unclear is None:
+        move(task, Status.REVIEW, retries=0)  # to be asked once more
+        return
     if verdict is None:
         problem = Phrase("%(name)s gave no verdict. Retry asks it again.", name=run.agent)
-        gates.could_not_verify(task, run.agent, problem, turn, output_of(run))
+        gates.could_not_verify(task, run.agent, problem, turn, output_of(run) or first_answer)
         return
     outcome = Outcome.PASS if verdict.passed else Outcome.FAIL
-    result = gates.record(task, GATE_OF_STAGE[turn.purpose], outcome, run.agent, verdict.findings, turn)
+    findings = verdict.findings or first_answer
+    result = gates.record(task, GATE_OF_STAGE[turn.purpose], outcome, run.agent, findings, turn)
     if not verdict.passed:
         gates.send_back(task, result)
     elif turn.purpose == Purpose.AUDIT:

@@ -1,24 +1,43 @@
-"""What an agent is told in one run, beside its standing instructions."""
+"""What an agent is told in one run. Each purpose gets only the instructions that it can act on."""
 
 import shlex
-from functools import cache
-from pathlib import Path
+from dataclasses import dataclass
+from datetime import datetime
 
-from employees.models import Profile
-from employees.prompts.assembly import Section, standing_sections
+from employees.models import Access, Profile
+from employees.prompts.assembly import Delegation, Section, standing_sections
 from employees.prompts.skills import skills_folder
+from employees.runtimes.registry import get_runtime
+from tasks_app.engine.commit_prompt import commit_section
+from tasks_app.engine.earlier_report import earlier_report
+from tasks_app.engine.task_story import (
+    LIST_CHARACTERS,
+    MOST_ROWS,
+    asked_later,
+    clipped,
+    labelled,
+    latest,
+    linked_tasks,
+    paragraphs,
+    quoted,
+    task_text,
+    tasks_above,
+    told_to_subtasks,
+)
+from tasks_app.engine.wording import text
+from tasks_app.git import Repository
 from tasks_app.models import JUDGING, Member, Message, Note, NoteKind, Phase, Purpose, Role, Task, Turn
-from tasks_app.state import permissions
+from tasks_app.state import escalation, permissions
 from tasks_app.state.messages import message_text, note_text
 
-RESULT_CHARACTERS = 4000
-EARLIER_NOTES = 30
 DEPENDENCIES_SHOWN = 30
 
 
-@cache
-def text(name: str) -> str:
-    return (Path(__file__).with_name("texts") / f"{name}.md").read_text(encoding="utf-8").strip()
+@dataclass(frozen=True)
+class News:
+    messages: list[Message]
+    notes: list[Note]
+    since: datetime | None = None  # the start of the session's last run, if that had the brief and the task
 
 
 def phase_of(turn: Turn) -> str:
@@ -30,41 +49,43 @@ def phase_of(turn: Turn) -> str:
 
 
 def standing(turn: Turn, member: Member, profile: Profile) -> list[Section]:
-    team, judging = turn.team, turn.purpose in JUDGING
+    team, delegation = turn.team, _delegation(turn, member)
     superior = f", reporting to {member.reports_to.name}" if member.reports_to else ""
     context = [f"You are {member.name}, a {member.role} of the team {team.name}{superior}. {team.description}".strip()]
     if team.check_command:
         context.append(f"The team's check command is: {team.check_command}")
-    if not judging:
-        context.append(text("tools").format(team=shlex.quote(team.name)))
+    if turn.purpose not in JUDGING:
+        context.append(_tools(profile, delegation).format(team=shlex.quote(team.name)))
     return standing_sections(
         name=member.name,
         role=profile.specialty,
         instructions=profile.instructions,
         skills=profile.skills,
         runtime=profile.runtime,
-        phase="verify" if judging else phase_of(turn),
+        phase=_standing_phase(turn, profile),
         context="\n\n".join(context),
-        may_delegate=permissions.may_delegate(member),
+        delegation=delegation,
         user_skills=skills_folder(),
     )
 
 
-def for_author(turn: Turn, member: Member, messages: list[Message], notes: list[Note], *, known: bool) -> list[Section]:
-    """`known`: the run resumes a session that has had the brief and the task, so it needs only the news."""
-    task = turn.task
-    sections = [] if known else [brief(member, task), *(_task_sections(task, notes) if task else [])]
-    if permissions.may_delegate(member):
-        sections.append(_reports(member))
+def for_author(turn: Turn, member: Member, profile: Profile, news: News, repository: Repository) -> list[Section]:
+    task, delegation, writes = turn.task, _delegation(turn, member), profile.access != Access.READ_ONLY
+    if task and news.since:
+        sections = [_auditors_remarks(task, news.since)]
+    else:
+        sections = [] if news.since else [brief(member, task), *(_task_sections(task, news.notes) if task else [])]
+    if delegation != Delegation.WORKER:
+        sections += [_reports(member), *([told_to_subtasks(task, news.since)] if task else [])]
     sections += [
-        Section("News on this task", "\n\n".join(map(note_text, notes))),
-        Section("Messages", "\n\n".join(map(message_text, messages))),
+        Section("News on this task", "\n\n".join(map(note_text, news.notes))),
+        Section("Messages", "\n\n".join(map(message_text, news.messages))),
     ]
-    if known and task and not notes and not messages:
+    if news.since and task and not news.notes and not news.messages:
         sections.append(Section("Carry on", f"Go on with {task} from where you stopped."))
-    leads = turn.purpose == Purpose.WORK and permissions.may_delegate(member)
-    texts = ["squad"] * (leads and bool(task and task.root_id)) + ["lead"] * leads + [turn.purpose]
-    sections.append(Section("How to end", "\n\n".join(map(text, texts))))
+    if task and turn.purpose == Purpose.WORK:
+        sections += [_report_so_far(task), *([commit_section(task, repository)] if writes else [])]
+    sections.append(Section("How to end", _how_to_end(turn, leads=delegation == Delegation.LEADER, writes=writes)))
     return [section for section in sections if section.text]
 
 
@@ -73,48 +94,81 @@ def brief(member: Member, task: Task | None = None) -> Section:
     return Section("Your brief", "" if is_the_task else member.brief)
 
 
-def task_text(task: Task) -> str:
-    """A title that was cut from the description is not said twice."""
-    repeats = " ".join(task.description[:2000].split()).startswith(task.title.removesuffix("…").strip())
-    return task.description if repeats else f"{task.title}\n\n{task.description}".strip()
+def _standing_phase(turn: Turn, profile: Profile) -> str:
+    if turn.purpose in JUDGING:
+        return "verify-plan" if turn.purpose == Purpose.AUDIT else "verify"
+    phase = phase_of(turn)
+    return "answer" if profile.access == Access.READ_ONLY and phase in (Phase.BUILD, Phase.CHECK) else phase
 
 
-def quoted(words: str) -> str:
-    return "\n".join(f"> {line}" for line in words.splitlines())
+def _delegation(turn: Turn, member: Member) -> Delegation:
+    if turn.purpose in JUDGING or not permissions.may_delegate(member):
+        return Delegation.WORKER
+    plans = phase_of(turn) == Phase.PLAN or permissions.awaits_a_plan(turn)
+    return Delegation.PLANNER if plans else Delegation.LEADER
+
+
+def _tools(profile: Profile, delegation: Delegation) -> str:
+    if get_runtime(profile.runtime).speaks_mcp:
+        return text("tools")
+    further = {Delegation.WORKER: [], Delegation.PLANNER: ["answer"], Delegation.LEADER: ["answer", "delegate"]}
+    return "\n".join([text("commands"), *(text(f"commands-{name}") for name in further[delegation])])
+
+
+def _how_to_end(turn: Turn, *, leads: bool, writes: bool) -> str:
+    works = turn.purpose == Purpose.WORK
+    wanted: dict[str, bool] = {
+        "squad": works and leads and writes and bool(turn.task and turn.task.root_id),
+        "lead": works and leads,
+        turn.purpose: True,
+        f"{turn.purpose}-files": writes and turn.purpose != Purpose.PLAN,
+    }
+    return "\n\n".join(text(name) for name, is_wanted in wanted.items() if is_wanted)
 
 
 def _task_sections(task: Task, fresh_notes: list[Note]) -> list[Section]:
-    sections = []
-    if task.parent:
-        sections.append(
-            Section(f"This is part of #{task.parent.pk}", quoted(task_text(task.parent)[:RESULT_CHARACTERS]))
-        )
-    if task.follows:
-        sections.append(Section("This follows up on an earlier task", _outcome(task.follows, with_wording=True)))
     done_before = task.depends_on.order_by("-id")[:DEPENDENCIES_SHOWN]
-    earlier = task.notes.exclude(pk__in=[note.pk for note in fresh_notes]).exclude(kind=NoteKind.NOTICE)
-    history = "\n\n".join(map(note_text, reversed(earlier.order_by("-id")[:EARLIER_NOTES])))
-    carried_on = "Earlier work on this task is already in your worktree. Go on from it." * task.has_change
+    earlier = task.notes.filter(kind__in=(NoteKind.FINDINGS, NoteKind.SUBTASK))
+    earlier = earlier.exclude(pk__in=[note.pk for note in fresh_notes]).order_by("-id")[:MOST_ROWS]
+    history = latest([note_text(note) for note in reversed(earlier)])
+    has_work = task.has_change or task.landings.exists()
+    carried_on = "Earlier work on this task is already in your worktree. Go on from it." * has_work
     return [
-        *sections,
+        tasks_above(task),
+        linked_tasks(task, with_results=True),
         Section("Tasks that this one builds on", "\n\n".join(map(_outcome, done_before))),
         Section(f"Task #{task.pk}", task_text(task)),
         Section("Definition of done", task.dod),
         Section("The approved plan" if task.plan_approved else "Your earlier plan", quoted(task.plan)),
-        Section("So far", f"{carried_on}\n\n{quoted(history)}".strip()),
+        _auditors_remarks(task),
+        Section("Asked for later", quoted(asked_later(task, but_for=fresh_notes))),
+        Section(
+            "So far", paragraphs(carried_on, labelled("What earlier runs were told, and may have dealt with", history))
+        ),
     ]
 
 
-def _outcome(task: Task, *, with_wording: bool = False) -> str:
-    asked = task_text(task)[:RESULT_CHARACTERS] if with_wording else task.title
-    return f"#{task.pk} ({task.status})\n{quoted(asked)}\n\nIts result:\n{quoted(task.result[:RESULT_CHARACTERS])}"
+def _outcome(task: Task) -> str:
+    return paragraphs(labelled(f"#{task.pk} ({task.status})", task.title), labelled("Its result", clipped(task.result)))
+
+
+def _auditors_remarks(task: Task, since: datetime | None = None) -> Section:
+    audit = escalation.passed_audit(task)
+    remarks = audit.text if audit and not (since and audit.created_at < since) else ""
+    return Section("The auditor's remarks on the plan", quoted(clipped(remarks, LIST_CHARACTERS)))
+
+
+def _report_so_far(task: Task) -> Section:
+    """It must agree with what `work_results` does with the final message."""
+    if task.asked_for_marker:
+        return Section("", "")
+    report, rule = (task.result, "report-kept") if task.followed_up else (earlier_report(task), "report-replaced")
+    return Section("Your earlier report", report and paragraphs(quoted(clipped(report, LIST_CHARACTERS)), text(rule)))
 
 
 def _reports(leader: Member) -> Section:
     reports = leader.reports.filter(removed=False).select_related("employee")
-    return Section(
-        "Your reports", "\n".join(map(_report, reports)) or "None yet. Spawn the members that you need, or work alone."
-    )
+    return Section("Your reports", "\n".join(map(_report, reports)) or "None yet.")
 
 
 def _report(member: Member) -> str:

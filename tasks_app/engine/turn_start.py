@@ -14,13 +14,14 @@ from employees.runtimes.registry import get_runtime
 from jaw_web.celery import nudge
 from tasks_app.engine import prompts
 from tasks_app.engine.turn_prepare import finish_setup, folder_of, prepare
-from tasks_app.engine.verifier_prompt import verifier_prompt
+from tasks_app.engine.verifier_prompt import second_ask, verifier_prompt
 from tasks_app.git import Repository
-from tasks_app.models import JUDGING, Member, Message, Note, Phase, Purpose, Role, Turn
+from tasks_app.models import JUDGING, Member, Message, Note, Phase, Purpose, Role, Task, Turn
 from tasks_app.state.capacity import turns_changed
 from tasks_app.state.events import TASKS, card_changed
 from tasks_app.state.messages import hand_over, unread, untold
 from tasks_app.state.placement import profile_with
+from tasks_app.state.second_ask import turn_without_verdict
 from tasks_app.workspaces import worktree_setup
 from tasks_app.workspaces.paths import worktree_in
 from tasks_app.workspaces.team_branches import branches_of
@@ -66,17 +67,27 @@ def _launch_agent(launcher: Launcher, turn: Turn, member: Member, repository: Re
     messages: list[Message] = []
     notes: list[Note] = []
     if turn.purpose in JUDGING and turn.task:
-        sections, images = verifier_prompt(turn.purpose, turn.task, member, repository, workplace.cwd)
-        spec = replace(spec, message=sections, images=images)
+        spec = _for_verifier(spec, turn, turn.task, member, repository)
     else:
         messages, notes = list(unread(turn.team, member)[:MESSAGES_IN_A_PROMPT]), list(untold(turn))
         last = _session_to_resume(turn, profile.runtime)
-        known = bool(last and last.turn.task_id == turn.task_id and last.status == RunStatus.FINISHED)
-        sections = prompts.for_author(turn, member, messages, notes, known=known)
+        knows_the_task = last and last.turn.task_id == turn.task_id and last.status == RunStatus.FINISHED
+        news = prompts.News(messages, notes, since=last.turn.started_at if last and knows_the_task else None)
+        sections = prompts.for_author(turn, member, profile, news, repository)
         spec = replace(spec, message=sections, resumes=last, with_tools=True)
     if turn.team.is_scratch:
         worktree_in(repository, folder_of(turn)).inject("AGENTS.md", render(standing))
     launcher.launch(spec, partial(_attach, turn, "run", messages=messages, notes=notes))
+
+
+def _for_verifier(spec: RunSpec, turn: Turn, task: Task, member: Member, repository: Repository) -> RunSpec:
+    """A verifier starts afresh, unless it is only being asked again for its verdict."""
+    unclear = turn_without_verdict(task.pk, turn.purpose)
+    answered = unclear.run if unclear and unclear.member_id == member.pk else None
+    if answered and answered == _session_to_resume(turn, spec.profile.runtime):
+        return replace(spec, message=second_ask(), resumes=answered)
+    sections, images = verifier_prompt(turn.purpose, task, member, repository, spec.workplace.cwd, answered)
+    return replace(spec, message=sections, images=images)
 
 
 def _session_to_resume(turn: Turn, runtime: str) -> Run | None:

@@ -1,10 +1,12 @@
 """What becomes of a task when its author's run has come to its own end."""
 
 from employees.models import Run
-from employees.runs.markers import Ending, read_ending, split_marker
+from employees.runs.markers import Ending, read_ending
 from employees.runtimes.base import Trouble
+from employees.runtimes.last_line import split_marker
 from employees.runtimes.registry import get_runtime
 from jaw_web.phrase import Phrase
+from tasks_app.engine.earlier_report import earlier_report
 from tasks_app.engine.stuck_subtasks import report_stuck_subtasks
 from tasks_app.engine.turn_prepare import conflict_notice
 from tasks_app.models import UNFINISHED, NoteKind, Purpose, Reason, Status, Task, Turn, Why
@@ -50,7 +52,7 @@ def work_ended(turn: Turn, task: Task, run: Run, conflicts: tuple[str, ...]) -> 
     elif turn.purpose == Purpose.PLAN:
         gates.submit_plan(task, said)
     else:
-        gates.submit(task, result=said)
+        gates.submit(task, result=said or earlier_report(task))
 
 
 def _ending(turn: Turn, task: Task, run: Run) -> Ending | None:

@@ -34,9 +34,13 @@ def delegating_turn(caller: Caller, team: Team) -> Turn | None:
 def creating_turn(caller: Caller, team: Team) -> Turn | None:
     """A leader approves its reports' plans, so behind a plan gate it starts no work before its own is approved."""
     turn = delegating_turn(caller, team)
-    if turn and turn.team.plan_gate and not (turn.task and turn.task.plan_approved):
+    if turn and awaits_a_plan(turn):
         raise Forbidden(_("You may start work only under an approved plan. Give yours as your final message."))
     return turn
+
+
+def awaits_a_plan(turn: Turn) -> bool:
+    return turn.team.plan_gate and not (turn.task and turn.task.plan_approved)
 
 
 def require_report(leader: Member, member: Member) -> None:

@@ -31,6 +31,7 @@ from tasks_app.models import (
 from tasks_app.state.budgets import SPENT
 from tasks_app.state.capacity import Capacity
 from tasks_app.state.placement import Placement, Staffing
+from tasks_app.state.second_ask import turn_without_verdict
 from tasks_app.state.task_queries import open_sync_task
 
 PARALLEL_CHECKS = 4
@@ -185,6 +186,8 @@ class Readiness:
                 "No reviewer can judge it at %(gate)s. Spawn one that did not write it.", gate=task.stage.upper()
             )
             return Why(Reason.NO_MEMBER, text)
+        if judges[1:] and (unclear := turn_without_verdict(task.id, task.stage)):
+            judges = [each for each in judges if each.pk == unclear.member_id] or judges
         if task.stage == Stage.V2 and task.member_id and judges[1:]:
             author = self.staffing.members.get(task.member_id) or Member.objects.get(pk=task.member_id)
             judges = [each for each in judges if self._is_of_another_vendor(each, author)] or judges

@@ -14,7 +14,9 @@ from tasks_app.actions.team_for_folder import team_for_folder
 from tasks_app.models import Stage, Task, Team
 from tasks_app.serializers.tasks import task_json
 from tasks_app.serializers.teams import member_json
+from tasks_app.state.escalation import has_yet_to_see_plan
 from tasks_app.state.task_draft import TASK_DEFAULTS, TASK_FIELDS, TaskDraft
+from tasks_app.state.team_queries import turn_of
 from tasks_app.tools.base import LONGEST_WAIT_SECONDS, Agent, Arguments, Rank, TaskTool, TeamTool
 from tasks_app.tools.replies import summaries
 
@@ -119,15 +121,18 @@ class ReviewPlan(TaskTool):
 
     rank = Rank.LEADER
     approve: bool
+    version: str = Field("", description="Of the plan that you read, so that no newer one is approved unseen.")
     feedback: str = Field("", description="What must change. Required when you send it back.")
 
     def run(self, agent: Agent) -> Any:
         task = self.the_task(agent)
         if task.stage != Stage.PLAN:
             raise Refused(f"Task {task.pk} has no plan waiting for approval. `get_task` shows where it stands.")
-        if self.approve:
-            return task_json(approvals.approve(agent.caller, task))
-        return task_json(approvals.reject(agent.caller, task, self.feedback))
+        if not self.approve:
+            return task_json(approvals.reject(agent.caller, task, self.feedback))
+        if not self.version and (turn := turn_of(agent.caller)) and has_yet_to_see_plan(turn, task):
+            raise Refused(f"Task {task.pk} has a plan that you have not been shown. Read it, then give its `version`.")
+        return task_json(approvals.approve(agent.caller, task, self.version or task.version))
 
 
 class Reply(TaskTool):

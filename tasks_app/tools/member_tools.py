@@ -60,7 +60,7 @@ class Complete(TaskTool):
     """Hand in the task that you hold, as a last line `TASK_DONE: ...` would. Call it once the files are final, then
     end your run: the checks and reviews start after that, and any findings come back to you."""
 
-    result: str = Field(description="What you did and how you checked it.")
+    result: str = Field(description="The whole task's result, and how you checked it. It replaces any earlier one.")
     commit: str = Field("", description="Only if the work is not in your worktree: the commit that holds it.")
     agent: str = Field("", description=FOR_WHOM)
 

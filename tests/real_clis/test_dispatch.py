@@ -9,7 +9,7 @@ from tests.real_clis.models import answers_in, by_run, done, everything_in, on, 
 from tests.real_clis.project import CHORES, make_project, state_of
 from tests.support.agent_clis import RUNTIMES
 from tests.support.mock_script import Reply
-from tests.support.repos import git, make_repo
+from tests.support.repos import commit, git, make_repo
 
 
 def dispatch(panel, text, *flags, cwd=None, status=0):
@@ -19,8 +19,8 @@ def dispatch(panel, text, *flags, cwd=None, status=0):
 
 
 def follow_up(panel, task, text):
-    linked = panel.json("team", "tasks", "reply", task["team"], task["id"], text)
-    [ended] = panel.json("team", "tasks", "wait", task["team"], linked["id"])
+    panel.jaw("team", "tasks", "reply", task["team"], task["id"], text)
+    [ended] = panel.json("team", "tasks", "wait", task["team"], task["id"])
     return ended
 
 
@@ -53,17 +53,48 @@ def test_works_confined_in_a_repository_and_resumes(panel_with, models, tmp_path
     assert [each["body"] for each in panel.json("team", "inbox", "peek", task["team"])] == ["Nearly there."]
     assert usage_of(panel.json("run", "list")) == models.usage() == (500, 50)
 
-    linked = follow_up(panel, task, "Say it twice.")
+    again = follow_up(panel, task, "Say it twice.")
 
-    assert linked["result"] == "doubled"
-    assert git(repo, "show", f"{linked['commit']}:twice.txt") == "hello\nhello"
+    assert again["result"] == "doubled"
+    assert git(repo, "show", f"{again['commit']}:twice.txt") == "hello\nhello"
     resumed = models.conversations[-1]
     assert answers_in(resumed) == ["The greeting is in.\nTASK_DONE: greeted"]
-    assert "Say it twice." in resumed.prompt
+    assert all(part in resumed.prompt for part in ("Say it twice.", "> The greeting is in.", "> Add a side file"))
     assert usage_of(panel.json("run", "list")) == models.usage() == (700, 70)
     assert panel.json("team", "status", task["team"])["spent_tokens"] == 770
     assert panel.token not in everything_in(resumed)
     assert state_of(repo) == before
+
+
+@pytest.mark.parametrize("runtime", ["claude", "codex"])  # the test above resumes every CLI once
+def test_corrections_go_on_in_one_session_and_leave_as_one_commit(panel_with, models, repo, runtime):
+    panel = panel_with(runtime)
+    panel.jaw("employee", "edit", "Backend", *on(runtime))
+    commit(repo, {"setup.txt": "x\n"}, "chore: set up")
+    keep = "git add -A && git commit --allow-empty -m"
+    models.parts["Backend"] = by_run(
+        shell(f"echo hello > greeting && {keep} 'feat: greet'") + done("greets"),
+        shell("echo world >> greeting") + done("greets the world"),
+        shell(f"echo doc > doc && {keep} 'feat: greet the world'") + done("greets the world, with a doc"),
+    )
+
+    task = dispatch(panel, "hey add a greeting", cwd=repo)
+    first = panel.json("team", "deliver", task["team"], task["id"])
+    follow_up(panel, task, "the world too")
+    second = panel.json("team", "deliver", task["team"], task["id"])
+    follow_up(panel, task, "ok and the docstring too pls")
+    panel.jaw("team", "merge", task["team"])
+
+    assert first["branch"] == second["branch"]
+    assert [git(repo, "show", f"{first['branch']}~{back}:greeting") for back in (1, 0)] == ["hello", "hello\nworld"]
+    [card] = panel.json("team", "tasks", "list", task["team"])
+    assert card["result"] == "greets the world, with a doc"
+    assert git(repo, "log", "-2", "--format=%s").splitlines() == ["feat: greet the world", "chore: set up"]
+    assert [(repo / name).read_text() for name in ("greeting", "doc")] == ["hello\nworld\n", "doc\n"]
+    heard = models.heard_from("Backend")
+    assert "> chore: set up" in heard[0].prompt
+    assert answers_in(heard[-1]) == ["TASK_DONE: greets", "TASK_DONE: greets the world"]
+    assert all(part in heard[-1].prompt for part in ("> greets the world", "> feat: greet"))
 
 
 @pytest.mark.parametrize("runtime", RUNTIMES)
@@ -93,10 +124,10 @@ def test_the_protocol_runtimes_work_and_resume(panel_with, models, repo, profile
     )
 
     task = dispatch(panel, "Write a file.", cwd=repo)
-    linked = follow_up(panel, task, "Copy it.")
+    again = follow_up(panel, task, "Copy it.")
 
-    assert (task["result"], linked["result"]) == ("written", "copied")
-    assert git(repo, "show", f"{linked['commit']}:b.txt") == "first"
+    assert (task["result"], again["result"]) == ("written", "copied")
+    assert git(repo, "show", f"{again['commit']}:b.txt") == "first"
     assert [each["body"] for each in panel.json("team", "inbox", "peek", task["team"])] == ["Hello."]
 
 

@@ -40,6 +40,19 @@ def test_a_plan_is_made_read_only_and_carried_out_once_approved(panel_with, mode
     assert "Call it late.txt." in models.conversations[-1].prompt
 
 
+def test_a_verifier_whose_verdict_cannot_be_read_is_asked_again_in_its_session(panel_with, models, repo):
+    crew = Crew(panel_with("claude"), repo)
+    crew.seat("ann")
+    crew.team("spawn", "vera", "--role", "reviewer", *on("claude"))
+    models.parts["vera"] = by_run(say("It holds up, so I would pass it."), say("**Verdict:** PASS"))
+
+    task = crew.settled(crew.add("echo x > x"))
+
+    assert (task["verdict"], task["gates"][0]["text"]) == ("verified", "It holds up, so I would pass it.")
+    assert answers_in(models.conversations[-1]) == ["It holds up, so I would pass it."]
+    assert "+x" not in models.conversations[-1].prompt
+
+
 def test_stop_ends_the_clis_own_commands_and_keeps_its_work(panel_with, models, repo):
     crew = Crew(panel_with("codex"), repo)
     crew.team("spawn", "ada", *on("codex"))

@@ -63,6 +63,14 @@ def test_judging_phases_get_the_review_skill(sections, phase):
     assert "Skill: dev-code-reviewer" in sections(phase=phase)
 
 
+@pytest.mark.parametrize("phase", ["audit", "verify", "verify-plan", "answer"])
+def test_whoever_only_reads_gets_no_built_in_advice_on_writing_code(sections, tmp_path, phase):
+    assert not {"Skill: dev", "Skill: dev-backend"} & sections(phase=phase, role="backend").keys()
+    (tmp_path / "dev").mkdir()
+    (tmp_path / "dev/SKILL.md").write_text("We use tabs.")
+    assert {"Skill: dev", "Skill: dev-data"} <= sections(phase=phase, skills=["dev-data"]).keys()
+
+
 def test_a_skill_is_paid_for_once(tmp_path):
     built = standing_sections(
         name="A",
@@ -78,7 +86,8 @@ def test_a_skill_is_paid_for_once(tmp_path):
 
 def test_only_a_leader_may_delegate(sections):
     assert "cannot re-delegate" in sections()["Delegation"]
-    assert "your own reports" in sections(may_delegate=True)["Delegation"]
+    assert "your own reports" in sections(delegation="leader")["Delegation"]
+    assert "create no tasks" in sections(delegation="planner")["Delegation"]
 
 
 def test_a_wrapper_gets_the_notes_of_the_cli_it_drives(sections):
@@ -100,7 +109,7 @@ def test_unknown_phases_and_skills_are_refused(sections):
 
 @pytest.mark.parametrize("phase", PHASE_SKILLS)
 def test_an_echoed_prompt_holds_no_end_marker_and_stays_small(sections, phase):
-    text = "\n".join(sections(phase=phase, role="backend", runtime="claude", may_delegate=True).values())
+    text = "\n".join(sections(phase=phase, role="backend", runtime="claude", delegation="leader").values())
     assert not re.search("TASK_DONE|TASK_BLOCKED|VERDICT", text)
     assert len(text) < 5000
 

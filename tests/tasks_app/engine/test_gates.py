@@ -94,11 +94,13 @@ def test_a_check_that_cannot_run_fails_closed_and_uses_no_round(make_crew, check
 )
 def test_a_verifier_without_a_verdict_fails_closed_and_retry_asks_it_again(crew, lapse):
     crew.seat("ann")
-    crew.seat("vera", f"if first_time; then {lapse}; fi; {PASSING}", *REVIEWER)
+    crew.seat("vera", f'if [ ! -e "$SIGNALS/mended" ]; then {lapse}; fi; {PASSING}', *REVIEWER)
 
     task = crew.settled(crew.add("echo x > x"))
     assert (task["reason"], gates_of(task)) == ("could_not_verify", [("v1", "error")])
+    assert len(crew.runs("vera")) == (1 if lapse == "exit 3" else 2)
 
+    crew.signal("mended")
     crew.team("tasks retry", task["id"])
     assert gates_of(crew.settled(task["id"])) == [("v1", "error"), ("v1", "pass"), ("merge", "pass")]
     assert len(crew.runs("ann")) == 1
@@ -136,10 +138,12 @@ def test_a_verifier_is_told_of_an_empty_change_and_of_touched_tests(crew):
     crew.seat("ann")
     crew.seat("vera", PASSING, *REVIEWER)
     crew.settled(crew.add())
+    crew.settled(crew.add("echo assert 1 >> tests/test_it.py"))
     crew.settled(crew.add("rm tests/test_it.py"))
-    empty, touched = crew.prompts("vera")
+    empty, extended, touched = crew.prompts("vera")
     assert "The change is empty" in empty
-    assert "deletes or edits tests" in touched
+    assert "removes lines from tests" in touched
+    assert "Take care" not in extended
 
 
 def test_a_plan_is_read_only_audited_and_approved_before_any_work(make_crew):

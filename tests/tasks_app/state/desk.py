@@ -15,7 +15,7 @@ from tasks_app.engine.scheduler import schedule
 from tasks_app.engine.turn_snapshot import Snapshot
 from tasks_app.models import AUTHORING, CHECKING, Task, Team, Turn
 from tasks_app.state import gates, reverts
-from tasks_app.state.messages import hand_over, untold
+from tasks_app.state.messages import hand_over, unread, untold
 from tasks_app.state.task_draft import TaskDraft
 from tasks_app.state.transitions import reload_task
 from tasks_app.workspaces.task_commits import Work
@@ -56,7 +56,15 @@ class Desk:
         found = Turn.objects.filter(task=task, open=True).first()
         return found and turn_advance.load(found.pk)
 
-    def end(self, turn, *, good=True, changes=True):
+    @writing()
+    def start(self, turn):
+        """Give a turn a run that has had its messages and notes, and can call tools."""
+        run = Run.objects.create(agent=str(turn.member), runtime="command", keeper_pid=0, keeper_started=0)
+        Turn.objects.filter(pk=turn.pk).update(run=run)
+        hand_over(turn, list(unread(turn.team, turn.member)), list(untold(turn)))
+        return run
+
+    def end(self, turn, *, good=True, changes=True, answer=None):
         """End a turn's run. An author is done or asks a question; a check or a verifier passes or fails."""
         task, snapshot = turn.task, None
         turn.commit = task.base if turn.purpose == "base_check" else task.commit
@@ -68,6 +76,8 @@ class Desk:
             ending = {} if good else {"status": "failed", "trouble": "other", "exit_code": 1}
         else:
             ending = {"answer": f"VERDICT: {'PASS' if good else 'FAIL'}"}
+        if answer is not None:
+            ending["answer"] = answer
         with writing():
             facts = {"agent": str(turn.member or "checks"), "runtime": "command", "keeper_pid": 0, "keeper_started": 0}
             turn.run = Run.objects.create(**facts, **{"status": "finished"} | ending)

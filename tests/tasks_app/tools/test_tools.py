@@ -128,7 +128,9 @@ def test_a_plan_is_returned_and_then_approved(boss, team):
     boss.panel.jaw("team", "edit", team, "--plan-gate")
     task = boss("dispatch", team=team, agent="Planner", task="Think first")["id"]
     assert boss.refusal("review_plan", team=team, id=task, approve=False)
-    for verdict in ({"approve": False, "feedback": "More steps"}, {"approve": True}):
+    assert "has changed" in boss.refusal("review_plan", team=team, id=task, approve=True, version="0" * 10)
+    version = boss("get_task", team=team, id=task)["version"]
+    for verdict in ({"approve": False, "feedback": "More steps"}, {"approve": True, "version": version}):
         boss("review_plan", team=team, id=task, **verdict)
         waited = boss("wait", team=team, ids=[task])
     assert waited["all_done"]
