@@ -10,7 +10,7 @@ from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.team_branches import branches_of
 from tests.support import repos
 
-pytestmark = pytest.mark.django_db
+pytestmark = pytest.mark.usefixtures("writable_db")
 BRANCH = "jaw/shop/task/1"
 
 

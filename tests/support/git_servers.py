@@ -17,6 +17,12 @@ from tests.support.programs import need
 LOGIN = "dev:dummy-password"
 
 
+async def _copy(reader, writer):
+    while data := await reader.read(65536):
+        writer.write(data)
+    writer.write_eof()
+
+
 @contextmanager
 def over_ssh(bare):
     """Yields the URL, and the git settings with which OpenSSH's client gets in."""
@@ -29,9 +35,9 @@ def over_ssh(bare):
         assert (program in ("git-upload-pack", "git-receive-pack"), path) == (True, str(bare))
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         git = await asyncio.create_subprocess_exec(program, path, env={"PATH": os.environ["PATH"]}, **pipes)
-        await session.redirect(stdin=git.stdin)
-        while output := await git.stdout.read(65536):
-            session.stdout.write(output)
+        sending = asyncio.create_task(_copy(session.stdin, git.stdin))
+        await _copy(git.stdout, session.stdout)
+        sending.cancel()
         session.exit(await git.wait())
 
     async def listen():

@@ -103,6 +103,7 @@ def as_upgraded(answers, day):
     next(row for row in answers["/teams/history/export"] if row["id"] == mistake)["status"] = "cancelled"
     counts = answers["/teams/history"]["tasks"]
     counts |= {"done": counts["done"] - 1, "cancelled": counts["cancelled"] + 1}
+    del answers["/teams/linked/audit"]  # its waiting merge is tried again at once, which adds a line
     return answers
 
 
@@ -135,7 +136,9 @@ def finish(day):
     """Do what is the owner's to do, and merge."""
     for crew in day.crews.values():
         crew.signal("go")
-    history = day.crews["history"]
+    history, linked = day.crews["history"], day.crews["linked"]
+    (linked.repo / "text").unlink()
+    wait_for(linked.log, 60, "the waiting merge")
     history.team("tasks reply", day.task("question")["id"], "blue")
     history.team("tasks update", day.task("backlog")["id"], "--status", "pending")
     for name, crew in day.crews.items():
@@ -161,6 +164,8 @@ def assert_nothing_was_skipped_or_repeated(day):
         assert [gate["by"] for gate in day.task(place)["gates"]] == ["piet", "user", "piet", "panel"], place
     assert day.task("forced")["verdict"] == "unverified"
     assert day.task("goal")["result"] == "a\nb"
+    linked = day.crews["linked"]
+    assert (linked.log(), linked.read("text", "main")) == (["Add the text", "Update text", "Update text"], "1\n2\n3")
 
     running, [run_id] = day.crews["running"], day.task("running")["runs"]
     assert re.findall(r"line-\d", day.panel.jaw("run", "logs", run_id).stdout) == ["line-1", "line-2"]

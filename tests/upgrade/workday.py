@@ -3,7 +3,7 @@
 Only what users of the oldest release could do belongs here. A task is held by a script that awaits the signal `go`.
 """
 
-from tests.support.crew import PASSING, Crew
+from tests.support.crew import FOLLOWING, PASSING, Crew
 from tests.support.repos import make_repo
 from tests.support.waiting import wait_for
 
@@ -17,6 +17,7 @@ class Workday:
         self.panel, self.folder = panel, folder
         self.crews, self.places, self.expected = {}, {}, {}
         self._history()
+        self._linked()
         self._plans()
         self._gates()
         self._queue()
@@ -58,6 +59,17 @@ class Workday:
         crew.team("spawn", "visitor", "--backend", "external")
         crew.team("inbox send", "visitor", "Unread by a member")
         crew.team("inbox send", "user", "Unread by the owner")
+
+    def _linked(self):
+        """A release made a new task of each correction. The merge of these waits for the user's own edit."""
+        crew = self._crew("linked", "text")
+        crew.seat("lena", FOLLOWING)
+        task_id = self._reach("corrected", crew, crew.add("echo 1 > text", title="Add the text"), status="done")
+        for number in (2, 3):
+            task_id = crew.team("tasks reply", task_id, f"ok and {number} too pls\nDO: echo {number} >> text")["id"]
+            self._reach(f"correction {number}", crew, task_id, status="done")
+        (crew.repo / "text").write_text("mine")
+        crew.refusal("merge")
 
     def _plans(self):
         crew = self._crew("plans", "approved audited", plan_gate=True)

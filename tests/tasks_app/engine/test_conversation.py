@@ -132,7 +132,7 @@ def test_the_conversation_outlasts_the_users_commits_a_rebase_and_a_restart(crew
 
 @pytest.mark.parametrize("goal_is", ["waiting", "at_a_gate", "done"])
 def test_a_comment_on_a_subtask_is_fixed_on_its_goals_branch(make_crew, goal_is):
-    crew = make_crew(approval=goal_is == "at_a_gate")
+    crew = make_crew(**({"approval": True} if goal_is == "at_a_gate" else {}))
     delegate = 'jaw team tasks create crew Part --desc "DO: echo part > part"'
     slow = '; jaw team tasks create crew Slow --agent bo --desc "DO: await go"' * (goal_is == "waiting")
     crew.seat("leader", f"if first_time; then {delegate}{slow}; else echo TASK_DONE: Build the whole; fi")
@@ -156,9 +156,8 @@ def test_a_comment_on_a_subtask_is_fixed_on_its_goals_branch(make_crew, goal_is)
 
 
 def test_a_scratch_task_goes_on_from_its_files(panel):
-    crew = Crew.__new__(Crew)
-    crew.panel, crew.name, crew.signals = panel, "scratch", panel.root / "signals"
-    crew.signals.mkdir()
+    crew = Crew(panel, repo=None)
+    crew.name = "scratch"  # the team that the first dispatch makes
     crew.hire("ann", FOLLOWING)
     first = dispatch(crew, "echo a > a; echo b > b")
     again = crew.reply(first["id"], "rm b; echo more >> a")
@@ -171,7 +170,7 @@ def test_a_scratch_task_goes_on_from_its_files(panel):
 
 def test_an_approval_is_for_the_commit_or_the_plan_that_was_shown(make_crew):
     crew = make_crew(plan_gate=True, approval=True)
-    crew.seat("ann", "date +%N | tee x")
+    crew.seat("ann", "date +%N; date +%N > x || true")
     for stage in ("plan", "approval"):
         seen = crew.settled(crew.add() if stage == "plan" else 1)
         now = crew.reply(seen["id"], "true")

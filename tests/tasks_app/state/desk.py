@@ -16,6 +16,7 @@ from tasks_app.engine.turn_snapshot import Snapshot
 from tasks_app.models import AUTHORING, CHECKING, Task, Team, Turn
 from tasks_app.state import gates, reverts
 from tasks_app.state.messages import hand_over, unread, untold
+from tasks_app.state.landings import mark_merged
 from tasks_app.state.task_draft import TaskDraft
 from tasks_app.state.transitions import reload_task
 from tasks_app.workspaces.task_commits import Work
@@ -108,6 +109,12 @@ class Desk:
         while task.stage != "merge":
             task = self.step(task)
         return self.land(task)
+
+    @writing()
+    def ship(self, task):
+        """Have a done task reach the user's branch."""
+        if task.status == "done":
+            mark_merged(task.team, task.landings.values("pk"))
 
     @writing()
     def revert(self, task, *, conflicts=False):

@@ -15,6 +15,7 @@ from tasks_app.engine import turn_advance
 from tasks_app.models import Status, Why
 from tasks_app.state import gates
 from tasks_app.state.gate_passes import verdict_label
+from tasks_app.state.landings import is_unmerged
 from tasks_app.state.readiness import NOBODY, Readiness, Waiting, teams_without_a_worker
 from tests.tasks_app.state.desk import Desk
 
@@ -97,15 +98,21 @@ class Day:
 
     def was_reverted(self, task):
         task.refresh_from_db()
-        return task.status == Status.DONE and bool(task.candidate)
+        return task.status == Status.DONE and task.landings.exists()
 
     def revert(self):
         conflicts = self.random.random() < 0.5
         for task in self.pick(status="done"):
+            self.desk.ship(task.root or task)
             with suppress(Refused):
                 revert = self.desk.revert(task, conflicts=conflicts)
                 self.written_by_git |= set() if conflicts else {revert.commit}
                 self.seen["revert"] += 1
+
+    def correct(self):
+        for task in self.pick(status="done"):
+            with suppress(Refused):
+                self.seen["reopened"] += task_reply.reply(OWNER, task, "One more thing") == task
 
     def override(self):
         status = self.random.choice([*Status.values, "done", "done"])
@@ -149,8 +156,9 @@ class Day:
         """Those that had no change to land."""
         done = list(self.desk.team.tasks.filter(status="done"))
         for task in done:
-            if task.pk not in self.was_done and task.pk not in self.on_branch:
-                assert not task.has_change
+            if task.has_change:
+                assert task.pk in self.on_branch
+            elif task.pk not in self.was_done and not task.follow_ups.filter(kind="revert").exists():
                 self.require_proof(task)
         self.was_done = {task.pk for task in done}
         return done
@@ -165,7 +173,10 @@ class Day:
 
     def check_that_the_rows_tell_the_truth(self):
         done = self.note_what_is_done()
-        assert {task.pk for task in done if task.has_change} == self.on_branch
+        open_again = self.desk.team.tasks.filter(pk__in=self.on_branch).exclude(status="done")
+        with_a_change = {task.pk for task in done if task.has_change or task.landings.exists()}
+        assert with_a_change == self.on_branch - {task.pk for task in open_again}
+        assert all(is_unmerged(task) and task.status != "cancelled" for task in open_again if not task.parent_id)
         for task in done:
             said = self.said[task.pk, task.commit]
             if verdict_label(task) == "verified":
@@ -179,9 +190,9 @@ class Day:
 @pytest.mark.parametrize("seed", range(4))
 def test_nothing_lands_without_its_gates_passes_or_a_recorded_override(seed):
     day = Day(seed)
-    whims = [day.create, day.override, day.steer, day.drag, day.revert, day.revert, day.set_gates]
+    whims = [day.create, day.override, day.steer, day.drag, day.revert, day.correct, day.set_gates]
     for _ in range(70):
         for step in (day.random.choice(whims), day.let_things_run, day.decide, day.merge):
             step()
         day.check_that_the_rows_tell_the_truth()
-    assert all(day.seen[kind] for kind in ("proved", "override", "revert")), day.seen
+    assert all(day.seen[kind] for kind in ("proved", "override", "revert", "reopened")), day.seen
