@@ -15,8 +15,8 @@ from tasks_app.engine.scheduler import schedule
 from tasks_app.engine.turn_snapshot import Snapshot
 from tasks_app.models import AUTHORING, CHECKING, Task, Team, Turn
 from tasks_app.state import gates, reverts
-from tasks_app.state.messages import hand_over, unread, untold
 from tasks_app.state.landings import mark_merged
+from tasks_app.state.messages import hand_over, unread, untold
 from tasks_app.state.task_draft import TaskDraft
 from tasks_app.state.transitions import reload_task
 from tasks_app.workspaces.task_commits import Work
