@@ -4,7 +4,9 @@ import functools
 import re
 import zlib
 from datetime import datetime, timedelta
+from importlib.resources import files
 from urllib.parse import unquote
+from zipfile import ZipFile
 
 from django import template
 from django.urls import reverse
@@ -13,7 +15,6 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext
 from django.utils.translation import gettext as _
-from lucide.templatetags.lucide import lucide
 
 from jaw_web.templatetags._markdown import safe_markdown
 from jaw_web.wording import translated
@@ -32,6 +33,10 @@ STATUS_ICONS = {
     "failed": "circle-x",
     "cancelled": "circle-slash",
 }
+ICON = (
+    '<svg width="16" height="16" viewBox="0 0 24 24" fill="none" stroke="currentColor" stroke-width="2" '
+    'stroke-linecap="round" stroke-linejoin="round" class="{}" aria-hidden="true">{}'
+)
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
 
@@ -39,8 +44,15 @@ MINUTE, HOUR, DAY = 60, 3600, 86400
 @functools.cache
 def icon(name: str, css: str = "") -> SafeString:
     """A Lucide icon. It is decoration: the label goes beside it or on its control."""
-    svg = lucide(name, size=16, **{"class": f"icon {css}".strip(), "aria-hidden": "true"})
-    return mark_safe(re.sub(r">\s+<", "><", svg))
+    svg = _icon_files().read(f"{name}.svg").decode()
+    shapes = re.sub(r">\s+<", "><", svg.partition(">")[2].strip())
+    return format_html(ICON, f"icon {css}".strip(), mark_safe(shapes))
+
+
+@functools.cache
+def _icon_files() -> ZipFile:
+    """Lucide's own tag opens this archive again for each icon, which makes the first page four times slower."""
+    return ZipFile(files("lucide").joinpath("lucide.zip").open("rb"))
 
 
 @register.simple_tag

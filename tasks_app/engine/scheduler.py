@@ -73,11 +73,19 @@ class SchedulerPass:
         for stage in JUDGING:
             if stage in stages:
                 self._start_verifiers(stage)
-        if free := self._free_members():
+        if self._has_work_to_give() and (free := self._free_members()):
             self._resume_leaders_with_mail(free)
             for task in self._ready_tasks(free):
                 self._start(task)
             self._wake_the_idle(free)
+
+    def _has_work_to_give(self) -> bool:
+        """Most passes have none, and finding who is free takes several queries."""
+        return (
+            self.team.tasks.filter(status=Status.PENDING).exists()
+            or bool(self.readiness.mail)
+            or any(member.brief_due for member in self.readiness.staffing.members.values())
+        )
 
     def _free_members(self) -> list[Member]:
         """Those that lack only something to do, or room on their host."""
