@@ -1,5 +1,6 @@
 """The panel's side of a keeper: start it, hand it a job, ask after it, stop it."""
 
+import fcntl
 import functools
 import math
 import os
@@ -24,6 +25,7 @@ from employees.keeper.spool import Spool
 
 IMPORT_ROOT = Path(__file__).resolve().parents[2]
 SWEEP_TICK_SECONDS = 0.02
+STEADY_START_TIMES = sys.platform == "linux"
 
 
 class Keeper:
@@ -42,6 +44,8 @@ class Keeper:
         try:
             # Not `os.posix_spawn`: a Python built to run on old systems, such as conda's, cannot start a session by it.
             with spool.stdout.open("ab") as stdout, spool.stderr.open("ab") as stderr, _stop_signals_blocked():
+                with suppress(OSError):  # some file systems have no locks
+                    fcntl.flock(stdout, fcntl.LOCK_EX)  # the keeper's stdout, so it holds this for as long as it lives
                 process = subprocess.Popen(
                     _command("keep", str(spool.folder.absolute())),
                     stdin=their_end,
@@ -69,13 +73,18 @@ class Keeper:
         self._pipe.close()
 
 
-def is_alive(pid: int, started: float) -> bool:
-    return _start_of(pid) == started
+def is_alive(pid: int, started: float, spool: Spool) -> bool:
+    """On macOS a process's start time moves when the clock is corrected, so there the keeper's lock decides.
+
+    The keepers of earlier versions hold no lock.
+    """
+    start = _start_of(pid)
+    return start == started or (start is not None and not STEADY_START_TIMES and _is_locked(spool.stdout))
 
 
-def stop(pid: int, started: float) -> None:
+def stop(pid: int, started: float, spool: Spool) -> None:
     """Ask the keeper to end its run, and return at once."""
-    if is_alive(pid, started):
+    if is_alive(pid, started, spool):
         send(pid, signal.SIGTERM)
 
 
@@ -125,6 +134,7 @@ def _order(job: Job) -> wire.Order:
         silence_limit=job.silence_limit or math.inf,
         log_limit=job.log_limit or math.inf,
         merge_stderr=job.merge_stderr,
+        pulse=[str(file) for file in job.pulse],
         **(_enforcement(*rules) if rules else {"landlock": None, "wrapper": []}),
     )
 
@@ -165,6 +175,15 @@ def _living_processes() -> dict[psutil.Process, tuple[int, str | None]]:
             if details["status"] != psutil.STATUS_ZOMBIE:
                 living[process] = (details["ppid"], (details["environ"] or {}).get(wire.MARK_VARIABLE))
     return living
+
+
+def _is_locked(file: Path) -> bool:
+    try:
+        with file.open("rb") as stream:
+            fcntl.flock(stream, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 def _start_of(pid: int) -> float | None:

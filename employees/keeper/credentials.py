@@ -1,5 +1,6 @@
 """The well-known places where a user's credentials lie."""
 
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,6 +12,17 @@ IN_HOME = (
     *(".wrangler/config", ".local/share/com.vercel.cli", ".pgpass", ".my.cnf", ".mylogin.cnf"),
     *(".pypirc", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".local/share/gem/credentials"),
     *(".cache/huggingface/token", ".cache/huggingface/stored_tokens", ".mozilla"),
+)
+IN_LIBRARY = (  # macOS
+    *("Keychains", "Cookies", "Safari", "Mail", "Messages", "Containers", "Group Containers"),
+    *("Preferences/netlify", "Preferences/.wrangler", "Preferences/helm/registry"),
+    *(
+        f"Application Support/{name}"
+        for name in (
+            *("Google/Chrome", "Chromium", "Firefox", "BraveSoftware", "Microsoft Edge", "Arc", "1Password"),
+            *("com.vercel.cli", "doctl", "glab-cli", "pypoetry/auth.toml", "sops/age", "Slack", "Claude"),
+        )
+    ),
 )
 IN_CONFIG = (
     *("git/credentials", "gh", "hub", "glab-cli", "github-copilot"),
@@ -28,4 +40,5 @@ def credential_stores(env: Mapping[str, str]) -> list[Path]:
     home = home_of(env)
     configs = {home / ".config", Path(env.get("XDG_CONFIG_HOME") or home / ".config")}
     moved = [Path(path) for name in VARIABLES for path in env.get(name, "").split(":") if path.startswith("/")]
-    return [*(home / name for name in IN_HOME), *(config / name for config in configs for name in IN_CONFIG), *moved]
+    in_home = [*IN_HOME, *(f"Library/{name}" for name in IN_LIBRARY if sys.platform == "darwin")]
+    return [*(home / name for name in in_home), *(config / name for config in configs for name in IN_CONFIG), *moved]

@@ -35,3 +35,4 @@ class Job:
     log_limit: int
     confinement: Confinement | None
     merge_stderr: bool = False
+    pulse: tuple[Path, ...] = ()  # a change in one of these files breaks the silence, as output does

@@ -2,7 +2,16 @@
 
 from employees.keeper.daemon.wire import Rules
 
-PREAMBLE = ("(version 1)", "(allow default)", "(deny signal)", "(allow signal (target same-sandbox))")
+PREAMBLE = (
+    "(version 1)",
+    "(allow default)",
+    "(deny signal)",
+    "(allow signal (target same-sandbox))",
+    # These give out another process's environment, such as the panel's.
+    "(deny process-info-pidinfo)",
+    "(allow process-info-pidinfo (target same-sandbox))",
+    '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
+)
 TERMINALS = '(allow file-write* (regex #"^/dev/(ttys[0-9]+|fd/[0-9]+|dtracehelper)$"))'
 
 

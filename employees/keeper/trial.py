@@ -48,9 +48,9 @@ def _see_through(job: Job, spool: Spool) -> None:
     finally:
         keeper.abandon()
     deadline = time.monotonic() + 2 * TIME_LIMIT_SECONDS
-    while control.is_alive(keeper.pid, keeper.started):
+    while control.is_alive(keeper.pid, keeper.started, spool):
         if time.monotonic() > deadline:
-            control.stop(keeper.pid, keeper.started)
+            control.stop(keeper.pid, keeper.started, spool)
             raise TimeoutError("The run's keeper does not answer.")
         time.sleep(TICK_SECONDS)
 

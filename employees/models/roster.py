@@ -27,6 +27,7 @@ class Profile(GuardedModel):
     access = models.CharField(max_length=16, choices=Access, default=Access.WORKSPACE)
     writable = models.JSONField(default=list, blank=True)
     env = models.JSONField(default=list, blank=True)
+    own_tools = models.BooleanField(default=False, db_default=False)
     timeout = models.PositiveIntegerField(default=3600, help_text=_("Seconds that one run may take."))
     silence = models.PositiveIntegerField(default=900, help_text=_("Seconds that a run may print nothing."))
     fallback = models.ForeignKey("employees.Employee", models.SET_NULL, null=True, blank=True, related_name="+")

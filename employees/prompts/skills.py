@@ -2,8 +2,10 @@
 
 import difflib
 import functools
+import os
 import re
 import unicodedata
+from collections import ChainMap
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +19,18 @@ from jaw_web.errors import Invalid, NotFound, Refused, TooLarge
 
 BUILTIN_SKILLS = Path(__file__).with_name("skills")
 SKILL_FILE = "skill.md"
+# Where the CLIs keep a `skills` folder, and the variable that moves each. The first to have a name wins.
+CLI_FOLDERS = (
+    (".agents", ""),
+    (".claude", "CLAUDE_CONFIG_DIR"),
+    (".codex", "CODEX_HOME"),
+    (".gemini", ""),
+    (".config/opencode", "OPENCODE_CONFIG_DIR"),
+    (".copilot", "COPILOT_HOME"),
+    (".grok", "GROK_HOME"),
+    (".cursor", "CURSOR_CONFIG_DIR"),
+    (".kiro", ""),
+)
 FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
@@ -43,6 +57,8 @@ def list_skills(user_skills: Path) -> list[Skill]:
 def find_skill(name: str, user_skills: Path) -> Skill:
     files = skill_files(user_skills)
     key = skill_key(name)
+    if key not in files:  # only when asked for by name, so that none changes a role's built-in skills
+        files = {**_files_of_clis(), **files}
     if key in files:
         return read_skill(files[key])
     near = difflib.get_close_matches(key, files) or [other for other in sorted(files) if key in other]
@@ -91,6 +107,11 @@ def _parse(file: Path, content: str) -> Skill:
 @functools.cache
 def _builtin_files() -> dict[str, Path]:
     return _files_in(BUILTIN_SKILLS)
+
+
+def _files_of_clis() -> dict[str, Path]:
+    folders = (Path(os.environ.get(variable) or Path.home() / default, "skills") for default, variable in CLI_FOLDERS)
+    return dict(ChainMap(*map(_files_in, folders)))
 
 
 def _files_in(root: Path) -> dict[str, Path]:

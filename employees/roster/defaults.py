@@ -25,8 +25,7 @@ def restore_defaults() -> list[Employee]:
     runtime = default_runtime()
     restored = []
     for name, fields in DEFAULT_EMPLOYEES.items():
-        # The model is left to the CLI's own settings, which name one that this user's plan includes.
-        values = Employee(**clean_profile(runtime=runtime, model="default", **fields)).profile_values()
+        values = Employee(**clean_profile(runtime=runtime, **fields)).profile_values()
         restored.append(Employee.objects.update_or_create(key=name_key(name), defaults={"name": name, **values})[0])
     return restored
 

@@ -13,7 +13,7 @@ from employees.prompts.skills import find_skill, skills_folder
 from employees.roster.queries import get_employee
 from employees.runtimes.registry import RUNTIMES
 from jaw_web.errors import Invalid, TooLarge
-from jaw_web.fields import COMMAND, LINE, LINES, NUMBER, TEXT, Field, Kind
+from jaw_web.fields import COMMAND, LINE, LINES, NUMBER, SWITCH, TEXT, Field, Kind
 from jaw_web.names import clean_text, one_of
 
 LINE_CHARACTERS = 200
@@ -23,7 +23,7 @@ COLUMNS = {"role": "specialty"}
 
 
 def clean_profile(**fields: Any) -> dict[str, Any]:
-    """Columns for the fields that are given; None means not given. A runtime brings its default model and effort."""
+    """Columns for the fields that are given; None means not given. A new runtime resets the model and effort."""
     if unknown := fields.keys() - PROFILE.keys():
         raise Invalid(
             _("An employee has no field “%(field)s”. The fields are: %(fields)s.")
@@ -127,6 +127,7 @@ PROFILE = {
     "access": _field(LINE, lambda level: one_of(level, Access.values, what=_("access level"))),
     "writable": _field(LINES, clean_folders, secret=True),
     "env": _field(LINES, clean_variable_names, secret=True),
+    "own_tools": _field(SWITCH, bool),
     "fallback": _field(LINE, _fallback),
     "timeout": _field(NUMBER, _seconds),
     "silence": _field(NUMBER, _seconds),

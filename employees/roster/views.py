@@ -81,6 +81,7 @@ def _fields(form: QueryDict) -> dict[str, Any]:
     return {
         **{name: form.get(name) for name in TEXT_FIELDS},
         **{name: whole_number(form.get(name)) for name in ("timeout", "silence") if form.get(name)},
+        "own_tools": "own_tools" in form,
         "skills": form.getlist("skills"),
         "writable": form.get("writable", "").splitlines(),
         "env": form.get("env", "").replace(",", " ").split(),

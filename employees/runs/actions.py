@@ -27,7 +27,7 @@ def request_stop(run: Run) -> None:
     """The row says it first, so that the stop outlives a crash; the run's own host sends the signal."""
     Run.objects.filter(pk=run.pk, status=RunStatus.RUNNING).update(stop_requested=True)
     if run.host == settings.JAW_HOST_NAME:
-        after_commit(partial(control.stop, run.keeper_pid, run.keeper_started))
+        after_commit(partial(control.stop, run.keeper_pid, run.keeper_started, run.spool))
 
 
 def account_of(profile: Profile) -> str:

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import jaw_web
 from employees.keeper.credentials import home_of
@@ -85,6 +86,15 @@ def run_environment(
     }
     replaced = {name.upper() for name in own}  # npm reads its variables in either case
     return _installed_browsers(inherited) | {name: env[name] for name in env if name.upper() not in replaced} | own
+
+
+def past_the_proxy(env: Mapping[str, str], panel_url: str) -> dict[str, str]:
+    """Changes that keep calls to the panel, which carry the run's token, and to the run's own servers from a proxy."""
+    if not any(value and name.lower() in ("http_proxy", "https_proxy", "all_proxy") for name, value in env.items()):
+        return {}
+    listed = [host.strip() for name in ("no_proxy", "NO_PROXY") for host in env.get(name, "").split(",")]
+    hosts = dict.fromkeys(filter(None, [*listed, urlsplit(panel_url).hostname, "localhost", "127.0.0.1"]))
+    return dict.fromkeys(("no_proxy", "NO_PROXY"), "*" if "*" in hosts else ",".join(hosts))
 
 
 def remove_run_dir(run_dir: Path) -> None:

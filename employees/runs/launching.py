@@ -19,7 +19,7 @@ from employees.models import Access, Profile, Run, RunPrompt, run_folder, spool_
 from employees.prompts.assembly import Section, render
 from employees.prompts.skills import skills_folder
 from employees.runs.credentials import npm_logins, withhold_credentials
-from employees.runs.environment import install_jaw_shim, run_environment, shared_writable
+from employees.runs.environment import install_jaw_shim, past_the_proxy, run_environment, shared_writable
 from employees.runs.queries import token_hash
 from employees.runtimes.base import Launch, Progress, Request
 from employees.runtimes.registry import all_logins, get_runtime
@@ -116,6 +116,7 @@ class Launcher:
                 log_limit=limits.LOG_BYTES,
                 confinement=_confinement(spec, request, command) if confinement else None,
                 merge_stderr=not spec.is_agent,
+                pulse=command.pulse,
             )
         )
         return run
@@ -140,7 +141,7 @@ class Launcher:
             cwd=workplace.cwd,
             state_dir=state_dir,
             run_dir=run_dir,
-            env=env | workplace.variables | identity,
+            env=env | past_the_proxy(env, panel_url()) | workplace.variables | identity,
             access=profile.access,
             confined=confined,
             model=profile.model,
@@ -151,6 +152,9 @@ class Launcher:
             writable=tuple(granted),
             command=profile.command,
             time_limit=profile.timeout,
+            silence_limit=profile.silence,
+            own_tools=profile.own_tools,
+            checkouts=tuple(workplace.protected),
         )
 
 

@@ -66,9 +66,11 @@ class Tail:
         run = self.run
         if self._sweep:
             return not self._sweep.is_alive()
-        if control.is_alive(run.keeper_pid, run.keeper_started):
+        if control.is_alive(run.keeper_pid, run.keeper_started, run.spool):
+            if self._runtime.complains_on_stderr:
+                self._runtime.overhear(_end_of(self._spool.stderr).decode(errors="replace"), self.progress)
             if time.monotonic() - self._heard_at > LINGER_SECONDS and self.has_spoken_last:
-                control.stop(run.keeper_pid, run.keeper_started)
+                control.stop(run.keeper_pid, run.keeper_started, run.spool)
             self._counted |= self._runtime.count_usage(self.progress)
             return self._counted
         if run.spool.exit_record():

@@ -49,7 +49,7 @@ class Acp(BridgedRuntime):
         )
         if cli := self.known.get(Path(argv[0]).name):
             own = cli.launch(replace(request, instructions="", mcp_url="", images=()))
-            return replace(launch, env=own.env, unset=own.unset, writable=own.writable, readable=own.readable)
+            return replace(own, argv=launch.argv, stdin=launch.stdin, memory={})
         return launch
 
     def hear(self, method: str, params: Fields, progress: Progress) -> list[Event]:
@@ -67,22 +67,28 @@ class Acp(BridgedRuntime):
                 # Copilot ends a failed turn as a success, with the error as its last words.
                 is_complaint = text.startswith("Error: ") and sort_trouble(text[:1000]) != Trouble.OTHER
                 progress.memory["complaint"] = text[:1000].removeprefix("Error: ") if is_complaint else ""
-                return events.fragment(progress, Kind.TEXT, text)
-            case "agent_thought_chunk":
-                return events.fragment(progress, Kind.THINKING, update["content"]["text"].text)
-            case "tool_call" | "tool_call_update" as kind:
-                return tool_events(update, progress, is_new=kind == "tool_call")
             case "usage_update":
                 if update["cost"]["currency"].text == "USD":
                     events.set_session_cost(progress, update["cost"]["amount"].number)
                 total = update["cumulativeUsage"]
                 events.set_session_tokens(progress, total["inputTokens"].count, total["outputTokens"].count)
-        return []
+        return update_events(update, progress)
 
     def refused(self, code: object, complaint: str, progress: Progress) -> Event:
         if code == AUTH_REQUIRED and sort_trouble(complaint) == Trouble.OTHER:
             return fail(progress, complaint, trouble=Trouble.LOGIN)
         return super().refused(code, complaint, progress)
+
+
+def update_events(update: Fields, progress: Progress) -> list[Event]:
+    match update["sessionUpdate"].text:
+        case "agent_message_chunk":
+            return events.fragment(progress, Kind.TEXT, update["content"]["text"].text)
+        case "agent_thought_chunk":
+            return events.fragment(progress, Kind.THINKING, update["content"]["text"].text)
+        case "tool_call" | "tool_call_update" as kind:
+            return tool_events(update, progress, is_new=kind == "tool_call")
+    return []
 
 
 def tool_events(call: Fields, progress: Progress, *, is_new: bool) -> list[Event]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from employees.runtimes import events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import made, option, prompt_argument, read, user_path
+from employees.runtimes.files import keychains, made, option, prompt_argument, read, user_path
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.trouble import fail, fail_from_exit
 from jaw_web.phrase import Phrase
@@ -22,7 +22,6 @@ class Agy(JsonRuntime):
     binary = "agy"
     account = "antigravity"
     default_model = "gemini-3.5-flash"
-    models = ("gemini-3.5-flash",)
     efforts = ("low", "medium", "high")
     install_hint = Phrase(
         "Install the Antigravity CLI from https://antigravity.google; the npm package `agy` is another tool."
@@ -42,7 +41,9 @@ class Agy(JsonRuntime):
             *(["--sandbox"] if request.unguarded else []),
             *("-p", prompt_argument(request)),
         ]
-        return Launch(argv, writable=made(user_path(request, STATE), user_path(request, ".gemini/config")))
+        return Launch(
+            argv, writable=(*made(user_path(request, STATE), user_path(request, ".gemini/config")), *keychains(request))
+        )
 
     def logins(self, request: Request) -> tuple[Path, ...]:
         return (user_path(request, STATE),)

@@ -24,7 +24,8 @@ class Trouble(StrEnum):
     LOGIN = "login"
     QUOTA = "quota"
     TRANSIENT = "transient"
-    SESSION = "session"  # the session to resume is gone, so a fresh start will work
+    SESSION = "session"  # the session is gone or has outgrown its window, so a fresh start will work
+    MODEL = "model"  # the CLI or its vendor does not know the model
     OTHER = "other"
 
 
@@ -77,6 +78,9 @@ class Request:
     writable: tuple[Path, ...] = ()  # beside cwd
     command: str = ""  # the user's own program, for `command` and `acp`
     time_limit: float = 3600
+    silence_limit: float = 900
+    own_tools: bool = False  # the user's MCP servers and hooks are on
+    checkouts: tuple[Path, ...] = ()  # the user's own, by whose paths a CLI files its settings for the project
 
     @property
     def read_only(self) -> bool:
@@ -116,6 +120,7 @@ class Launch:
     unset: tuple[str, ...] = ()
     writable: tuple[Path, ...] = ()  # the CLI's own state; these exist by now
     readable: tuple[Path, ...] = ()  # hidden credentials that its login needs
+    pulse: tuple[Path, ...] = ()  # files that change while the CLI works without printing
     memory: dict[str, Any] = field(default_factory=dict)  # what `Progress.memory` starts as
 
 
@@ -123,9 +128,8 @@ class Runtime(ABC):
     name: ClassVar[str]
     binary: ClassVar[str]  # empty where the user names the program
     account: ClassVar[str]  # runtimes that spend one subscription share this; empty for none
-    default_model: ClassVar[str] = "default"
+    default_model: ClassVar[str] = "default"  # only a suggestion: names are retired, so none is passed unasked
     default_effort: ClassVar[str] = ""
-    follows_own_config: ClassVar[bool] = False  # for its model, unless one is chosen
     models: ClassVar[tuple[str, ...]] = ()  # suggestions; any name is accepted
     efforts: ClassVar[tuple[str, ...]] = ()
     install_hint: ClassVar[str] = ""
@@ -136,12 +140,13 @@ class Runtime(ABC):
     takes_images: ClassVar[bool] = False
     needs_marker: ClassVar[bool] = True  # exit 0 alone is not success
     tested: ClassVar[bool] = False  # against the real CLI, not only its documented output
+    complains_on_stderr: ClassVar[bool] = False  # and then waits, so `overhear` is called while it runs
     login_check: ClassVar[tuple[str, ...]] = ()  # arguments with which the CLI exits 0 only if it is logged in
 
     @property
     def starting_choices(self) -> dict[str, str]:
         """The model and effort of an employee or member for whom none are chosen."""
-        return {"model": "default" if self.follows_own_config else self.default_model, "effort": self.default_effort}
+        return {"model": "default", "effort": self.default_effort}
 
     def logins(self, request: Request) -> tuple[Path, ...]:
         """Where the CLI keeps its login. A run reaches it only if its launch names it, or the folder that it is in."""
@@ -150,6 +155,9 @@ class Runtime(ABC):
     def count_usage(self, progress: Progress) -> bool:
         """Look beside the output for usage so far. True if there was more."""
         return False
+
+    def overhear(self, stderr: str, progress: Progress) -> None:  # noqa: B027
+        """Note what the end of stderr tells of a run that is still going."""
 
     @abstractmethod
     def launch(self, request: Request) -> Launch:

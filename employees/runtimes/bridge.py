@@ -40,6 +40,7 @@ class Peer:
         self.answer = answer
         self.relaying = False  # until the turn starts, what comes is set-up or a replay of earlier turns
         self.calls = 0
+        self.tool_kinds: dict[str, str] = {}  # by ACP's tool call id
 
     def send(self, **message: Any) -> None:
         self.input.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
@@ -60,6 +61,7 @@ class Peer:
             except (ValueError, TypeError):
                 print(line.decode(errors="replace"), end="", file=sys.stderr)
                 continue
+            self.note_tool_kind(message)
             if "method" in message and "id" in message:
                 result = self.answer(message["method"], message.get("params") or {})
                 unknown = {"error": {"code": METHOD_NOT_FOUND, "message": "Nobody is here to answer."}}
@@ -69,6 +71,12 @@ class Peer:
             if is_wanted(message):
                 return message
         raise EOFError
+
+    def note_tool_kind(self, message: Json) -> None:
+        """A request for permission need not repeat what the call's announcement said."""
+        match message:
+            case {"params": {"update": {"toolCallId": str(call_id), "kind": str(kind)}}}:
+                self.tool_kinds[call_id] = kind
 
     def close(self) -> int:
         """Give the CLI a moment to save its session. The keeper ends one that stays."""
@@ -145,10 +153,11 @@ def acp_image(path: str) -> Json:
     return {"type": "image", "mimeType": mimetypes.guess_type(path)[0] or "image/png", "data": data}
 
 
-def acp_permission(params: Json, refused_kinds: list[str]) -> Json:
+def acp_permission(params: Json, refused_kinds: list[str], announced: dict[str, str]) -> Json:
     """Always for this once: "always" would be saved in the user's own settings."""
-    kind = (params.get("toolCall") or {}).get("kind") or "other"
-    wanted = "reject_once" if kind in refused_kinds else "allow_once"
+    call = params.get("toolCall") or {}
+    kind = call.get("kind") or announced.get(str(call.get("toolCallId")))
+    wanted = "reject_once" if not kind or kind in refused_kinds else "allow_once"
     chosen = next((option["optionId"] for option in params.get("options", []) if option.get("kind") == wanted), None)
     return {"outcome": {"outcome": "cancelled"} if chosen is None else {"outcome": "selected", "optionId": chosen}}
 
@@ -157,7 +166,9 @@ def main() -> int:
     order = json.load(sys.stdin)
 
     def answer(method: str, params: Json) -> Json | None:
-        return acp_permission(params, order["refused_kinds"]) if method == "session/request_permission" else None
+        if method != "session/request_permission":
+            return None
+        return acp_permission(params, order["refused_kinds"], peer.tool_kinds)
 
     try:
         peer = Peer(sys.argv[1:], answer)

@@ -5,6 +5,7 @@ import functools
 import json
 import mimetypes
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,10 +16,10 @@ from typing import Any, ClassVar
 from employees.runtimes import events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import cloud_logins, is_on, made, option, read_settings, user_path, write
-from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.files import cloud_logins, is_on, keychains, made, option, read_settings, user_path, write
+from employees.runtimes.formats import END_MARKER, JsonRuntime
 from employees.runtimes.resets import FARTHEST_SECONDS
-from employees.runtimes.trouble import fail, recover
+from employees.runtimes.trouble import PASSING, fail, recover
 from jaw_web.phrase import Phrase
 
 READING = "Read,Grep,Glob"
@@ -29,6 +30,9 @@ UNATTENDED_DENIED = "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,Ex
 INPUT_FIELDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 QUIET = ("tool_progress", "tool_use_summary", "auth_status", "prompt_suggestion", "keep_alive")
 OPEN_MESSAGES = 50
+CLOSING_BLOCK = "(End of the task.)"
+MODEL_INPUT_FIELDS = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens")
+NOT_IN_TOOL_NAMES = re.compile(r"[^\w-]", re.ASCII)
 CLOUDS = {"BEDROCK": "aws", "VERTEX": "google", "FOUNDRY": "azure"}
 
 
@@ -49,25 +53,33 @@ class Claude(JsonRuntime):
     tested = True
 
     def launch(self, request: Request) -> Launch:
+        # It waits in silence for a background command, and should give that up before the keeper gives it up.
+        patience = str(int(request.silence_limit * 950))
         return Launch(
             self.argv(request),
-            stdin=_message_with_images(request) if request.images and self.takes_images else request.task,
-            env={"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "DISABLE_AUTOUPDATER": "1"},  # the first: @path stays text
+            stdin=self.message(request),
+            env={"DISABLE_AUTOUPDATER": "1", "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS": patience},
             unset=("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT"),  # set if Claude started the panel
-            writable=made(_state(request)),
+            writable=(*made(_state(request)), *keychains(request)),
             readable=(*self.logins(request), *cloud_logins(request, *_clouds(request))),
         )
 
     def logins(self, request: Request) -> tuple[Path, ...]:
-        account = user_path(request, "", "CLAUDE_CONFIG_DIR") / ".claude.json"  # and the keys of MCP servers
+        account = _account(request)  # and the keys of MCP servers
         backups = (account.with_suffix(".json.backup"), _state(request) / "backups")
         return (_state(request) / ".credentials.json", account, *backups)
+
+    def message(self, request: Request) -> str:
+        """Claude inlines the files that the last block names with @, so the task is not the last block."""
+        texts = [{"type": "text", "text": text} for text in (request.task, CLOSING_BLOCK)]
+        content = [*map(_image_block, request.images), *texts]
+        return json.dumps({"type": "user", "message": {"role": "user", "content": content}}) + "\n"
 
     def argv(self, request: Request) -> list[str]:
         return [
             *(self.binary, "-p", "--output-format=stream-json", "--verbose"),
             "--include-partial-messages",  # only these carry the output tokens before the end
-            *option("--input-format", "stream-json" if request.images else ""),
+            "--input-format=stream-json",
             *option("--resume", request.session_id),
             *session_flags(request),
         ]
@@ -107,9 +119,12 @@ def _clouds(request: Request) -> list[str]:
 
 def session_flags(request: Request) -> list[str]:
     """The flags that mean the same in print mode and in an interactive session."""
-    settings: dict[str, Any] = {"disableAllHooks": True}
+    settings: dict[str, Any] = {} if request.own_tools else {"disableAllHooks": True}
     instructions = request.instructions
-    flags = [*option("--model", request.chosen_model), *option("--effort", request.effort), "--strict-mcp-config"]
+    flags = [*option("--model", request.chosen_model), *option("--effort", request.effort)]
+    servers = _own_servers(request)
+    if not request.own_tools:
+        flags.append("--strict-mcp-config")
     if request.unguarded:
         flags.append("--setting-sources=user")  # a repository's settings can name programs to run
         instructions += "\n\nRead the repository's CLAUDE.md or AGENTS.md first, if it has one."
@@ -120,10 +135,14 @@ def session_flags(request: Request) -> list[str]:
         settings["sandbox"] = {"enabled": False}  # it cannot start inside the keeper's confinement
     if request.mcp_url:
         server = {"type": "http", "url": request.mcp_url, "headers": {"Authorization": "Bearer ${JAW_TOKEN}"}}
-        flags.append("--mcp-config=" + json.dumps({"mcpServers": {"jaw": server | {"alwaysLoad": True}}}))
+        servers["jaw"] = server | {"alwaysLoad": True}
+    if servers:  # in a file, since the user's may hold keys
+        flags.append(f"--mcp-config={write(request.run_dir / 'mcp.json', json.dumps({'mcpServers': servers}))}")
     return [
         *flags,
-        *_permission_flags(request),
+        *_permission_flags(
+            request, ",".join(f"mcp__{NOT_IN_TOOL_NAMES.sub('_', name)}" for name in {"jaw": 0} | servers)
+        ),
         *(f"--add-dir={folder}" for folder in (request.state_dir, *request.writable) if folder.is_dir()),
         f"--disallowedTools={UNATTENDED_DENIED}",
         f"--settings={json.dumps(settings)}",
@@ -131,14 +150,25 @@ def session_flags(request: Request) -> list[str]:
     ]
 
 
-def _permission_flags(request: Request) -> list[str]:
+def _account(request: Request) -> Path:
+    return user_path(request, "", "CLAUDE_CONFIG_DIR") / ".claude.json"
+
+
+def _own_servers(request: Request) -> dict[str, Any]:
+    """`claude mcp add` files a server under the checkout's path, where a worktree would not find it."""
+    account = read_settings(_account(request)) if request.own_tools else Fields()
+    scopes = [account, *(account["projects"][str(checkout)] for checkout in request.checkouts)]
+    return {name: server for scope in scopes for name, server in scope["mcpServers"].mapping.items()}
+
+
+def _permission_flags(request: Request, servers: str) -> list[str]:
     if request.read_only:  # without --tools, the user's own allow rules would still hold
-        tools = f"{READING},{WEB}" if request.unguarded else f"{READING},{WEB},Bash,Task"
-        return ["--permission-mode=dontAsk", f"--tools={tools}", f"--allowedTools={tools},mcp__jaw"]
+        tools = f"{READING},{WEB}" if request.unguarded else f"{READING},{WEB},Bash,Task,Skill"
+        return ["--permission-mode=dontAsk", f"--tools={tools}", f"--allowedTools={tools},{servers}"]
     if request.access == "full" and os.geteuid() != 0:  # Claude refuses this flag from root
         return ["--dangerously-skip-permissions"]
     anywhere = "" if request.unguarded else f"{READING},{EDITING},"
-    return ["--permission-mode=acceptEdits", f"--allowedTools={anywhere}{WEB},Bash,mcp__jaw"]
+    return ["--permission-mode=acceptEdits", f"--allowedTools={anywhere}{WEB},Bash,Skill,{servers}"]
 
 
 @functools.cache
@@ -153,14 +183,10 @@ def _has_sandbox(path: str | None) -> bool:
     return subprocess.run(trial, capture_output=True, check=False).returncode == 0
 
 
-def _message_with_images(request: Request) -> str:
-    def block(image: Path) -> dict[str, Any]:
-        data = base64.b64encode(image.read_bytes()).decode()
-        media_type = mimetypes.guess_type(image)[0] or "image/png"
-        return {"type": "image", "source": {"type": "base64", "media_type": media_type, "data": data}}
-
-    content = [*map(block, request.images), {"type": "text", "text": request.task}]
-    return json.dumps({"type": "user", "message": {"role": "user", "content": content}}) + "\n"
+def _image_block(image: Path) -> dict[str, Any]:
+    data = base64.b64encode(image.read_bytes()).decode()
+    media_type = mimetypes.guess_type(image)[0] or "image/png"
+    return {"type": "image", "source": {"type": "base64", "media_type": media_type, "data": data}}
 
 
 def _system(data: Fields, progress: Progress) -> list[Event]:
@@ -169,6 +195,10 @@ def _system(data: Fields, progress: Progress) -> list[Event]:
         status = data["error_status"].count
         cause = data["error"].text.replace("_", " ")
         return events.retry(progress, f"{cause} (HTTP {status})" if status else "Connection error", status)
+    if subtype == "background_tasks_changed":
+        progress.memory["background"] = bool(data["tasks"])
+    if subtype == "status" and data["status"].text == "requesting" and not progress.trouble:
+        progress.finished = False  # it goes on after a result, with what a background command has brought
     if subtype == "init":
         progress.session_id = data["session_id"].text
         if any(server["status"].text == "failed" for server in data["mcp_servers"].each):
@@ -221,17 +251,36 @@ def input_tokens(usage: Fields) -> int:
     return sum(usage[name].count for name in INPUT_FIELDS)
 
 
+def _count_sub_agents(result: Fields, progress: Progress) -> None:
+    """`usage` leaves them out, and the stream shows only the start of their messages."""
+
+    def total(by_model: Fields) -> tuple[int, int]:
+        models = [Fields(model) for model in by_model.mapping.values()]
+        sent = sum(model[name].count for model in models for name in MODEL_INPUT_FIELDS)
+        return sent, sum(model["outputTokens"].count for model in models)
+
+    if "model_usage_since_last_result" in result.mapping:
+        before, new = progress.memory.get("results", (0, 0)), total(result["model_usage_since_last_result"])
+        progress.memory["results"] = [before[0] + new[0], before[1] + new[1]]
+        events.set_run_tokens(progress, *progress.memory["results"])
+    else:  # older versions
+        events.set_session_tokens(progress, *total(result["modelUsage"]))
+
+
 def _result(data: Fields, progress: Progress) -> list[Event]:
     events.set_run_tokens(progress, input_tokens(data["usage"]), data["usage"]["output_tokens"].count)
+    _count_sub_agents(data, progress)
     events.set_session_cost(progress, data["total_cost_usd"].number)
     if not data["is_error"]:  # `subtype` says "success" either way
         recover(progress)
         events.keep_answer(progress, data["result"].text or progress.answer)
-        progress.finished = True
+        # With an end marker, what still runs is a server or the like, and nothing to wait for.
+        has_ended = any(map(END_MARKER.match, progress.answer.splitlines()))
+        progress.finished = has_ended or not progress.memory.get("background")
         return [events.usage(progress)]
     progress.finished = True
     known = {"authentication_failed": Trouble.LOGIN, "billing_error": Trouble.QUOTA}
-    trouble = known.get(progress.memory.get("cause", ""))
+    trouble = None if PASSING.search(data["result"].text) else known.get(progress.memory.get("cause", ""))
     if progress.memory.get("cause") == "rate_limit" and progress.memory.get("resets_at"):
         trouble, progress.resets_at = Trouble.QUOTA, min(progress.memory["resets_at"], time.time() + FARTHEST_SECONDS)
     complaint = data["result"].text or data["errors"].prose or data["subtype"].text.replace("_", " ")

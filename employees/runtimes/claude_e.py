@@ -1,9 +1,11 @@
 """claude-e and ai-e, which drive the interactive Claude Code through a terminal and replay its transcript."""
 
-from employees.runtimes.base import Event, Progress, Request
+from dataclasses import replace
+
+from employees.runtimes.base import Event, Launch, Progress, Request
 from employees.runtimes.claude import Claude, session_flags
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import option
+from employees.runtimes.files import option, without_mentions
 from employees.runtimes.trouble import fail
 from jaw_web.phrase import Phrase
 
@@ -17,13 +19,21 @@ class ClaudeE(Claude):
     tested = False
     subcommand: tuple[str, ...] = ("run",)
 
+    def launch(self, request: Request) -> Launch:
+        # The wrappers answer the trust dialog with a key that now means "exit". This keeps it from being shown.
+        launch = super().launch(request)
+        return replace(launch, env=launch.env | {"CLAUDE_CODE_SANDBOXED": "1"})
+
+    def message(self, request: Request) -> str:
+        return without_mentions(request.task, request.cwd)
+
     def argv(self, request: Request) -> list[str]:
         limit = request.seconds_allowed * 1000  # the keeper has the shorter limit on silence
         # The wrapper works through hooks of its own, so it is the repository's settings that are switched off.
         flags = [flag for flag in session_flags(request) if not flag.startswith(("--settings=", "--setting-sources="))]
         return [
             *(self.binary, *self.subcommand, "--jsonl", "--output-format=stream-json"),
-            *(f"--idle-timeout-ms={limit}", f"--hard-timeout-ms={limit}", "--auto-accept-workspace-trust"),
+            *(f"--idle-timeout-ms={limit}", f"--hard-timeout-ms={limit}"),
             "--claude-bin=claude",
             *option("--resume", request.session_id),
             *("--", "--setting-sources=user", *flags),

@@ -24,8 +24,7 @@ class Codex(JsonRuntime):
     account = "openai"
     default_model = "gpt-5.5"
     default_effort = "medium"
-    follows_own_config = True
-    models = ("gpt-5.5", "gpt-5.4", "gpt-5.4-mini")
+    models = ("gpt-6.2-sol", "gpt-6-luna", "gpt-5.5")
     efforts = ("low", "medium", "high", "xhigh")
     install_hint = Phrase("Install it with `npm install -g @openai/codex`.")
     login_hint = Phrase("Run `codex login`.")

@@ -6,7 +6,17 @@ from pathlib import Path
 from employees.runtimes import events
 from employees.runtimes.base import Event, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import list_item, made, option, read, read_settings, real_folder, user_path, write
+from employees.runtimes.files import (
+    keychains,
+    list_item,
+    made,
+    option,
+    read,
+    read_settings,
+    real_folder,
+    user_path,
+    write,
+)
 from employees.runtimes.formats import JsonRuntime
 from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.sessions import choose_session
@@ -24,7 +34,7 @@ class Copilot(JsonRuntime):
     account = "github"
     default_model = "claude-sonnet-4.6"
     default_effort = "high"
-    models = ("claude-sonnet-4.6", "claude-opus-4.8", "gpt-5.5", "auto")
+    models = ("auto", "claude-sonnet-5.5", "claude-opus-5.5", "gpt-5.5")
     efforts = ("low", "medium", "high", "xhigh")
     install_hint = Phrase("Install it with `npm install -g @github/copilot`.")
     login_hint = Phrase("Run `copilot login`, or set COPILOT_GITHUB_TOKEN for the panel.")
@@ -43,7 +53,7 @@ class Copilot(JsonRuntime):
             *("-C", str(request.cwd)),  # else a resumed session works in the folder where it began
             f"--usage-output-file={request.run_dir / USAGE_FILE}",
             *option("--model", request.chosen_model),
-            *option("--reasoning-effort", request.effort),
+            *option("--reasoning-effort", _effort(request)),
             *(f"--attachment={image}" for image in request.images),
             *_permission_flags(request),
         ]
@@ -54,10 +64,15 @@ class Copilot(JsonRuntime):
         return Launch(
             argv,
             stdin=request.task,
-            env={"COPILOT_CUSTOM_INSTRUCTIONS_DIRS": ",".join(folders), "COPILOT_AUTO_UPDATE": "false"},
+            env={
+                "COPILOT_CUSTOM_INSTRUCTIONS_DIRS": ",".join(folders),
+                "COPILOT_AUTO_UPDATE": "false",
+                # On macOS it would unpack itself into ~/Library/Caches, whatever XDG_CACHE_HOME says.
+                "COPILOT_PKG_CACHE_HOME": str(user_path(request, ".cache", "XDG_CACHE_HOME") / "copilot"),
+            },
             unset=("COPILOT_ALLOW_ALL",),  # it would run the repository's hooks
             writable=made(_state(request)),
-            readable=_borrowed_logins(request),
+            readable=(*_borrowed_logins(request), *keychains(request)),
             memory=open_ledger(_state(request), "session-state/{id}/events.jsonl", session_id),
         )
 
@@ -108,6 +123,13 @@ class Copilot(JsonRuntime):
 
 def _state(request: Request) -> Path:
     return user_path(request, ".copilot", "COPILOT_HOME")
+
+
+def _effort(request: Request) -> str:
+    """It refuses an effort with the model `auto`, which is also what it takes when none is set."""
+    saved = (read_settings(_state(request) / name)["model"].text for name in ("settings.json", "config.json"))
+    model = request.chosen_model or request.env.get("COPILOT_MODEL") or next(filter(None, saved), "auto")
+    return "" if model == "auto" else request.effort
 
 
 def _borrowed_logins(request: Request) -> tuple[Path, ...]:

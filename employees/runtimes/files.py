@@ -1,8 +1,10 @@
 """The files and flags of a launch. A run can write to its folders, so nothing found in them is trusted."""
 
+import os
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 from employees.runtimes.base import Request
@@ -11,6 +13,7 @@ from jaw_web.errors import Invalid
 from jaw_web.limits import KB, MB
 
 ARGUMENT_BYTES = 100 * KB  # Linux refuses an argument of 128 KB
+AT_PATH = re.compile(r"""(?<!\\)@("[^"\n]*"|[^\s,;!?()\[\]{}"'`]+)""")
 STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
 
 
@@ -53,6 +56,11 @@ def cloud_logins(request: Request, *clouds: str) -> tuple[Path, ...]:
         "google": user_path(request, ".config/gcloud", "CLOUDSDK_CONFIG"),
     }
     return tuple(stores[cloud] for cloud in clouds)
+
+
+def keychains(request: Request) -> tuple[Path, ...]:
+    """On macOS, a CLI that keeps its login in the keychain saves a renewed one by writing there."""
+    return (user_path(request, "Library/Keychains"),) if sys.platform == "darwin" else ()
 
 
 def made(*folders: Path) -> tuple[Path, ...]:
@@ -101,6 +109,16 @@ def read_settings(path: Path) -> Fields:
     for _ in ("comments", "the commas that they hid"):
         text = STRING_OR_COMMENT.sub(lambda found: found[1] or "", text)
     return Fields.loads(text)
+
+
+def without_mentions(text: str, cwd: Path) -> str:
+    """Some CLIs inline the file after an @. A backslash stops that but stays in the text, so use it sparingly."""
+
+    def defuse(found: re.Match[str]) -> str:
+        name = re.sub(r"(:|#L)\d+(-\d+)?$", "", found[1].strip('"').rstrip("."))
+        return f"\\{found[0]}" if name.startswith("~/") or (name and os.path.lexists(cwd / name)) else found[0]
+
+    return AT_PATH.sub(defuse, text)
 
 
 def prompt_argument(request: Request) -> str:

@@ -1,8 +1,6 @@
 """Google's Gemini CLI, headless."""
 
 import json
-import os
-import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -20,6 +18,7 @@ from employees.runtimes.files import (
     real_folder,
     remove,
     user_path,
+    without_mentions,
     write,
 )
 from employees.runtimes.formats import JsonRuntime
@@ -31,7 +30,6 @@ from jaw_web.phrase import Phrase
 PRIVATE = {"settings.json", "GEMINI.md", "tmp", "history", "projects.json", "bin", "state.json"}
 RENEWED_LOGINS = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
 NOT_LOGGED_IN = 41
-AT_PATH = re.compile(r"""(?<!\\)@("[^"\n]*"|[^\s,;!?()\[\]{}"'`]+)""")
 
 
 class Gemini(JsonRuntime):
@@ -41,7 +39,10 @@ class Gemini(JsonRuntime):
     default_model = "gemini-3-flash-preview"
     models = ("gemini-3-flash-preview", "gemini-3.1-pro-preview", "gemini-2.5-pro", "gemini-2.5-flash")
     install_hint = Phrase("Install it with `npm install -g @google/gemini-cli`.")
-    login_hint = Phrase("Run `gemini` once and sign in, or set GEMINI_API_KEY for the panel.")
+    login_hint = Phrase(
+        "Set GEMINI_API_KEY for the panel, or run `gemini` and sign in with a Code Assist licence. "
+        "A personal Google account works only with the runtime agy."
+    )
     secrets = ("GEMINI_*", "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS")
     speaks_mcp = True
     takes_images = True
@@ -56,7 +57,7 @@ class Gemini(JsonRuntime):
             *option("--model", request.chosen_model),
             *_resume_flags(request, home),
             f"--approval-mode={'default' if request.read_only else 'auto_edit'}",
-            f"--policy={write(request.run_dir / 'policy.toml', _policy(request))}",
+            f"--policy={write(request.run_dir / 'policy.toml', _policy(request, users))}",
             *(f"--include-directories={list_item(folder)}" for folder in folders if folder.is_dir()),
         ]
         return Launch(
@@ -127,17 +128,7 @@ def _prompt(request: Request) -> str:
         for number, image in enumerate(request.images)
     ]
     lines = (f"\nLook at this image with read_file: {copy}" for copy in copies)
-    return _without_mentions(request.task, request.cwd) + "".join(lines)
-
-
-def _without_mentions(text: str, cwd: Path) -> str:
-    """Gemini inlines the file after an @. A backslash stops that but stays in the text, so use it sparingly."""
-
-    def defuse(found: re.Match[str]) -> str:
-        name = re.sub(r":\d+(-\d+)?$", "", found[1].strip('"').rstrip("."))
-        return f"\\{found[0]}" if name and os.path.lexists(cwd / name) else found[0]
-
-    return AT_PATH.sub(defuse, text)
+    return without_mentions(request.task, request.cwd) + "".join(lines)
 
 
 def _resume_flags(request: Request, home: Path) -> list[str]:
@@ -149,7 +140,8 @@ def _resume_flags(request: Request, home: Path) -> list[str]:
     return option("--resume", request.session_id)
 
 
-def _policy(request: Request) -> str:
+def _policy(request: Request, users: Path) -> str:
+    servers = ["jaw", *_own_servers(request, read_settings(users / "settings.json"))]
     denied = ["enter_plan_mode", "exit_plan_mode"]  # headless, leaving plan mode switches all approvals off
     allowed = ["google_web_search", "web_fetch", "activate_skill"]
     if request.read_only:
@@ -158,8 +150,14 @@ def _policy(request: Request) -> str:
     return (
         f'[[rule]]\ntoolName = {json.dumps(denied)}\ndecision = "deny"\npriority = 999\n\n'
         f'[[rule]]\ntoolName = {json.dumps(allowed)}\ndecision = "allow"\npriority = 500\nallowRedirection = true\n\n'
-        '[[rule]]\nmcpName = "jaw"\ntoolName = "*"\ndecision = "allow"\npriority = 500\n'
+    ) + "".join(
+        f'[[rule]]\nmcpName = {json.dumps(name)}\ntoolName = "*"\ndecision = "allow"\npriority = 500\n\n'
+        for name in servers
     )
+
+
+def _own_servers(request: Request, users: Fields) -> dict[str, Any]:
+    return users["mcpServers"].mapping if request.own_tools else {}
 
 
 def _private_home(request: Request, users: Path) -> Path:
@@ -173,6 +171,8 @@ def _private_home(request: Request, users: Path) -> Path:
         if source.name not in PRIVATE:
             remove(own / source.name)
             (own / source.name).symlink_to(source)
+    remove(home / ".agents")
+    (home / ".agents").symlink_to(users.with_name(".agents"))  # skills that all CLIs share
     write(own / "settings.json", json.dumps(_settings(request, read_settings(users / "settings.json"))))
     write(own / "GEMINI.md", f"{read(users / 'GEMINI.md')}\n\n{request.instructions}".strip())
     return home
@@ -188,9 +188,17 @@ def _settings(request: Request, users: Fields) -> dict[str, Any]:
             "fileFiltering": users["context"]["fileFiltering"].mapping | {"enableRecursiveFileSearch": False},
         },
         "general": {"enableAutoUpdate": False, "maxAttempts": 4},  # ten attempts are over three silent minutes
-        "hooksConfig": {"enabled": False},
-        "mcp": {"allowed": ["jaw"], "excluded": []},
+        "hooksConfig": {} if request.own_tools else {"enabled": False},
+        "mcp": _allowed_servers(request, users),
         "tools": {"sandbox": False} if request.confined else {},
     }
     merged = {section: users[section].mapping | values for section, values in changes.items()}
-    return users.mapping | merged | {"mcpServers": {"jaw": server} if request.mcp_url else {}}
+    servers = _own_servers(request, users) | ({"jaw": server} if request.mcp_url else {})
+    return users.mapping | merged | {"mcpServers": servers}
+
+
+def _allowed_servers(request: Request, users: Fields) -> dict[str, list[str]]:
+    if not request.own_tools:
+        return {"allowed": ["jaw"], "excluded": []}
+    allowed = users["mcp"]["allowed"].prose.splitlines()
+    return {"allowed": [*allowed, "jaw"]} if allowed else {}

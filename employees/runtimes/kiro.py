@@ -1,22 +1,18 @@
-"""Amazon's Kiro CLI, headless."""
+"""Amazon's Kiro CLI, headless. Its stream, which carries ACP's updates, needs version 2.19.2."""
 
-import re
 import sys
 from pathlib import Path
 
-from employees.runtimes import events
+from employees.runtimes import acp
 from employees.runtimes.base import Event, Launch, Progress, Request
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, user_path
-from employees.runtimes.formats import TextRuntime
-from employees.runtimes.trouble import fail_from_exit
+from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.trouble import fail, fail_from_exit
 from jaw_web.phrase import Phrase
 
-TOOL = re.compile(r"\(using tool: ([\w@/-]{1,100})[^()]{0,200}\)")
-FOOTER = re.compile(r"\s*▸ (Credits|Time): ")
 
-
-class Kiro(TextRuntime):
+class Kiro(JsonRuntime):
     name = "kiro-code"
     binary = "kiro-cli"
     account = "kiro"
@@ -26,11 +22,14 @@ class Kiro(TextRuntime):
     login_hint = Phrase("Run `kiro-cli login`, or set KIRO_API_KEY for the panel.")
     login_check = ("whoami",)
     secrets = ("KIRO_*",)
-    resumes = False  # a headless run never tells its session's id
 
     def launch(self, request: Request) -> Launch:
         trust = "--trust-tools=fs_read" if request.read_only and request.unguarded else "--trust-all-tools"
-        argv = [self.binary, "chat", "--no-interactive", trust, *option("--model", request.chosen_model)]
+        argv = [
+            *(self.binary, "chat", "--no-interactive", "--output-format=stream-json", trust),
+            *option("--model", request.chosen_model),
+            *option("--resume-id", request.session_id),
+        ]
         (login,) = self.logins(request)
         return Launch(argv, stdin=request.whole_prompt, writable=made(user_path(request, ".kiro"), login.parent))
 
@@ -43,10 +42,17 @@ class Kiro(TextRuntime):
         if not progress.answer and not progress.trouble:  # status 0 with no answer is no success either
             fail_from_exit(progress, exit_code, stderr)
 
-    def parse_lines(self, lines: list[str], progress: Progress) -> list[Event]:
-        return super().parse_lines([re.sub(r"^((?:\x1b\[[\d;]*m)*)> ", r"\1", line) for line in lines], progress)
-
-    def special(self, line: str, progress: Progress) -> list[Event] | None:
-        if found := TOOL.search(line):
-            return [events.tool_call(progress, found[1], "", Fields(), line[: found.start()])]
-        return [] if FOOTER.match(line) else None
+    def read(self, data: Fields, progress: Progress) -> list[Event] | None:
+        body = data["data"]
+        progress.session_id = body["sessionId"].text or progress.session_id  # a summary starts a new one
+        match data["type"].text:
+            case "sessionUpdate":
+                return acp.update_events(body["update"], progress)
+            case "runFinished" if body["status"].text == "success":
+                return acp.turn_ended(body["stopReason"].text or "end_turn", progress)
+            case "runFinished" | "runError":
+                progress.finished = True
+                return [fail(progress, body["message"].text or body["error"].text or body["status"].text)]
+            case "runStarted" | "metadata":
+                return []
+        return None

@@ -10,12 +10,19 @@ from employees.runtimes.base import Event, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import cloud_logins, made, option, read_settings, user_path, write
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.opencode_usage import count_step, open_database, read_database
 from employees.runtimes.sessions import session_in_this_folder
-from employees.runtimes.trouble import fail, recover
+from employees.runtimes.trouble import fail, recover, sort_trouble
 from jaw_web.phrase import Phrase
 
 LOGGED_ERROR = re.compile(r'message=failed ref=\S+ error="(\w+): ([^"]*)')
-NOT_SET_UP = ("ProviderAuthError", "ProviderNoProvidersError", "ProviderModelNotFoundError")
+STREAM_ERROR = re.compile(r'^.*message="stream error".* small=false .*error\.error="(?:AI_\w+: )?(.*)"', re.MULTILINE)
+TROUBLES = {
+    "ProviderAuthError": Trouble.LOGIN,
+    "ProviderNoProvidersError": Trouble.LOGIN,
+    "ProviderModelNotFoundError": Trouble.MODEL,
+    "ContextOverflowError": Trouble.SESSION,
+}
 CLOUDS = {"amazon-bedrock": "aws", "google-vertex": "google"}
 HOSTED = "opencode"  # the provider that needs no login, and gets the prompt when no other is set up
 
@@ -25,7 +32,7 @@ class OpenCode(JsonRuntime):
     binary = "opencode"
     account = "opencode"
     default_model = "opencode-go/kimi-k2.6"
-    models = ("opencode-go/kimi-k2.6", "anthropic/claude-opus-4-8", "openai/gpt-5.5")
+    models = ("opencode-go/kimi-k3", "anthropic/claude-opus-4-8", "openai/gpt-5.5")
     efforts = ("minimal", "low", "medium", "high", "max")
     install_hint = Phrase("Install it with `npm install -g opencode-ai`.")
     login_hint = Phrase("Run `opencode auth login`, and give the employee a model that `opencode models` lists.")
@@ -36,6 +43,7 @@ class OpenCode(JsonRuntime):
     speaks_mcp = True
     takes_images = True
     tested = True
+    complains_on_stderr = True
 
     def launch(self, request: Request) -> Launch:
         data = _data_folder(request)
@@ -50,7 +58,9 @@ class OpenCode(JsonRuntime):
             *option("--session", session_in_this_folder(request)),
             *(f"--file={image}" for image in request.images),
         ]
+        database = request.state_dir / "opencode.db"  # the member's own, so that a change in it is this run's doing
         env = {
+            "OPENCODE_DB": str(database),
             "OPENCODE_CONFIG_CONTENT": json.dumps(_config(request, settings, data)),
             "OPENCODE_DISABLE_PROJECT_CONFIG": "1",  # a repository's config can name programs to run
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
@@ -58,7 +68,27 @@ class OpenCode(JsonRuntime):
         }
         clouds = [cloud for provider, cloud in CLOUDS.items() if request.chosen_model.startswith(provider)]
         readable = cloud_logins(request, *clouds)
-        return Launch(argv, stdin=request.task, env=env, writable=made(data, state), readable=readable)
+        return Launch(
+            argv,
+            stdin=request.task,
+            env=env,
+            writable=made(data, state),
+            readable=readable,
+            pulse=(database.with_name(f"{database.name}-wal"),),  # it prints nothing while a sub-agent works
+            memory=open_database(database),
+        )
+
+    def count_usage(self, progress: Progress) -> bool:
+        return read_database(progress)
+
+    def overhear(self, stderr: str, progress: Progress) -> None:
+        """At a usage limit it sleeps until the reset, which may be days away."""
+        last = next(reversed(list(STREAM_ERROR.finditer(stderr))), None)
+        if last and last[0][:100] != progress.memory.get("overheard"):
+            progress.memory["overheard"] = last[0][:100]  # it starts with the time
+            if sort_trouble(last[1]) == Trouble.QUOTA:
+                fail(progress, last[1])
+                progress.finished = True
 
     def logins(self, request: Request) -> tuple[Path, ...]:
         return tuple(_data_folder(request) / name for name in ("auth.json", "mcp-auth.json"))
@@ -82,17 +112,13 @@ class OpenCode(JsonRuntime):
                     events.tool_result(call_id, state["output"].text or state["error"].text, failed=failed),
                 ]
             case "step_finish":
-                tokens = part["tokens"]
-                sent = tokens["input"].count + tokens["cache"]["read"].count + tokens["cache"]["write"].count
-                events.add_usage(
-                    progress, sent, tokens["output"].count + tokens["reasoning"].count, part["cost"].number
-                )
+                count_step(progress, part)
                 progress.finished = part["reason"].text == "stop"
                 return [events.usage(progress)] if progress.finished else []
             case "error":
                 error = data["error"]
                 complaint = error["data"]["message"].text or error["name"].text
-                trouble = Trouble.LOGIN if error["name"].text in NOT_SET_UP else None
+                trouble = TROUBLES.get(error["name"].text)
                 return [fail(progress, complaint, status=error["data"]["statusCode"].count, trouble=trouble)]
         return None
 
@@ -100,7 +126,7 @@ class OpenCode(JsonRuntime):
         super().conclude(progress, exit_code=exit_code, stderr=stderr, run_dir=run_dir)
         if progress.trouble == Trouble.OTHER and (logged := LOGGED_ERROR.findall(stderr)):
             kind, complaint = logged[-1]
-            fail(progress, complaint, trouble=Trouble.LOGIN if kind in NOT_SET_UP else None)
+            fail(progress, complaint, trouble=TROUBLES.get(kind))
 
 
 def _config(request: Request, settings: Path, data: Path) -> dict[str, Any]:
@@ -108,7 +134,7 @@ def _config(request: Request, settings: Path, data: Path) -> dict[str, Any]:
     users: dict[str, Any] = {}
     for name in ("config.json", "opencode.json", "opencode.jsonc"):
         users |= read_settings(settings / name).mapping
-    # Switching the repository's config off drops its instructions too.
+    # Switching the repository's config off drops its instructions and skills too.
     repositorys = [path for name in ("AGENTS.md", "CLAUDE.md") if (path := request.cwd / name).is_file()][:1]
     instructions = [*repositorys, write(request.run_dir / "instructions.md", request.instructions)]
     permission = _permission(request)
@@ -120,6 +146,9 @@ def _config(request: Request, settings: Path, data: Path) -> dict[str, Any]:
         "share": "disabled",
         "snapshot": False,
     }
+    if skills := [str(path) for name in ("skill", "skills") if (path := request.cwd / ".opencode" / name).is_dir()]:
+        theirs = Fields(users | given)["skills"]
+        config["skills"] = theirs.mapping | {"paths": [*theirs["paths"].prose.splitlines(), *skills]}
     if not _wants_hosted(request, Fields(users | given), data):
         config["disabled_providers"] = [HOSTED, *Fields(users | given)["disabled_providers"].prose.split()]
     if request.mcp_url:

@@ -19,17 +19,24 @@ NOISE = re.compile(r"\s+at |\W*$|warning\b|\[startup\]|ripgrep is not|loaded cac
 # The first that matches wins. A spent quota often comes with 403 or 429, so its words go before any status.
 WORDINGS = {
     Trouble.SESSION: r"no conversation found|no rollout found|invalid session identifier|no previous sessions"
-    r"|error resuming session|(session|thread|conversation|chat)( \S+)? (was )?not found|no session.{0,30} matched",
+    r"|error resuming session|(session|thread|conversation|chat)( \S+)? (was )?not found|no session.{0,30} matched"
+    r"|prompt is too long|context.length.exceeded|maximum context length|exceeds the (model's )?context window"
+    r"|ran out of room in the model|reached your context limit|input token count.{0,30} exceeds|too large to compact"
+    r"|prompt token count of \d+ exceeds",
+    Trouble.MODEL: r"model.not.found|(unknown|invalid|unsupported) model\b|issue with the selected model"
+    r"|\bmodel \S+ (from --model flag )?(is not (available|supported|found)|does not exist|was not found)"
+    r"|(requested|['`\"]) model (is not supported|does not exist)|\bmodels/\S+ is not found",
     Trouble.QUOTA: r"(hit|reached|exceeded) your [\w' -]{0,30}(?<!context )(?<!token )(?<!size )limit"
     r"|(usage|hour|daily|weekly|monthly|session|spend(ing)?)[ _](request )?limit[ _](has been )?(reached|exceeded)"
     r"|exhausted your|(?<!disk )quota.{0,20}(exceeded|exhausted|reached)|exceeded your.{0,20} quota|insufficient.quota"
     r"|no quota|hit a rate limit that|out of (extra usage|credits|usage)|credit balance is too low"
-    r"|insufficient (balance|credits)|(free|go)usagelimit",
+    r"|insufficient (balance|credits)|(free|go)usagelimit|hit your spend cap",
     Trouble.LOGIN: r"not (logged|signed) in|not authenticated|(please|must) (log|sign) ?in|(log|sign) ?in again"
     r"|run \W?[\w -]{0,20}/?login|(authentication|login) (is )?(required|failed)|failed to authenticate"
     r"|authentication_(error|failed)|unauthenticated|401 unauthorized|(invalid|incorrect|missing|no) (x-)?api.key"
     r"|api.key (is )?(not valid|invalid|missing|expired)|token (has )?(expired|been revoked)|invalid_grant"
-    r"|no authentication information|set an auth method|missing environment variable: \W?\w+_(key|token)",
+    r"|no authentication information|set an auth method|missing environment variable: \W?\w+_(key|token)"
+    r"|ineligibletier",
     Trouble.TRANSIENT: r"overloaded|rate.?limit|too many requests|resource.(has been )?exhausted|at capacity"
     r"|no capacity|high demand|(service|temporarily) unavailable|internal server error|bad gateway|gateway time"
     r"|(request|connection|operation) timed out|connection (error|refused|reset|closed|failed)|stream disconnected"
@@ -37,11 +44,14 @@ WORDINGS = {
     r"|waiting for network|\be(connre(set|fused)|timedout|notfound|ai_again)\b|database is locked",
 }
 PATTERNS = {trouble: re.compile(words, re.IGNORECASE) for trouble, words in WORDINGS.items()}
+PASSING = re.compile("process is refreshing it", re.IGNORECASE)  # Claude words this wait as a failed login
 BY_STATUS = {401: Trouble.LOGIN, 402: Trouble.QUOTA, 408: Trouble.TRANSIENT, 429: Trouble.TRANSIENT}
 
 
 def sort_trouble(message: str, status: int = 0) -> Trouble:
     words = " ".join(message.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
+    if PASSING.search(words):
+        return Trouble.TRANSIENT
     for trouble, pattern in PATTERNS.items():
         if pattern.search(words):
             return trouble

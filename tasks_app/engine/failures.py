@@ -214,6 +214,14 @@ def _why(run: Run) -> Why:
             "%(runtime)s is not logged in. %(hint)s Then retry. It said: %(error)s", hint=runtime.login_hint, **values
         )
         return Why(Reason.LOGIN, text)
+    if run.trouble == Trouble.MODEL:
+        text = Phrase(
+            "%(runtime)s does not know the model %(model)s. Choose another, or `default`, then retry. "
+            "It said: %(error)s",
+            model=run.model,
+            **values,
+        )
+        return Why(Reason.UNKNOWN_MODEL, text)
     if run.trouble == "missing_binary" and runtime.binary:
         text = Phrase(
             "%(runtime)s is not installed. %(hint)s Or choose another runtime. Then retry.",

@@ -79,9 +79,9 @@ def rejoin_cluster() -> None:
     if lost_at is None:
         return
     taken = Run.objects.filter(host=name, trouble=INTERRUPTED, ended_at=lost_at)
-    if strays := [run for run in taken if control.is_alive(run.keeper_pid, run.keeper_started)]:
+    if strays := [run for run in taken if control.is_alive(run.keeper_pid, run.keeper_started, run.spool)]:
         for run in strays:
-            control.stop(run.keeper_pid, run.keeper_started)
+            control.stop(run.keeper_pid, run.keeper_started, run.spool)
         return
     for run in taken:
         control.sweep(run.mark)

@@ -16,12 +16,18 @@ from .extras import Extras, matching_files
 from .names import PANEL_BRANCHES, inner_path, object_id
 from .process import Runner
 from .repository import Repository
+from .respelling import respell_index
 from .staging import stage_everything
 from .user_filters import Filters
 
 
 def _digest(path: Path | str) -> str:
     return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+
+
+def _notice_respellings(git: Runner, user_config: dict[str, str]) -> None:
+    if user_config.get("core.ignorecase", "").lower() in ("true", "yes", "on", "1"):
+        respell_index(git)
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,7 @@ class Worktree:
                 self._prepare(commit, rescue)
             git, user_config, filters = self._configured(git)
             if saved:
+                _notice_respellings(git, user_config)
                 rescue = self._commit_files(git, filters, "Save unfinished work", None)
             files.write(self._switching, rescue or "")
             if rescue:
@@ -100,7 +107,8 @@ class Worktree:
         """Commit the files on top of `head`, and return the new head: the same one if nothing changed."""
         with self._turn() as git:
             if self.exists:
-                git, _, filters = self._configured(git)
+                git, user_config, filters = self._configured(git)
+                _notice_respellings(git, user_config)
                 if commit := self._commit_files(git, filters, message, author, with_ignored):
                     self._set_head(commit)
             return self._required_head()

@@ -42,6 +42,7 @@ class Reason(models.TextChoices):
     TARGET_CONFLICT = "target_conflict", _("Waits for a conflict")
     RUNTIME_MISSING = "runtime_missing", _("Runtime not installed")
     LOGIN = "login", _("Not logged in")
+    UNKNOWN_MODEL = "unknown_model", _("Unknown model")
     SETUP_FAILED = "setup_failed", _("Set-up failed")
     NO_MARKER = "no_marker", _("No end marker")
     TIMEOUT = "timeout", _("Timed out")

@@ -77,7 +77,7 @@ def require_no_more_access(granted: Profile, own: Profile) -> None:
     wider = own.access != Access.FULL and not (
         set(granted.writable) <= set(own.writable) and set(granted.env) <= set(own.env)
     )
-    if higher or wider:
+    if higher or wider or granted.own_tools > own.own_tools:
         raise Forbidden(_("You cannot grant more access than you have. Ask the owner to spawn this member."))
 
 

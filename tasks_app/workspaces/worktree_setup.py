@@ -23,6 +23,8 @@ DEPENDENCY_FILES = (
     *("pom.xml", "build.gradle", "build.gradle.kts", "mix.exs", "mix.lock", "pubspec.yaml", "pubspec.lock"),
     *("Package.swift", "packages.lock.json"),
 )
+# What a CLI reads in the checkout, and users keep out of git.
+PERSONAL_INSTRUCTIONS = ("CLAUDE.local.md", "AGENTS.override.md")
 
 
 def switch(branches: TeamBranches, member: Member, commit: str) -> Worktree:
@@ -42,8 +44,10 @@ def switch(branches: TeamBranches, member: Member, commit: str) -> Worktree:
 
 
 def copy_files(team: Team, worktree: Worktree) -> None:
-    if team.copy and (checkout := checkout_of(team)):
-        worktree.copy_from(checkout, team.copy)
+    if checkout := checkout_of(team):
+        patterns = [*team.copy, *(name for name in PERSONAL_INSTRUCTIONS if (checkout / name).exists())]
+        if patterns:
+            worktree.copy_from(checkout, patterns)
 
 
 def needs_setup(team: Team, repository: Repository, folder: Path, commit: str) -> bool:

@@ -25,6 +25,13 @@ def stop_requested(signals: int) -> bool:
     return signal.SIGTERM in os.read(signals, CHUNK_BYTES)
 
 
+def _changed_at(file: str) -> float:
+    try:
+        return os.lstat(file).st_mtime
+    except OSError:
+        return 0.0
+
+
 class Watch:
     """The keeper's own stdout and stderr are the spool's two files.
 
@@ -50,6 +57,7 @@ class Watch:
         for descriptor in (child_input, child_output, child_errors):
             os.close(descriptor)
         self.began = self.last_heard = time.monotonic()
+        self.last_pulse = time.time()
 
     def see_through(self) -> tuple[str, str]:
         """Return the cause and its detail, once no process of the run is left and its output is spooled."""
@@ -69,12 +77,20 @@ class Watch:
             if now >= deadline:
                 self._conclude(f"timeout {order.time_limit:g}", "")
             elif now >= silent_at:
-                self._conclude(f"silence {order.silence_limit:g}", "")
+                self._feel_pulse(now)
             elif now >= inhibit_at:
                 awake.keep_awake(awake.inhibitor())
                 inhibit_at = NEVER
             elif self._pump(min(deadline, silent_at, inhibit_at) - now) and self.status is None:
                 self._conclude(*STOPPED)
+
+    def _feel_pulse(self, now: float) -> None:
+        changed_at = max(map(_changed_at, self.order.pulse), default=0.0)
+        if changed_at > self.last_pulse:
+            self.last_pulse = changed_at
+            self.last_heard = now - min(max(time.time() - changed_at, 0), self.order.silence_limit)
+        else:
+            self._conclude(f"silence {self.order.silence_limit:g}", "")
 
     def _end_descendants(self) -> set[int]:
         ending, left = Ending(), set[int]()

@@ -28,6 +28,7 @@ class Order:
     silence_limit: float
     log_limit: float
     merge_stderr: bool
+    pulse: list[str]
     landlock: tuple[Rules, Rules] | None  # reading, writing
     wrapper: list[str]  # goes before argv once the program has been found
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from jaw_web.cli.call import Call
-from jaw_web.cli.command import arg, command, path, several, text
+from jaw_web.cli.command import arg, command, path, several, switch, text
 from jaw_web.cli.output import fields, paragraphs, section, table
 from jaw_web.cli.rosters import runs_on
 
@@ -19,6 +19,7 @@ PROFILE = (
     arg("--access", "ACCESS", "read-only, workspace (the default) or full"),
     several("--writable", "DIR", "another folder that it may write", type=path),
     several("--env", "NAME", "a secret-looking variable that it may inherit"),
+    switch("--own-tools", "give it your own MCP servers and hooks"),
     arg("--fallback", "EMPLOYEE", "who carries on when its quota runs out"),
     arg("--timeout", "SECONDS", "how long one run may take", type=int),
     arg("--silence", "SECONDS", "how long a run may print nothing", type=int),

@@ -67,4 +67,4 @@ class Run:
         return self.output.splitlines()
 
     def stop(self):
-        control.stop(self.keeper.pid, self.keeper.started)
+        control.stop(self.keeper.pid, self.keeper.started, self.spool)

@@ -61,7 +61,7 @@ def test_a_sweep_clears_up_after_a_killed_keeper(start):
     run, other = start(python(LITTER + "time.sleep(300)")), start("echo $$; exec sleep 300")
     pids = run.lines(3)
     os.kill(run.keeper.pid, signal.SIGKILL)
-    until(lambda: not control.is_alive(run.keeper.pid, run.keeper.started))
+    until(lambda: not control.is_alive(run.keeper.pid, run.keeper.started, run.spool))
     control.sweep(run.job.mark)
     assert run.spool.exit_record() is None
     assert [running(int(pid)) for pid in pids] == [False] * 3
@@ -103,10 +103,10 @@ def test_half_an_order_is_not_an_order():
 
 def test_a_reused_pid_is_left_alone(start, bystander):
     run = start("sleep 300")
-    assert control.is_alive(run.keeper.pid, run.keeper.started)
+    assert control.is_alive(run.keeper.pid, run.keeper.started, run.spool)
     earlier = run.keeper.started - 1000
-    assert not control.is_alive(bystander.pid, earlier)
-    control.stop(bystander.pid, earlier)
+    assert not control.is_alive(bystander.pid, earlier, run.spool)
+    control.stop(bystander.pid, earlier, run.spool)
     run.stop()
     run.wait()
     assert bystander.poll() is None
@@ -128,8 +128,29 @@ def test_keepers_outlive_the_panel(tmp_path, number):
         os.killpg(panel.pid, number)
     working, waiting = Spool(tmp_path / "working"), Spool(tmp_path / "waiting")
     assert follow(waiting, waiting.exit_record).cause == "never_started"
-    assert control.is_alive(int(pid), float(started))
+    assert control.is_alive(int(pid), float(started), working)
     (tmp_path / "cue").write_text("finished")
     assert follow(working, working.exit_record) == Exit(0, None, "exited", "")
     assert working.stdout.read_text() == "finished"
-    until(lambda: not control.is_alive(int(pid), float(started)))
+    until(lambda: not control.is_alive(int(pid), float(started), working))
+
+
+def test_a_keeper_whose_start_time_has_moved_is_known_by_its_lock(start, bystander, monkeypatch):
+    """As on macOS after a correction of the clock."""
+    monkeypatch.setattr(control, "STEADY_START_TIMES", False)
+    run = start("echo up; sleep 300")
+    run.lines(1)
+    moved = run.keeper.started - 1000
+    assert control.is_alive(run.keeper.pid, moved, run.spool)
+
+    control.stop(run.keeper.pid, moved, run.spool)
+
+    assert run.wait().cause == "stopped"
+    until(lambda: not control.is_alive(bystander.pid, moved, run.spool))  # as if it had been given the same pid
+
+
+def test_a_changing_file_breaks_the_silence_until_it_rests(start, tmp_path):
+    script = "for _ in $(seq 15); do touch pulse; sleep 0.1; done; touch worked; sleep 300"
+
+    assert start(script, silence_limit=1, pulse=(tmp_path / "pulse",)).wait().cause == "silence"
+    assert (tmp_path / "worked").exists()

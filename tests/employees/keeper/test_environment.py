@@ -5,7 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from employees.runs.environment import denial_hint, install_jaw_shim, remove_run_dir, run_environment, shared_writable
+from employees.runs.environment import (
+    denial_hint,
+    install_jaw_shim,
+    past_the_proxy,
+    remove_run_dir,
+    run_environment,
+    shared_writable,
+)
 
 
 @pytest.fixture
@@ -106,3 +113,10 @@ def test_shared_stores_only_for_tools_that_the_user_has(home):
 def test_denial_hint():
     assert "--writable" in denial_hint("npm ERR! code EACCES")
     assert denial_hint("3 tests failed") == ""
+
+
+def test_the_panel_is_added_to_the_hosts_that_need_no_proxy():
+    url = "https://panel.example:8443"
+    assert past_the_proxy({"NO_PROXY": "a"}, url) == {}
+    changes = past_the_proxy({"http_proxy": "http://proxy", "NO_PROXY": "a, b"}, url)
+    assert changes == dict.fromkeys(("no_proxy", "NO_PROXY"), "a,b,panel.example,localhost,127.0.0.1")

@@ -1,3 +1,4 @@
+import os
 import unicodedata
 
 import pytest
@@ -90,3 +91,13 @@ def test_no_front_matter_loses_the_body(tmp_path_factory, header):
     root.mkdir(exist_ok=True)
     write(root, "any", f"---\n{header}\n---\nThe body.")
     assert find_skill("any", root).text.endswith("The body.")
+
+
+def test_a_skill_in_a_clis_own_folder_is_found_by_name(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", {"HOME": str(tmp_path)})
+    for name in ("deploy", "dev"):
+        (tmp_path / ".claude/skills" / name).mkdir(parents=True)
+        (tmp_path / ".claude/skills" / name / "SKILL.md").write_text("Mine.")
+
+    assert find_skill("Deploy", tmp_path / "none").folder == tmp_path / ".claude/skills/deploy"
+    assert find_skill("dev", tmp_path / "none").builtin

@@ -59,7 +59,7 @@ def test_a_new_runtime_brings_its_defaults_but_the_same_one_does_not():
     employee = actions.add_employee(OWNER, "Ada", runtime="claude", model="haiku", effort="low")
     assert actions.edit_employee(OWNER, employee, runtime="Claude").model == "haiku"
     moved = actions.edit_employee(OWNER, employee, runtime="gemini")
-    assert (moved.model, moved.effort) == ("gemini-3-flash-preview", "")
+    assert (moved.model, moved.effort) == ("default", "")
     assert actions.edit_employee(OWNER, employee, runtime="codex", model="mine").model == "mine"
 
 

@@ -75,7 +75,7 @@ class Bench:
             keeper.begin(job)
             outcome, ending = self._follow(spool, keeper, Outcome(progress), stop_when)
         finally:
-            control.stop(keeper.pid, keeper.started)
+            control.stop(keeper.pid, keeper.started, spool)
         stderr = spool.stderr.read_text(errors="replace")
         outcome.output = f"{spool.stdout.read_text(errors='replace')}\n{ending}\n{stderr}"
         exit_code = -(ending.signal or 1) if ending.code is None else ending.code
@@ -98,7 +98,18 @@ class Bench:
                 protected=(self.root,),
                 logins=all_logins(request),
             )
-        return Job(launch.argv, request.cwd, env, launch.stdin, request.run_dir.name, 90, 0, 0, confinement)
+        return Job(
+            launch.argv,
+            request.cwd,
+            env,
+            launch.stdin,
+            request.run_dir.name,
+            90,
+            request.silence_limit,
+            0,
+            confinement,
+            pulse=launch.pulse,
+        )
 
     def _follow(self, spool, keeper, outcome, stop_when):
         bell, offset, working_at = spool.open_bell(), 0, time.monotonic()
@@ -110,6 +121,7 @@ class Bench:
                 chunk = spool.stdout.read_bytes()[offset:]
                 events, used = read_stream(self.runtime, chunk, outcome.progress, final=bool(ending))
                 self.runtime.count_usage(outcome.progress)
+                self.runtime.overhear(spool.stderr.read_text(errors="replace"), outcome.progress)
                 outcome.progress = Progress(**json.loads(json.dumps(vars(outcome.progress))))  # as if stored
                 outcome.events += events
                 offset += used
@@ -118,6 +130,6 @@ class Bench:
                 if not outcome.progress.finished:
                     working_at = time.monotonic()
                 if time.monotonic() - working_at > LINGER_SECONDS or (stop_when and stop_when(outcome)):
-                    control.stop(keeper.pid, keeper.started)
+                    control.stop(keeper.pid, keeper.started, spool)
         finally:
             os.close(bell)

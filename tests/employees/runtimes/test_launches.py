@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from employees.keeper.credentials import credential_stores
 from employees.roster.availability import default_runtime
 from employees.runtimes.base import Trouble
 from employees.runtimes.health import Health, inspect_runtime
@@ -200,3 +201,52 @@ def test_opencodes_hosted_model_gets_no_prompt_unless_it_is_chosen(tmp_path):
         return json.loads(launch.env["OPENCODE_CONFIG_CONTENT"]).get("disabled_providers")
 
     assert (disabled(), disabled(model="opencode/big-pickle")) == (["opencode"], None)
+
+
+@pytest.mark.parametrize("name", [name for name, runtime in RUNTIMES.items() if runtime.binary])
+def test_with_no_model_named_none_is_passed(tmp_path, name):
+    assert not [word for word in argv(tmp_path, name, **RUNTIMES[name].starting_choices) if "--model" in word]
+
+
+@pytest.mark.parametrize(("model", "passed"), [("default", False), ("auto", False), ("gpt-5.5", True)])
+def test_copilot_gets_no_effort_with_auto(tmp_path, model, passed):
+    assert ("--reasoning-effort=high" in argv(tmp_path, "copilot", model=model, effort="high")) == passed
+
+
+def test_kiro_resumes_the_session_that_its_stream_named(tmp_path):
+    bench = standing_in(tmp_path, "kiro-code", f'echo "$@" > said; cat {CHECKOUT}/tests/*/*/recorded/kiro-code.txt')
+
+    bench.run(confined=False, after=bench.run(confined=False))
+
+    assert {"--output-format=stream-json", "--resume-id=sess_1"} <= set((bench.cwd / "said").read_text().split())
+
+
+def test_an_acp_request_for_permission_is_judged_by_its_announced_kind(tmp_path):
+    def line(**message):
+        return f"echo '{json.dumps(message)}'"
+
+    options = [{"optionId": kind, "kind": kind} for kind in ("allow_once", "reject_once")]
+    script = ["read _", line(id=1, result={}), "read _", line(id=2, result={"sessionId": "s"}), "read _"]
+    for call, kind in (("a", "read"), ("b", "edit"), ("c", None)):
+        update = {"sessionUpdate": "tool_call", "toolCallId": call, "kind": kind}
+        asking = {"toolCall": {"toolCallId": call}, "options": options}
+        script += [line(method="session/update", params={"update": update})]
+        script += [line(id=call, method="session/request_permission", params=asking), "head -n 1 >> answers"]
+    install(tmp_path, "agent", "\n".join([*script, line(id=3, result={"stopReason": "end_turn"})]))
+    bench = Bench(tmp_path, "acp", str(tmp_path / "agent"))
+
+    bench.run(confined=False, access="read-only")
+
+    answers = [json.loads(answer) for answer in (bench.cwd / "answers").read_text().splitlines()]
+    assert [each["result"]["outcome"]["optionId"] for each in answers] == ["allow_once", "reject_once", "reject_once"]
+
+
+def test_on_macos_only_a_cli_that_needs_the_keychain_gets_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    benches = [Bench(tmp_path, name) for name in ("claude", "codex", "copilot")]
+    claude, codex, copilot = (bench.runtime.launch(bench.request()) for bench in benches)
+    keychains = tmp_path / "home/Library/Keychains"
+
+    assert keychains in credential_stores(benches[0].env)
+    assert (keychains in claude.writable, keychains in (*codex.writable, *codex.readable)) == (True, False)
+    assert copilot.env["COPILOT_PKG_CACHE_HOME"].startswith(str(benches[2].cache))

@@ -15,7 +15,7 @@ from employees.runtimes.registry import RUNTIMES
 from employees.runtimes.stream import EVENT_CHARACTERS, read_stream
 
 RECORDED = Path(__file__).with_name("recorded")
-LIKE = {"ai-e": "claude-e", "command": "kiro-code"}
+LIKE = {"ai-e": "claude-e"}
 SOURCE = "".join(path.read_text() for path in sorted(Path(employees.runtimes.__file__).parent.glob("*.py")))
 WORDS = st.sampled_from(sorted(set(re.findall(r'"([\w./]+)"', SOURCE))))
 ODD = st.sampled_from([None, True, -1, 10**30, 1e999, float("nan"), "", "\x00\ud800", "--flag", [], [[]], {}, [{}]])

@@ -284,3 +284,14 @@ def test_lfs_files_come_from_the_local_store(worktree, root):
     worktree.switch(tip)
     worktree.switch(saved)
     assert (worktree.folder / "here.bin").read_text() == "changed"
+
+
+def test_a_rename_that_changes_only_case_is_kept_under_ignorecase(worktree, root, base):
+    git(root, "config", "core.ignorecase", "true")
+    worktree.switch(base)
+    (worktree.folder / "a.txt").rename(worktree.folder / "A.txt")
+    (worktree.folder / "src").rename(worktree.folder / "Src")
+
+    files = git(root, "ls-tree", "-r", "--name-only", save(worktree)).split()
+
+    assert set(files) == {"A.txt", "b.txt", "Src/c.txt", ".gitignore"}
