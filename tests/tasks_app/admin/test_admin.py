@@ -49,7 +49,7 @@ def test_an_employee_is_added_edited_and_removed(admin_client):
     assert (employee.specialty, employee.env) == ("data", ["A_KEY", "B_KEY"])
     Form(admin_client, f"{EMPLOYEES}{employee.pk}/change/").submit(runtime="gemini", name="에이다")
     employee.refresh_from_db()
-    assert (employee.key, employee.model, employee.env) == ("에이다", "gemini-3-flash-preview", ["A_KEY", "B_KEY"])
+    assert (employee.key, employee.model, employee.env) == ("에이다", "default", ["A_KEY", "B_KEY"])
     admin_client.post(f"{EMPLOYEES}{employee.pk}/delete/", {"post": "yes"})
     assert not Employee.objects.exists()
 

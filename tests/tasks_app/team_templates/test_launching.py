@@ -144,7 +144,7 @@ def test_a_chosen_runtime_moves_every_seat_and_no_model_of_another_cli():
     team = launch(OWNER, "three-tier", runtime="Claude")
     assert runs_on(team, *names) == [("claude", model) for model in ("opus", "haiku", "sonnet", "opus")]
     assert not any(member.stand_in for member in team.members.all())
-    assert set(runs_on(launch(OWNER, "three-tier", runtime="gemini"), *names)) == {("gemini", "gemini-3-flash-preview")}
+    assert set(runs_on(launch(OWNER, "three-tier", runtime="gemini"), *names)) == {("gemini", "default")}
     assert set(runs_on(launch(OWNER, "three-tier", runtime="codex", model="big"), *names)) == {("codex", "big")}
 
 
