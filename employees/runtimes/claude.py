@@ -17,7 +17,8 @@ from employees.runtimes import events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import cloud_logins, is_on, keychains, made, option, read_settings, user_path, write
-from employees.runtimes.formats import END_MARKER, JsonRuntime
+from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.last_line import ends_with_marker
 from employees.runtimes.resets import FARTHEST_SECONDS
 from employees.runtimes.trouble import PASSING, fail, recover
 from jaw_web.phrase import Phrase
@@ -275,8 +276,7 @@ def _result(data: Fields, progress: Progress) -> list[Event]:
         recover(progress)
         events.keep_answer(progress, data["result"].text or progress.answer)
         # With an end marker, what still runs is a server or the like, and nothing to wait for.
-        has_ended = any(map(END_MARKER.match, progress.answer.splitlines()))
-        progress.finished = has_ended or not progress.memory.get("background")
+        progress.finished = ends_with_marker(progress.answer) or not progress.memory.get("background")
         return [events.usage(progress)]
     progress.finished = True
     known = {"authentication_failed": Trouble.LOGIN, "billing_error": Trouble.QUOTA}
