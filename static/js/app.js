@@ -6,3 +6,6 @@ import "./keys.js";
 import "./shell.js";
 import "./times.js";
 import "./transcript.js";
+import "./drafts.js";
+import "./approval.js";
+import "./leaving.js";

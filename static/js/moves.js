@@ -1,4 +1,5 @@
 // Moving a card, by dragging it or from its menu. The server decides; a refused card goes back.
+import { versionShown } from "./approval.js";
 import { on } from "./dom.js";
 import { refresh } from "./live.js";
 
@@ -7,6 +8,7 @@ const menu = document.getElementById("move-menu");
 const { boardUrl } = document.getElementById("workspace").dataset;
 let dragged;
 let chosen;
+let shown; // the commit when the move began, which is what a move to Done approves
 
 const statusOf = (element) => element.closest(".column").dataset.status;
 
@@ -22,7 +24,7 @@ async function move(card, status) {
   card.toggleAttribute("data-hold", true);
   const target = board.querySelector(`#cards-${status}`);
   place(target, target?.firstChild);
-  await htmx.ajax("POST", `${boardUrl}tasks/${card.dataset.id}/do/move/`, { source: card, swap: "none", values: { status } });
+  await htmx.ajax("POST", `${boardUrl}tasks/${card.dataset.id}/do/move/`, { source: card, swap: "none", values: { status, commit: shown } });
   if (!accepted) place(list, next?.parentElement === list ? next : null);
   card.removeAttribute("data-hold");
   refresh(board);
@@ -34,6 +36,7 @@ function highlight(column) {
 
 on("dragstart", ".card", (card, event) => {
   dragged = card;
+  shown = versionShown(card);
   event.dataTransfer.effectAllowed = "move";
   event.dataTransfer.setData("text/plain", `#${card.dataset.id}`);
   board.toggleAttribute("data-hold", true);
@@ -63,6 +66,7 @@ document.addEventListener("dragend", endDrag);
 
 on("click", ".card-move", (button) => {
   chosen = button.closest(".card");
+  shown = versionShown(chosen);
   for (const item of menu.querySelectorAll("button")) item.hidden = item.value === statusOf(chosen);
 });
 on("click", "#move-menu button", (item) => move(chosen, item.value));

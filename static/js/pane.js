@@ -7,12 +7,10 @@ import { setTitle } from "./shell.js";
 const workspace = document.getElementById("workspace");
 const pane = document.getElementById("pane");
 const { boardUrl, title } = workspace.dataset;
-const drafts = new Map();
 let latest;
 
 const taskAt = ({ pathname }) => pathname.startsWith(boardUrl) && /^tasks\/(\d+)\/$/.exec(pathname.slice(boardUrl.length))?.[1];
 const cardOf = (id) => document.getElementById(`card-${id}`);
-const reply = () => pane.querySelector(".pane-reply textarea");
 
 function markCard() {
   workspace.querySelector(".card[aria-current]")?.removeAttribute("aria-current");
@@ -31,13 +29,11 @@ async function showAddress() {
     return location.reload();
   }
   if (ticket !== latest) return;
-  if (previous) drafts.set(previous, reply().value);
   morph(pane, parse(html).getElementById("pane"));
   setTitle(id ? `${pane.dataset.title} · ${title}` : title);
   markCard();
   if (!id) return cardOf(previous)?.querySelector(".card-title").focus();
   if (id === previous) return;
-  reply().value = drafts.get(id) ?? "";
   pane.focus({ preventScroll: true });
   cardOf(id)?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
@@ -54,7 +50,7 @@ on("click", "#main a[href]", (link, event) => {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || link.origin !== location.origin) return;
   if (!taskAt(link) || link.hash) return;
   event.preventDefault();
-  if (link.matches(".tabs > [aria-current]")) return pane.querySelector(".pane-tab").scrollIntoView({ block: "nearest" });
+  if (link.matches(".tabs > [aria-current]")) return;
   go(link.pathname, new URLSearchParams(link.search));
 });
 on("click", "#pane-tools [data-close]", () => go(boardUrl));

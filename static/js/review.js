@@ -1,45 +1,10 @@
-// The diff review: comments on lines, moving among lines by keyboard, and following the author's commits.
-import { isComposing, on, parse } from "./dom.js";
+// The Changes and Files tabs: moving among lines by keyboard, others' comments, and the author's later commits.
+import { commitOf, offerApprovals } from "./approval.js";
+import { rowAt, threadOf } from "./diff-lines.js";
+import { on, onPageChange, parse } from "./dom.js";
+import { recall, remember } from "./memory.js";
 
 const LINE = ".diff-row > button";
-
-const signOf = (row) => (row.matches(".added") ? "+" : row.matches(".removed") ? "-" : " ");
-
-/** The last of a row and what follows it that matches `below`. */
-function endOf(row, below) {
-  let last = row;
-  while (last.nextElementSibling?.matches(below)) last = last.nextElementSibling;
-  return last;
-}
-
-on("click", LINE, (button) => {
-  const row = button.parentElement;
-  let last = endOf(row, ".diff-comment");
-  if (!last.matches("form")) {
-    const form = row.closest("[data-review]").querySelector("[data-comment-form]").content.firstElementChild.cloneNode(true);
-    form.elements.path.value = row.closest("[data-path]").dataset.path;
-    form.elements.line.value = button.dataset.line;
-    form.elements.quote.value = signOf(row) + row.querySelector("code").textContent;
-    last.after(form);
-    htmx.process(form);
-    last = form;
-  }
-  last.elements.text.focus();
-});
-
-function discard(form) {
-  let row = form;
-  while (!row.matches(".diff-row")) row = row.previousElementSibling;
-  form.remove();
-  row.querySelector("button").focus();
-}
-
-on("click", ".diff-comment [data-discard]", (button) => discard(button.form));
-on("keydown", "form.diff-comment", (form, event) => {
-  if (event.key !== "Escape" || isComposing(event) || form.elements.text.value) return;
-  event.preventDefault();
-  discard(form);
-}, true);
 
 // A file is one stop for Tab; the arrows move within it.
 on("keydown", LINE, (button, event) => {
@@ -57,22 +22,66 @@ on("click", "[data-jump]", ({ dataset }) => {
   file.querySelector("summary").focus();
 });
 
-const showLatest = (inside) => inside.closest("[data-review]").dispatchEvent(new Event("outdated"));
+/** Without a version, it loads the newest. */
+function load(review, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value);
+  htmx.ajax("GET", `${review.dataset.url}?${new URLSearchParams(given)}`, { source: review, target: review, swap: "outerHTML" });
+}
 
-/** Those from other browsers. A file that is not loaded yet will come with its own. */
+// The browser remembers the `latest` version that it showed, and the one `before` that.
+const lookedAtBefore = new WeakMap();
+
+function noteTheLook(review) {
+  const { version, since } = review.dataset;
+  const { latest, before } = recall(review, "seen") ?? {};
+  const earlier = since || (commitOf(latest) === commitOf(version) ? before : latest);
+  lookedAtBefore.set(review, earlier);
+  if (!version) return;
+  remember(review, "seen", { latest: version, before: earlier });
+  review.querySelector(".review-span").hidden = !earlier;
+  offerApprovals();
+}
+
+onPageChange(() => {
+  const review = document.getElementById("review");
+  if (review && !lookedAtBefore.has(review)) noteTheLook(review);
+});
+
+// An address with `new` opens the tab on what is new.
+on("htmx:config:request", ".pane-tab[id^=tab-changes]", (tab, { detail: { ctx } }) => {
+  const address = new URL(location);
+  if (ctx.sourceElement !== tab || !address.searchParams.has("new")) return;
+  address.searchParams.delete("new");
+  history.replaceState(null, "", address);
+  ctx.request.action += `?since=${recall(tab, "seen")?.latest ?? ""}`;
+});
+
+on("click", "[data-span]", (button) => {
+  const review = button.closest("[data-review]");
+  load(review, { version: review.dataset.version, since: button.dataset.span === "new" && lookedAtBefore.get(review) });
+});
+
+on("click", "#pane [data-show-new]", (control, event) => {
+  const review = control.closest("[data-review]") ?? document.getElementById("review");
+  if (!review) return;
+  event.preventDefault();
+  load(review, { since: review.dataset.version });
+}, true);
+
+/** A file that is not loaded yet will come with its own. */
 function showNewComments(review) {
-  if (review.querySelector("form.diff-comment.htmx-request")) return; // its answer is among them
   for (const { dataset } of review.querySelectorAll("[data-new-comment]")) {
     const comment = parse(dataset.newComment).firstElementChild;
-    const lines = review.querySelectorAll(`.diff-file[data-path="${CSS.escape(dataset.path)}"] [data-line="${dataset.line}"]`);
-    if (lines.length && !document.getElementById(comment.id)) endOf([...lines].at(-1).parentElement, "article").after(comment);
+    if (document.getElementById(comment.id)) continue;
+    const row = rowAt({ ...dataset, line: Number(dataset.line), above: dataset.above.split("\n").slice(0, -1) });
+    if (row) threadOf(row).findLast((each) => !each.matches("[data-remark-id]")).after(comment);
   }
 }
 
-on("click", "[data-show-latest]", showLatest);
+// A diff is never swapped under its reader, who might then approve what they have not read.
 on("live:updated", ".review-latest", (notice) => {
   const review = notice.closest("[data-review]");
   showNewComments(review);
-  const inUse = review.querySelector("form.diff-comment, input:focus") || review.parentElement.scrollTop > 0;
-  if (notice.querySelector("[data-show-latest]") && !inUse) showLatest(notice);
+  const inUse = review.dataset.version || review.querySelector("input:focus") || review.parentElement.scrollTop > 0;
+  if (notice.querySelector("[data-show-new]") && !inUse) load(review);
 });

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from employees.models import Employee
 from employees.roster.actions import reset_employees
 from jaw_web.access.caller import Caller
-from jaw_web.errors import Invalid
+from jaw_web.errors import Invalid, Refused
 from jaw_web.names import name_key, no_such
 from jaw_web.pages import whole_number
 from jaw_web.wording import translated
@@ -138,6 +138,15 @@ def _on_task(act: Callable[[Caller, Task], Task]) -> Callable[[Caller, Team, str
     return lambda caller, team, number: act(caller, get_task(team, whole_number(number.removeprefix("#"))))
 
 
+def _approve(caller: Caller, team: Team, argument: str) -> Task:
+    """The page adds the version that it shows after the id."""
+    number, _space, version = argument.partition(" ")
+    task = get_task(team, whole_number(number.removeprefix("#")))
+    if task.version and not version:
+        raise Refused(_("Open #%(id)s, and approve it there.") % {"id": task.pk})
+    return approve(caller, task, version)
+
+
 def _add_task(caller: Caller, team: Team, text: str) -> Task:
     return task_create.create_tasks(caller, team, [TaskDraft(**title_and_description(text))])[0]
 
@@ -168,7 +177,7 @@ COMMANDS = {
     command.name: command
     for command in (
         Command("/task", gettext_lazy("Add a task for any worker"), _add_task, "TITLE"),
-        Command("/approve", gettext_lazy("Approve a plan or a change"), _on_task(approve), "ID"),
+        Command("/approve", gettext_lazy("Approve a plan or a change"), _approve, "ID"),
         Command("/retry", gettext_lazy("Try a task again"), _on_task(tasks.retry), "ID"),
         Command("/cancel", gettext_lazy("Cancel a task"), _on_task(tasks.cancel), "ID"),
         Command("/broadcast", gettext_lazy("Send a message to every member"), _broadcast, "TEXT"),

@@ -81,20 +81,20 @@ def stop_run(caller: Caller, run: Run) -> Task | None:
     return move(reload_task(turn.task), Status.FAILED if turn.purpose in AUTHORING else Status.BLOCKED, caller, why)
 
 
-def drag(caller: Caller, task: Task, status: str) -> Task:
-    """A move by hand between columns. Unlike an override, it skips no gate."""
+def drag(caller: Caller, task: Task, status: str, commit: str | None = None) -> Task:
+    """A move by hand between columns. Unlike an override, it skips no gate. A move to Done approves `commit`."""
     caller.require_owner(_("move a card"))
-    return cancel(caller, task) if status == Status.CANCELLED else _drag(caller, task, status)
+    return cancel(caller, task) if status == Status.CANCELLED else _drag(caller, task, status, commit)
 
 
 @writing()
-def _drag(caller: Caller, task: Task, status: str) -> Task:
+def _drag(caller: Caller, task: Task, status: str, commit: str | None) -> Task:
     task = reload_task(task)
     if status == task.status:
         return task
     match status:
         case Status.DONE if task.reason == Reason.APPROVAL and task.stage == Stage.APPROVAL:
-            return approvals.approve(caller, task)
+            return approvals.approve(caller, task, commit)
         case _ if task.status == Status.DONE:
             raise Refused(_("A finished task stays done. Reply to it to ask for more, or revert it."))
         case Status.PENDING if task.status == Status.IN_PROGRESS:

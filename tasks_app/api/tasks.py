@@ -1,8 +1,9 @@
-from typing import Literal
+from typing import Annotated, Literal
 
 from asgiref.sync import sync_to_async
 from django.http import HttpResponse
 from ninja import Query, Router
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from jaw_web.api import Body, Id, Request, Seconds, json_response
@@ -48,10 +49,17 @@ class Completion(Claim):
     commit: str | None = None
 
 
-class Reply(Body):
+class LineComment(Body):
     text: str
+    path: Annotated[str, Field(min_length=1)]
+    line: Id | None = None
+
+
+class Reply(Body):
+    text: str | None = None
     path: str | None = None
     line: Id | None = None
+    comments: list[LineComment] | None = None
 
 
 class TaskWait(TypedDict):
@@ -127,8 +135,14 @@ def cancel_task(request: Request, team: str, id: Id) -> TaskJson:
 
 @router.post("/teams/{team}/tasks/{id}/reply", response=TaskJson)
 def reply_to_task(request: Request, team: str, id: Id, body: Reply) -> TaskJson:
-    """Answers, corrects, or comments on a line. Once the task is merged, the answer is a new linked task."""
-    return task_json(task_reply.reply(request.auth, find_task(request, team, id), **body.given()))
+    """Answers, corrects, or comments on a line. With `comments` it is one review, and `text` may be left out.
+
+    Once the task is merged, the answer is a new linked task.
+    """
+    remarks = [task_reply.Remark(each.text, each.path, each.line) for each in body.comments or ()]
+    if body.text or body.path:
+        remarks.insert(0, task_reply.Remark(body.text or "", body.path or "", body.line))
+    return task_json(task_reply.send_remarks(request.auth, find_task(request, team, id), remarks))
 
 
 @router.get("/teams/{team}/tasks/{id}/wait", response=TaskWait)

@@ -6,20 +6,19 @@ from pathlib import PurePosixPath
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
-from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_POST
+from django.utils.http import content_disposition_header, urlencode
+from django.views.decorators.http import require_GET
 
 from jaw_web import limits
-from jaw_web.errors import Invalid
-from jaw_web.names import clean_text, name_key
-from jaw_web.pages import PageRequest, whole_number, with_toast
-from tasks_app.actions import task_reply
+from jaw_web.names import name_key
+from jaw_web.pages import PageRequest, whole_number
 from tasks_app.git import Change
+from tasks_app.models import Task
 from tasks_app.pages.board.buttons import find_task
 from tasks_app.workspaces import diffs
-from tasks_app.workspaces.diff_comments import Comment, with_quote
+from tasks_app.workspaces.diff_comments import Comment
 from tasks_app.workspaces.team_branches import repository_with
+from tasks_app.workspaces.whole_change import Version, VersionGone
 
 FILES_AT_ONCE = 100
 UNFOLDED_FILES = 25  # a longer list is for finding one's way, so it starts folded
@@ -44,25 +43,41 @@ class Listing:
 @require_GET
 def changes(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     task = find_task(request.caller, team, task_id)
-    files = diffs.changes_of(task)
+    try:
+        comparison, since = _comparison(request, task), request.GET.get("since", "")
+    except VersionGone:
+        if "version" in request.GET:
+            raise
+        comparison, since = diffs.compare(task), ""  # all is new to someone who saw what is gone
+    files = comparison.files if comparison else ()
     comments = list(diffs.comments_on(task))
     counts = Counter(comment.path for comment in comments)
     listing = Listing(request, files)
     unfold = len(files) <= UNFOLDED_FILES
-    paths = {file.path for file in files}
+    paths = {path for file in files for path in (file.path, file.old_path)}
+    version = str(comparison.version) if comparison else ""
     context = {
         "listing": listing,
         "task": task,
+        "version": version,
+        "commit": comparison.version.commit if comparison else task.commit,
+        "since": since,
+        "pinned": urlencode({"version": version, "since": since}),
         "files": [
             (file, counts[file.path], unfold and file.added + file.removed <= UNFOLDED_LINES) for file in listing.files
         ],
         "needs_index": unfold and len(files) > 1,
         "added": sum(file.added for file in files),
         "removed": sum(file.removed for file in files),
-        "stray_comments": [Comment.of(comment) for comment in comments if comment.path not in paths],
+        "stray_comments": [] if since else [Comment.of(each) for each in comments if each.path not in paths],
         "last_comment": max((comment.pk for comment in comments), default=0),
     }
     return render(request, "workspaces/change_list.html" if listing.only else "workspaces/changes.html", context)
+
+
+def _comparison(request: PageRequest, task: Task) -> diffs.Comparison | None:
+    version, since = (Version.parse(text) if (text := request.GET.get(name)) else None for name in ("version", "since"))
+    return diffs.compare(task, version, since=since)
 
 
 @require_GET
@@ -78,25 +93,8 @@ def latest_commit(request: PageRequest, team: str, task_id: int) -> HttpResponse
 def diff(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     task = find_task(request.caller, team, task_id)
     start = max(whole_number(request.GET.get("start")), 0)
-    # The page names its commits, so that one review never mixes two versions of the change.
-    task.base, task.commit = request.GET.get("base", task.base), request.GET.get("commit", task.commit)
-    file_diff = diffs.diff_of(task, request.GET.get("path", ""), start)
+    file_diff = diffs.diff_of(task, request.GET.get("path", ""), start, _comparison(request, task))
     return render(request, "workspaces/diff.html", {"task": task, "diff": file_diff})
-
-
-@require_POST
-def comment(request: PageRequest, team: str, task_id: int) -> HttpResponse:
-    task = find_task(request.caller, team, task_id)
-    text = clean_text(request.POST.get("text", ""), what=_("comment"), required=True)
-    text = with_quote(text, request.POST.get("quote", ""))
-    path, line = request.POST.get("path", ""), whole_number(request.POST.get("line"))
-    if not path or line < 1:
-        raise Invalid(_("A comment needs its file and line. Reload the page and try again."))
-    receiver = task_reply.reply(request.caller, task, text, path=path, line=line)
-    made = Comment.of(diffs.comments_on(task).latest("pk"))
-    response = render(request, "workspaces/comment.html", {"task": task, "comment": made})
-    sent = _("Sent to the author") if receiver.pk == task.pk else _("Sent as the follow-up task #%(id)s")
-    return with_toast(response, sent % {"id": receiver.pk})
 
 
 @require_GET

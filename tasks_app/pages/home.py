@@ -27,7 +27,8 @@ def sidebar(request: PageRequest) -> HttpResponse:
 
 @require_POST
 def boss(request: PageRequest, team: str) -> HttpResponse:
-    answer = run_composer_text(request.caller, get_team(request.caller, team), request.POST.get("text", ""))
+    text = " ".join(request.POST.get(name, "").strip() for name in ("text", "version"))
+    answer = run_composer_text(request.caller, get_team(request.caller, team), text)
     if isinstance(answer, Task):
         return opening(answer)
     return done(answer) if isinstance(answer, str) else render(request, "board/boss_answer.html", {"rows": answer})

@@ -5,7 +5,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from employees.roster import views as roster
 from employees.runs import views as runs
 from tasks_app.pages import changes, home, inbox, new_team, receipt, teams
-from tasks_app.pages.board import board, buttons, dialogs, pane, shipping
+from tasks_app.pages.board import board, buttons, commit_message, dialogs, pane, replies, shipping
 from tasks_app.pages.reports import views
 
 task_urls = [
@@ -13,12 +13,14 @@ task_urls = [
     path("pane/", pane.fragment, name="task-pane"),
     path("edit/", dialogs.edit, name="task-edit"),
     path("deliver/", shipping.deliver, name="task-deliver"),
+    path("reply/", replies.reply, name="task-reply"),
+    path("earlier/", pane.earlier, name="task-earlier"),
+    path("message/", commit_message.save, name="task-message"),
     path("reject/", dialogs.reject, name="task-reject"),
     path("do/<str:action>/", buttons.task_action, name="task-action"),
     path("changes/", changes.changes, name="task-changes"),
     path("changes/latest/", changes.latest_commit, name="task-latest"),
     path("changes/diff/", changes.diff, name="task-diff"),
-    path("changes/comment/", changes.comment, name="task-comment"),
     path("receipt/", receipt.receipt, name="task-receipt"),
     path("files/", changes.files, name="task-files"),
     path("files/download/", changes.download, name="task-download"),
@@ -41,6 +43,7 @@ team_urls: list[URLPattern | URLResolver] = [
     path("columns/", board.columns, name="board-columns"),
     path("status/", board.status, name="board-status"),
     path("merge/", shipping.merge, name="team-merge"),
+    path("merge/needs/", shipping.needs, name="merge-needs"),
     path("shipments/<int:shipment_id>/call-off/", shipping.call_off, name="shipment-call-off"),
     path("boss/", home.boss, name="boss"),
     path("do/<str:action>/", buttons.team_action, name="team-action"),

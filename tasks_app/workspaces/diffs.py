@@ -1,7 +1,8 @@
 """A task's change as a reviewer sees it: its files, their diffs, and the comments on their lines."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,11 +13,11 @@ from jaw_web import limits
 from jaw_web.errors import NotFound
 from tasks_app.git import Change, Repository, Unreachable
 from tasks_app.models import Note, NoteKind, Status, Task
-from tasks_app.workspaces.diff_comments import Comment, place
+from tasks_app.workspaces.diff_comments import Comment, as_in_the_whole, place
 from tasks_app.workspaces.diff_rows import Row, page_of, rows_of
 from tasks_app.workspaces.paths import artifacts_folder
 from tasks_app.workspaces.team_branches import repository_with
-from tasks_app.workspaces.whole_change import whole_base
+from tasks_app.workspaces.whole_change import Version, base_since, whole_base
 
 PATCH_BYTES = 8 * limits.MB
 
@@ -30,18 +31,48 @@ class FileDiff:
     cut: bool
 
 
+@dataclass(frozen=True)
+class Comparison:
+    """One version of a task's change: all of it, or what is new in it."""
+
+    repository: Repository
+    version: Version
+    whole_base: str
+    base: str
+
+    @property
+    def files(self) -> tuple[Change, ...]:
+        return _changes(self.repository.path, self.base, self.version.commit)
+
+    def patch(self, file: Change) -> str:
+        return self.repository.patch(
+            self.base, self.version.commit, paths=[file.old_path, file.path], limit=PATCH_BYTES
+        )
+
+    @property
+    def whole(self) -> "Comparison":
+        return replace(self, base=self.whole_base)
+
+
+def compare(task: Task, version: Version | None = None, *, since: Version | None = None) -> Comparison | None:
+    """Of the task as it stands, unless a version is named. None before it has any files."""
+    version = version or Version.of(task)
+    if not (version.base and version.commit) or (version.base == version.commit and not version.last_landing):
+        return None
+    repository = repository_with(task)
+    base = whole_base(repository, task, version)
+    return Comparison(repository, version, base, base_since(repository, task, since, base) if since else base)
+
+
 def span_of(task: Task) -> tuple[str, str] | None:
     """The two sides of the task's whole change. None before it has any files."""
-    if not (task.base and task.commit):
-        return None
-    if not (task.has_change or task.landings.exists()):
-        return None
-    return whole_base(repository_with(task), task), task.commit
+    comparison = compare(task)
+    return (comparison.base, task.commit) if comparison else None
 
 
 def changes_of(task: Task) -> tuple[Change, ...]:
-    span = span_of(task)
-    return _changes(repository_with(task).path, *span) if span else ()
+    comparison = compare(task)
+    return comparison.files if comparison else ()
 
 
 @lru_cache(maxsize=8)
@@ -81,7 +112,11 @@ def export_artifacts(repository: Repository, task: Task) -> None:
 
 
 def change_at(task: Task, path: str) -> Change:
-    for file in changes_of(task):
+    return _file_at(changes_of(task), path)
+
+
+def _file_at(files: Iterable[Change], path: str) -> Change:
+    for file in files:
         if file.path == path:
             return file
     raise NotFound(_("This task does not change “%(path)s”. Reload the page.") % {"path": path[:200]})
@@ -93,15 +128,18 @@ def comments_on(task: Task) -> QuerySet[Note]:
     return Note.objects.filter(task__in=tasks, kind=NoteKind.COMMENT)
 
 
-def diff_of(task: Task, path: str, start: int = 0) -> FileDiff:
-    file = change_at(task, path)
-    repository = repository_with(task)
-    patch = repository.patch(
-        whole_base(repository, task), task.commit, paths=[file.old_path, file.path], limit=PATCH_BYTES
-    )
+def diff_of(task: Task, path: str, start: int = 0, comparison: Comparison | None = None) -> FileDiff:
+    comparison = comparison or compare(task)
+    file = _file_at(comparison.files if comparison else (), path)
+    assert comparison
+    patch = comparison.patch(file)
     page = page_of(patch, path, start)
+    notes = list(comments_on(task).filter(path__in=(path, file.old_path)))
+    placed = place(notes, rows_of(patch))
+    if notes and comparison.base != comparison.whole_base:
+        placed = as_in_the_whole(placed, list(rows_of(patch)), list(rows_of(comparison.whole.patch(file))))
     comments = defaultdict(list)
-    for comment in place(comments_on(task).filter(path=path), rows_of(patch)):
+    for comment in placed:
         comments[comment.row].append(comment)
     rows = [(row, comments[index]) for index, row in enumerate(page.rows, start)]
     elsewhere = [] if start else comments[None]

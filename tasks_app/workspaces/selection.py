@@ -49,20 +49,20 @@ class Selector:
 
     def these(self, asked: Collection[int]) -> Selection:
         """With the fewest other tasks that let them apply and pass."""
-        alone = self._with_needs(asked)
+        alone = self.with_needs(asked)
         if self.passes(alone.tree):
             return alone
         last = max(each.pk for each in self.work.landings if each.task_id in alone.task_ids)
         earlier = {each.task_id for each in self.work.landings if each.pk < last or each.task.kind == TaskKind.SYNC}
-        helpers = [each for each in self.ready if each in earlier - alone.task_ids and self._possible([each])]
+        helpers = [each for each in self.ready if each in earlier - alone.task_ids and self.possible([each])]
         if not self._pass_together([*asked, *helpers]):
             raise self.failure(alone, not_ready=sorted(earlier.difference(self.ready)))
-        return self._with_needs([*asked, *self._fewest(list(asked), helpers)])
+        return self.with_needs([*asked, *self._fewest(list(asked), helpers)])
 
     def all_that_can_go(self) -> Selection:
         """The ready tasks, less those that need one that is not."""
-        possible = [each for each in self.ready if self._possible([each])]
-        together = self._with_needs(possible)
+        possible = [each for each in self.ready if self.possible([each])]
+        together = self.with_needs(possible)
         if self.passes(together.tree):
             return together
         kept: list[int] = []
@@ -71,7 +71,7 @@ class Selector:
                 kept.append(task_id)
         if not kept:
             raise self.failure(together, not_ready=sorted(self.work.tasks.keys() - set(self.ready)))
-        return self._with_needs(kept)
+        return self.with_needs(kept)
 
     def passes(self, tree: str) -> bool:
         """Raises `CheckWanted` if nobody knows yet."""
@@ -111,7 +111,7 @@ class Selector:
         repository = self.work.repository
         return {repository.tree_of(commit) for commit in commits if commit and repository.has_commit(commit)}
 
-    def _with_needs(self, asked: Collection[int]) -> Selection:
+    def with_needs(self, asked: Collection[int]) -> Selection:
         """With the tasks that these declare that they need, and those whose lines they build on."""
         suspects: list[int] = []
         while True:
@@ -138,14 +138,14 @@ class Selector:
         task_ids = frozenset(self.work.declared_needs(asked))
         return Selection(task_ids, self.work.tree_with(self.base, task_ids))
 
-    def _possible(self, asked: Collection[int]) -> Selection | None:
+    def possible(self, asked: Collection[int]) -> Selection | None:
         try:
-            return self._with_needs(asked)
+            return self.with_needs(asked)
         except Refused:
             return None
 
     def _pass_together(self, asked: Collection[int]) -> bool:
-        selection = self._possible(asked)
+        selection = self.possible(asked)
         return selection is not None and self.passes(selection.tree)
 
     def _fewest(self, sure: list[int], helpers: list[int]) -> list[int]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tests.support.crew import Crew
+from tests.support.crew import FOLLOWING, Crew
 from tests.support.programs import CHECKOUT
 from tests.support.repos import commit, make_repo
 
@@ -22,7 +22,7 @@ PLANNER = r"printf '1. Add the `orders.note` column.\n2. Fill it in batches.\n\n
 
 class Screen(NamedTuple):
     path: str
-    clicks: tuple[str, ...] = ()  # selectors, so that they hold in any language
+    clicks: tuple = ()  # selectors, so that they hold in any language; or a selector and what to type there
     shows: str = "main"
 
 
@@ -57,6 +57,8 @@ def furnish(panel):
     shop.add("true", "--backlog", title="Gift cards")
     shop.team("inbox send", "Mina", "Keep the old `total()` working.")
 
+    talk, merged, discarded = _ways_out(panel)
+
     plans = Crew(panel, None, "계획", plan_gate=True)
     plans.seat("Planner", PLANNER)
     plan = plans.add(title="Add a note to orders")
@@ -87,11 +89,23 @@ def furnish(panel):
         "employee": Screen("/staff/Mina/"),
         "employee-settings": Screen("/workers/", ("[data-toggle-sidebar]", ".person"), ".flyout form"),
         "task-running": Screen(task(running), shows=".entry"),
-        "task-question": Screen(task(question), shows=".entry"),
+        "task-question": Screen(task(question)),
         "task-failed": Screen(task(failed)),
         "task-approval": Screen(task(approval)),
         "task-plan": Screen(f"/teams/계획/tasks/{plan}/"),
-        "task-done": Screen(task(done), shows=".entry"),
+        "task-done": Screen(task(done), (".timeline-run > summary",), ".entry"),
+        "conversation": Screen(f"/teams/out/tasks/{talk}/", (".pane-message > summary",), ".pane-message textarea"),
+        "review": Screen(
+            f"/teams/out/tasks/{talk}/?tab=changes",
+            (".diff-row.added button", ("form.diff-comment textarea", "Name the unit.\n"), ".gathered summary"),
+            ".unsent",
+        ),
+        "review-listed": Screen(f"/teams/out/tasks/{talk}/?tab=receipt", (".gathered summary",), ".gathered .unsent"),
+        "merged": Screen(f"/teams/out/tasks/{merged}/?tab=receipt", shows="#receipt-whereabouts"),
+        "discarded": Screen(f"/teams/out/tasks/{discarded}/?cancelled_shown=on"),
+        "merge-waits": Screen("/teams/out/", shows=".shipment"),
+        "merge": Screen("/teams/out/", ("#merge", ".merge-choice input"), ".forecast .notice"),
+        "deliver-again": Screen(f"/teams/out/tasks/{talk}/", ("#deliver",), ".forecast .notice"),
         "changes": Screen(task(done, "changes"), (".diff-row.added button",), "form.diff-comment"),
         "receipt": Screen(task(done, "receipt"), shows=".receipt-gate"),
         "files": Screen(task(done, "files"), shows=".artifact"),
@@ -107,9 +121,30 @@ def furnish(panel):
     }
 
 
+def _ways_out(panel):
+    """A task that was delivered and then corrected, one that is merged, one that is discarded, and a waiting merge."""
+    repo = make_repo(panel.root / "out")
+    commit(repo, {"cart.py": CART})
+    out = Crew(panel, repo, "out", check="test -s cart.py")
+    out.seat("Jun", FOLLOWING)
+    merged = out.settled(out.add("echo MIT > LICENSE", title="Add a licence"))["id"]
+    out.team("merge")
+    discarded = out.settled(out.add("touch banner.html", title="Show a cookie banner"))["id"]
+    out.team("tasks revert", discarded)
+    needed = out.settled(out.add("echo 'VAT = 8' > tax.py", title="Keep the tax rate in one place"))["id"]
+    talk = out.settled(out.add(DISCOUNT, "--depends-on", needed, title="Take a discount off the cart"))["id"]
+    out.team("deliver", talk)
+    out.reply(talk, "echo '# In cents.' >> cart.py; echo TASK_DONE: Take a discount off the cart, in cents")
+    (repo / "cart.py").write_text("unsaved\n")
+    out.refusal("merge")
+    return talk, merged, discarded
+
+
 def show(page, panel, screen):
     page.goto(panel.url + screen.path)
     for selector in screen.clicks:
-        if selector != "[data-toggle-sidebar]" or page.locator(".phone-bar").is_visible():
+        if isinstance(selector, tuple):
+            page.locator(selector[0]).press_sequentially(selector[1])
+        elif selector != "[data-toggle-sidebar]" or page.locator(".phone-bar").is_visible():
             page.locator(selector).first.click()
     page.locator(screen.shows).first.wait_for()

@@ -81,7 +81,7 @@ def test_typing_and_composition_survive_updates(stage, open_page):
     expect(reply).to_be_focused()
     expect(boss).to_have_value("half a goal")
     reply.press("Enter")
-    expect(page.locator(".timeline-text")).to_have_text(["안녕 한글"])
+    expect(page.locator("li .said .prose")).to_have_text(["안녕 한글"])
     expect(reply).to_have_value("")
 
 

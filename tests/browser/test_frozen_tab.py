@@ -31,6 +31,7 @@ def test_a_huge_log_keeps_the_page_small_and_downloads_whole(shared_panel, open_
     expect(page.locator(".pane-result")).to_be_visible()
     expect(page.get_by_role("textbox", name="Reply")).to_have_value("Half a thought")
     page.reload()
+    page.locator(".timeline-run > summary").click()
     expect(page.locator(".entry").last).to_have_text("The end")
     assert_small(page)
 

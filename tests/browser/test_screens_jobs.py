@@ -50,6 +50,7 @@ def test_from_the_first_visit_to_a_merged_change(page, repo, tmp_path):
     expect(card(page, 1, "done")).to_contain_text("V1")
     assert git(repo, "rev-parse", "main") == before
     page.get_by_role("button", name="Merge 1").click()
+    page.get_by_role("dialog").get_by_role("button", name="Merge 1 task").click()
     expect(page.locator(".toast")).to_contain_text("Merged 1 task into main")
     assert (repo / "hello.txt").exists()
     assert git(repo, "show", "main:hello.txt") == "hello"
@@ -66,11 +67,13 @@ def test_answer_comment_see_the_fix_and_approve(shared_panel, open_page, repo, t
     need(page, "Add a greeting").get_by_role("link", name="Review the changes").click()
     page.get_by_role("button", name="Comment on line 2").click()
     page.get_by_label("Comment on this line").fill("Shout it")
-    page.get_by_role("button", name="Send comment").click()
+    page.get_by_role("button", name="Send now").click()
+    expect(page.locator("article.diff-comment")).to_contain_text("Shout it")
+    stage.tasks("wait", task, check=False)
+    page.get_by_role("link", name="Review what is new").click()
     expect(page.locator(".diff-row:has-text('BONJOUR') + .diff-comment")).to_contain_text("Shout it")
     expect(page.locator(".diff-comment")).to_contain_text("Outdated")
 
-    stage.tasks("wait", task, check=False)
     page.get_by_role("button", name="Approve").click()
     expect(card(page, task, "done")).to_be_attached()
     page.get_by_role("link", name="Receipt").click()

@@ -33,6 +33,7 @@ def test_edit_an_employee_dispatch_and_watch_the_transcript(shared_panel, open_p
     expect(page.locator(".pane-result strong")).to_have_text("tidy")
     expect(page.locator(".pane-header")).to_contain_text("Done")
     expect(employee(page, "Frontend")).to_contain_text("Idle")
+    page.locator(".timeline-run > summary").click()
     page.get_by_role("button", name="Prompt").click()
     expect(page.get_by_role("dialog")).to_contain_text("Tidy the header")
     page.keyboard.press("Escape")

@@ -52,7 +52,7 @@ def test_answer_reject_approve_deliver_merge_and_revert(shared_panel, open_page,
     page = stage.open(open_page, stage.dispatch(actor, "Paint it"))
     pane = page.locator("#pane")
 
-    expect(pane.locator(".pane-summary")).to_contain_text("Which colour?")
+    expect(pane.locator(".pane-result")).to_contain_text("Which colour?")
     expect(page).to_have_title(re.compile(r"^\(\d+\) "))
     pane.get_by_role("textbox", name="Reply").press_sequentially("Take teal\n")
     pane.get_by_role("button", name="Reject").click()
@@ -70,6 +70,7 @@ def test_answer_reject_approve_deliver_merge_and_revert(shared_panel, open_page,
     assert git(repo, "show", "paint:colour.txt") == "navy"
     page.keyboard.press("Escape")
     page.get_by_role("button", name=re.compile("Merge 1 .*task into main")).click()
+    page.get_by_role("dialog").get_by_role("button", name="Merge 1 task").click()
     expect(page.locator(".toast")).to_contain_text("Merged 1 task into main")
     assert (repo / "colour.txt").read_text() == "navy\n"
 
@@ -77,6 +78,9 @@ def test_answer_reject_approve_deliver_merge_and_revert(shared_panel, open_page,
     pane.get_by_role("button", name="Revert").click()
     page.get_by_role("dialog").get_by_role("button", name="Revert").click()
     expect(pane.locator("#pane-title")).to_contain_text("Revert #")
+    pane.get_by_role("button", name="Approve").click()
+    page.get_by_role("checkbox", name="Cancelled").check()
+    expect(page.locator("#column-cancelled .badge")).to_have_text("Reverted")
 
 
 def test_a_plan_is_returned_then_approved_and_its_work_is_pushed(shared_panel, open_page, tmp_path, repo):
@@ -182,6 +186,8 @@ def test_after_a_reconnect_nothing_is_missed_or_doubled(panel, open_page, tmp_pa
     panel.start()
 
     expect(card(page, task, "done")).to_be_attached()
+    expect(page.locator(".pane-result")).to_contain_text("line 40")
+    page.locator(".timeline-run > summary").click()
     expect(page.locator(".transcript")).to_contain_text("line 40")
     assert lines_shown(page) == list(range(1, 41))
     expect(page.locator(".card")).to_have_count(1)

@@ -10,23 +10,40 @@ from django_htmx.http import trigger_client_event
 
 from employees.models import Run
 from jaw_web.access.caller import Caller
+from jaw_web.errors import Refused
 from jaw_web.pages import PageRequest, done
-from tasks_app.actions import approvals, task_reply, task_revert, tasks
+from tasks_app.actions import approvals, task_revert, tasks
 from tasks_app.actions.composer import TEAM_ACTIONS
-from tasks_app.models import Task
+from tasks_app.models import Reason, Status, Task
 from tasks_app.state.task_queries import get_task
 from tasks_app.state.team_queries import get_team
 
-# Each takes the one form field that is named beside it, if any.
-TASK_ACTIONS: dict[str, tuple[Callable[..., Task], str | None]] = {
-    "approve": (approvals.approve, "commit"),
-    "cancel": (tasks.cancel, None),
-    "dismiss": (tasks.dismiss, None),
-    "move": (tasks.drag, "status"),
-    "reject": (approvals.reject, "reason"),
-    "reply": (task_reply.reply, "text"),
-    "retry": (tasks.retry, None),
-    "revert": (task_revert.revert, None),
+
+def _approve(caller: Caller, task: Task, commit: str) -> Task:
+    return approvals.approve(caller, task, _as_shown(task, commit))
+
+
+def _move(caller: Caller, task: Task, status: str, commit: str) -> Task:
+    approves = status == Status.DONE and task.reason == Reason.APPROVAL
+    return tasks.drag(caller, task, status, _as_shown(task, commit) if approves else commit)
+
+
+def _as_shown(task: Task, commit: str) -> str:
+    """A page that names no version was drawn before there was one."""
+    if task.version and not commit:
+        raise Refused(_("Task #%(id)s has changed since you looked. Read the new change first.") % {"id": task.pk})
+    return commit
+
+
+# Each takes the form fields that are named beside it.
+TASK_ACTIONS: dict[str, tuple[Callable[..., Task], tuple[str, ...]]] = {
+    "approve": (_approve, ("commit",)),
+    "cancel": (tasks.cancel, ()),
+    "dismiss": (tasks.dismiss, ()),
+    "move": (_move, ("status", "commit")),
+    "reject": (approvals.reject, ("reason",)),
+    "retry": (tasks.retry, ()),
+    "revert": (task_revert.revert, ()),
 }
 
 
@@ -43,8 +60,8 @@ def opening(task: Task, toast: str = "") -> HttpResponse:
 def task_action(request: PageRequest, team: str, task_id: int, action: str) -> HttpResponse:
     if action not in TASK_ACTIONS:
         raise Http404
-    act, field = TASK_ACTIONS[action]
-    values = [request.POST.get(field, "")] if field else []
+    act, fields = TASK_ACTIONS[action]
+    values = [request.POST.get(field, "") for field in fields]
     outcome = act(request.caller, find_task(request.caller, team, task_id), *values)
     if outcome.pk == task_id:
         return done()

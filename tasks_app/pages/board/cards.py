@@ -13,7 +13,8 @@ from django.utils.translation import gettext as _
 from jaw_web.phrase import Phrase
 from jaw_web.templatetags.ui import ago, unmarked
 from jaw_web.wording import translated
-from tasks_app.models import Gate, GateResult, Member, Reason, Stage, Status, Task, TaskKind, Team, Turn
+from tasks_app.models import TAKEN_BACK, Gate, GateResult, Member, Reason, Stage, Status, Task, TaskKind, Team, Turn
+from tasks_app.pages.browser_memory import memory_key
 from tasks_app.state.gate_passes import last_words
 from tasks_app.state.wait_reasons import WaitReasons
 
@@ -41,6 +42,9 @@ class Card:
     runtime: str
     marks: tuple[tuple[str, str], ...]  # a gate's name and its outcome
     unverified: bool
+    fate: str  # merged, discarded or reverted
+    version: str  # what a move to Done, or /approve, approves
+    memory: str
     age: str
 
     @property
@@ -76,8 +80,11 @@ def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
             needs_owner=task.needs_owner,
             member=member.name if member else "",
             runtime=member.profile.runtime if member and not member.is_external else "",
-            marks=tuple(marks[task.pk].items()),
+            marks=() if task.reason in TAKEN_BACK else tuple(marks[task.pk].items()),
             unverified=task.forced and task.status == Status.DONE,
+            fate=task.reason if task.reason in TAKEN_BACK else "merged" if task.shipped and task.merged_commit else "",
+            version=task.version,
+            memory=memory_key(task),
             age=ago(task.finished_at or task.started_at or task.created_at),
         )
 
@@ -90,7 +97,7 @@ def _why(task: Task, reasons: WaitReasons) -> str:
     if reason == Reason.APPROVAL:
         return _("The plan needs approval") if task.stage == Stage.PLAN else str(Reason.APPROVAL.label)
     if reason == Reason.DISCARDED:
-        return str(Reason.DISCARDED.label)
+        return ""  # its badge says so
     if reason == Reason.ERROR:
         detail = translated(task.detail.values.get("error", detail)) if isinstance(task.detail, Phrase) else detail
     elif reason not in TOLD_IN_FULL:

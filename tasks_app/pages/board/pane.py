@@ -1,39 +1,33 @@
 """The task pane: by itself, and as a page with the board beside it."""
 
-from dataclasses import dataclass
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from django.http import HttpResponse
+from django.db.models import Q
+from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_GET
 
+from jaw_web.errors import Refused
 from jaw_web.pages import PageRequest
 from tasks_app.actions.tasks import NOT_FOR_RETRY
-from tasks_app.models import AUTHORING, Delivery, GateResult, NoteKind, Reason, Status, Task, Turn
+from tasks_app.models import OPEN_SHIPMENT_STATES, TAKEN_BACK, Reason, Shipment, Status, Task
 from tasks_app.pages.board.board import render_page
 from tasks_app.pages.board.buttons import find_task
+from tasks_app.pages.board.commit_message import MessageForm
+from tasks_app.pages.board.conversation import latest_stretch, stretch_before
+from tasks_app.pages.whereabouts import whereabouts_of
 from tasks_app.state.gate_passes import verdict_label
-from tasks_app.state.landings import has_left, is_unmerged
+from tasks_app.state.reverts import require_revertible
 from tasks_app.state.wait_reasons import WaitReasons
 
-TABS = {"activity": _("Activity"), "changes": _("Changes"), "receipt": _("Receipt"), "files": _("Files")}
-MOST_SHOWN = 50  # of each kind of entry or linked task
+TABS = {"activity": _("Conversation"), "changes": _("Changes"), "receipt": _("Receipt"), "files": _("Files")}
+MOST_SHOWN = 50  # of each kind of linked task
 # A question wants an answer, and subtasks end by themselves.
 NO_RETRY = (*NOT_FOR_RETRY, Reason.SUBTASKS, Reason.QUESTION)
-
-
-@dataclass(frozen=True)
-class Moment:
-    """An entry of the Activity tab. `kind` names its template."""
-
-    at: datetime
-    kind: str
-    thing: object
-    label: str = ""
-    verdict: GateResult | None = None
 
 
 @require_GET
@@ -48,14 +42,29 @@ def fragment(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     return render(request, "task/pane.html", {"team": task.team, **_pane(request, task)})
 
 
+@require_GET
+def earlier(request: PageRequest, team: str, task_id: int) -> HttpResponse:
+    task = find_task(request.caller, team, task_id)
+    if (end := _time(request.GET.get("before", ""))) is None:
+        raise Http404
+    return render(request, "task/earlier.html", {"task": task, "team": task.team, "stretch": stretch_before(task, end)})
+
+
+def _time(text: str) -> datetime | None:
+    with suppress(ValueError):
+        if (time := datetime.fromisoformat(text)).tzinfo:
+            return time
+    return None
+
+
 def _pane(request: PageRequest, task: Task) -> dict[str, Any]:
     tab = request.GET["tab"] if request.GET.get("tab") in TABS else "activity"
     reason, detail = WaitReasons(task.team).why(task)
-    turns = list(task.turns.select_related("run", "setup").order_by("-pk")[:MOST_SHOWN])
-    runs = [run for turn in turns for run in (turn.run, turn.setup) if run]
-    authors_runs = [turn.run for turn in turns if turn.run and turn.purpose in AUTHORING]
+    turn = task.turns.exclude(run=None, setup=None).select_related("run", "setup").last()
+    last_run = turn and (turn.run or turn.setup)
     is_stuck = task.status == Status.BLOCKED and task.reason not in NO_RETRY
-    unmerged = is_unmerged(task)
+    where = whereabouts_of(task)
+    will_leave = (task.has_change or where.unmerged) and not (where.has_left or task.root_id or task.team.is_scratch)
     context = {
         "task": task,
         "tab": tab,
@@ -64,43 +73,39 @@ def _pane(request: PageRequest, task: Task) -> dict[str, Any]:
         "reason_label": Reason(reason).label if reason else "",
         "detail": detail,
         "verdict": verdict_label(task),
-        # Until it is done, the newest run tells what is going on. Then the author's tells what was done.
-        "open_run": next(iter(authors_runs if task.status == Status.DONE else runs), None),
-        "running": next((run for run in runs if run.is_running and not run.stop_requested), None),
+        # Any other run has its answer or its verdict to speak for it.
+        "open_run": last_run if last_run and (last_run.is_running or task.status == Status.FAILED) else None,
+        "running": last_run if last_run and last_run.is_running and not last_run.stop_requested else None,
         "awaits_approval": task.reason == Reason.APPROVAL,
+        "taken_back": task.reason in TAKEN_BACK,
         "can_retry": is_stuck or task.status in (Status.FAILED, Status.CANCELLED),
-        "can_deliver": task.status == Status.DONE and unmerged,
-        "can_discard": unmerged and task.reason != Reason.REVERTED,
-        "can_revert": task.status == Status.DONE and not task.root_id and not unmerged and task.landings.exists(),
-        "has_left": has_left(task),
-        "delivery": Delivery.objects.filter(task=task).first(),
+        "can_deliver": task.status == Status.DONE and where.unmerged and not task.team.is_scratch,
+        "can_take_back": _can_take_back(task),
+        "where": where,
+        "shipments": _shipments(task) if where.unmerged else (),
+        "message_form": MessageForm(task) if will_leave and task.status != Status.CANCELLED else None,
     }
     if tab != "activity":
         return context | {"tab_url": reverse(f"task-{tab}", args=[task.team.name, task.pk])}
-    return context | {"moments": _moments(task, turns), "links": _links(task)}
+    return context | {"stretch": latest_stretch(task, _time(request.GET.get("from", ""))), "links": _links(task)}
 
 
-def _moments(task: Task, turns: list[Turn]) -> list[Moment]:
-    """Newest first, so that what is happening now needs no scrolling."""
+def _can_take_back(task: Task) -> bool:
+    try:
+        require_revertible(task)
+    except Refused:
+        return False
+    return True
 
-    gates = list(task.gates.order_by("-pk")[:MOST_SHOWN])
-    verdicts = {gate.turn_id: gate for gate in gates}
-    with_run = {turn.pk for turn in turns if turn.run}
-    # A gate's own entry has its findings.
-    notes = list(task.notes.exclude(kind=NoteKind.FINDINGS).order_by("-pk")[:MOST_SHOWN])
-    if task.reason == Reason.QUESTION and notes and notes[0].kind == NoteKind.QUESTION:
-        del notes[0]  # it heads the pane until it is answered
-    moments = [
-        *(Moment(turn.setup.started_at, "run", turn.setup, str(_("Set-up"))) for turn in turns if turn.setup),
-        *(
-            Moment(turn.run.started_at, "run", turn.run, turn.get_purpose_display(), verdicts.get(turn.pk))
-            for turn in turns
-            if turn.run
-        ),
-        *(Moment(note.created_at, "note", note) for note in notes),
-        *(Moment(gate.created_at, "gate", gate) for gate in gates if gate.turn_id not in with_run),
+
+def _shipments(task: Task) -> list[Shipment]:
+    """The merge or the delivery of this task that is under way, or was refused while nobody watched."""
+    unsettled = task.team.shipments.filter(Q(state__in=OPEN_SHIPMENT_STATES) | Q(needs_owner=True)).exclude(detail="")
+    return [
+        each
+        for each in unsettled.filter(Q(task=task) | Q(task=None))
+        if each.task_id or task.pk in each.task_ids or (not each.task_ids and task.status == Status.DONE)
     ]
-    return sorted(moments, key=lambda moment: moment.at, reverse=True)
 
 
 def _links(task: Task) -> list[tuple[object, list[Task], int]]:

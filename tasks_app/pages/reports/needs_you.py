@@ -86,7 +86,7 @@ def gather_needs() -> Needs:
         tasks=list(tasks.order_by("status", "-updated_at")[:SHOWN]),
         messages=list(unread_messages().select_related("team")[:SHOWN]),
         budgets=list(teams_over_budget()[:SHOWN]),
-        merges=list(stuck_shipments().select_related("team")[:SHOWN]),
+        merges=list(stuck_shipments().select_related("team", "task")[:SHOWN]),
         members=list(members_in_trouble().select_related("team")[:SHOWN]),
         unstaffed=list(teams_without_a_worker().annotate(stranded=stranded)[:SHOWN]),
         stuck_tasks=stuck,
