@@ -1,7 +1,7 @@
 // Opens tasks beside the board, each under its own address.
 import { filterQuery } from "./board.js";
 import { fetchText, on, parse } from "./dom.js";
-import { morph } from "./live.js";
+import { morph, refresh } from "./live.js";
 import { setTitle } from "./shell.js";
 
 const workspace = document.getElementById("workspace");
@@ -54,6 +54,8 @@ on("click", "#main a[href]", (link, event) => {
   go(link.pathname, new URLSearchParams(link.search));
 });
 on("click", "#pane-tools [data-close]", () => go(boardUrl));
+// Updates leave an open menu alone, so it catches up once it is closed.
+on("toggle", "#task-menu", (menu, event) => event.newState === "closed" && refresh(pane), true);
 on("click", "[data-widen]", () => workspace.classList.toggle("pane-wide"));
 document.addEventListener("open-task", (event) => go(`${boardUrl}tasks/${event.detail.id}/`));
 document.getElementById("board").addEventListener("live:updated", markCard);

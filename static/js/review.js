@@ -29,22 +29,22 @@ function load(review, query = {}) {
 }
 
 // The browser remembers the `latest` version that it showed, and the one `before` that.
-const lookedAtBefore = new WeakMap();
+let look = {};
 
 function noteTheLook(review) {
-  const { version, since } = review.dataset;
+  const { url, version, since } = review.dataset;
+  const isNew = version && (look.url !== url || look.version !== version);
   const { latest, before } = recall(review, "seen") ?? {};
-  const earlier = since || (commitOf(latest) === commitOf(version) ? before : latest);
-  lookedAtBefore.set(review, earlier);
-  if (!version) return;
-  remember(review, "seen", { latest: version, before: earlier });
-  review.querySelector(".review-span").hidden = !earlier;
+  const earlier = isNew ? (commitOf(latest) === commitOf(version) ? before : latest) : look.before;
+  look = { review, url, version, before: version && (since || earlier) };
+  if (isNew) remember(review, "seen", { latest: version, before: look.before });
+  review.querySelector(".review-span").hidden = !look.before;
   offerApprovals();
 }
 
 onPageChange(() => {
   const review = document.getElementById("review");
-  if (review && !lookedAtBefore.has(review)) noteTheLook(review);
+  if (review && review !== look.review) noteTheLook(review);
 });
 
 // An address with `new` opens the tab on what is new.
@@ -58,7 +58,7 @@ on("htmx:config:request", ".pane-tab[id^=tab-changes]", (tab, { detail: { ctx } 
 
 on("click", "[data-span]", (button) => {
   const review = button.closest("[data-review]");
-  load(review, { version: review.dataset.version, since: button.dataset.span === "new" && lookedAtBefore.get(review) });
+  load(review, { version: review.dataset.version, since: button.dataset.span === "new" && look.before });
 });
 
 on("click", "#pane [data-show-new]", (control, event) => {

@@ -114,7 +114,6 @@ def test_what_is_new_is_only_the_tasks_own_work(make_crew, visit, repo):
     finished(crew, "sed -i s/^15$/theirs/ shared")
     commit(repo, {"mine": "mine\n"})
     crew.reply(task, "sed -i s/^28$/second/ shared")
-    page.get_by_label("Reply", exact=True).focus()
     expect(page.get_by_text("made a newer commit")).to_be_visible()
     expect(added).to_have_text(["kept", "first"])
 
@@ -178,7 +177,7 @@ def test_choose_tasks_call_the_merge_off_and_discard(make_crew, visit, repo):
     expect(dialog.locator(".forecast .notice")).to_contain_text(f"#{first}")
     dialog.get_by_role("button", name="Merge 2 tasks").click()
     expect(dialog).to_be_hidden()
-    expect(page.locator(".shipment")).to_contain_text("mine")
+    expect(page.locator("#board .shipment")).to_contain_text("mine")
     page.get_by_role("button", name="Call it off").click()
     expect(page.locator(".shipment")).to_have_count(0)
     git(repo, "checkout", "mine")

@@ -106,14 +106,22 @@ def test_a_new_commit_spares_a_half_written_comment(review, repo):
     expect(page.locator(".diff-file summary", has_text="more.txt")).to_be_focused()
 
 
-def test_a_review_is_gathered_kept_everywhere_and_sent_as_one(review, tmp_path):
-    stage, task, page = review(f"""echo "$prompt" > {tmp_path}/prompt; printf 'one\\ntwo\\nthree\\n' > a.txt""")
+def test_a_review_is_gathered_kept_everywhere_and_sent_as_one(review):
+    stage, task, page = review(
+        """echo "$prompt" | grep -E 'Nearly|First|Half|^[+]'; printf 'one\\ntwo\\nthree\\n' > a.txt"""
+    )
     unsent, tray = page.locator(".diff-row + .unsent"), page.get_by_role("region", name="Your review")
     for line, text in ((1, "Frist\n"), (2, "Never mind\n"), (3, "Half a")):
         page.get_by_role("button", name=f"Comment on line {line}").click()
         page.keyboard.type(text)
     page.get_by_role("textbox", name="Reply").fill("Nearly there")
 
+    page.locator(f"#card-{stage.add('Another', '--backlog')} .card-title").click()
+    expect(page.locator("#pane-title")).to_have_text("Another")
+    expect(page.get_by_role("textbox", name="Reply")).to_have_value("")
+    expect(tray).to_be_hidden()
+    page.go_back()
+    expect(page.get_by_role("textbox", name="Reply")).to_have_value("Nearly there")
     page.get_by_role("link", name="Receipt").click()
     expect(tray.locator(".diff-comment")).to_have_count(3)
     page.get_by_role("link", name="Changes", exact=True).click()
@@ -139,8 +147,9 @@ def test_a_review_is_gathered_kept_everywhere_and_sent_as_one(review, tmp_path):
     expect(second.get_by_role("textbox", name="Reply")).to_have_value("")
     expect(tray).to_be_hidden()
     stage.tasks("wait", task)
-    assert len(stage.tasks("get", task)["runs"]) == 2
-    assert re.search(r"Nearly there.*First.*\+one.*Half a thought.*\+three", (tmp_path / "prompt").read_text(), re.S)
+    told, runs = (stage.tasks("get", task)[field] for field in ("result", "runs"))
+    assert len(runs) == 2
+    assert re.search(r"Nearly there.*First.*\+one.*Half a thought.*\+three", told, re.S)
 
 
 def test_comments_stay_on_their_own_line_among_lines_that_read_the_same(review):

@@ -74,6 +74,7 @@ def test_answer_reject_approve_deliver_merge_and_revert(shared_panel, open_page,
     expect(page.locator(".toast")).to_contain_text("Merged 1 task into main")
     assert (repo / "colour.txt").read_text() == "navy\n"
 
+    expect(pane.locator(".pane-summary")).to_contain_text("Merged into main")
     pane.get_by_role("button", name="More actions").click()
     pane.get_by_role("button", name="Revert").click()
     page.get_by_role("dialog").get_by_role("button", name="Revert").click()

@@ -82,7 +82,7 @@ def _pane(request: PageRequest, task: Task) -> dict[str, Any]:
         "can_deliver": task.status == Status.DONE and where.unmerged and not task.team.is_scratch,
         "can_take_back": _can_take_back(task),
         "where": where,
-        "shipments": _shipments(task) if where.unmerged else (),
+        "shipments": _shipments(task) if where.unmerged and tab == "activity" else (),
         "message_form": MessageForm(task) if will_leave and task.status != Status.CANCELLED else None,
     }
     if tab != "activity":

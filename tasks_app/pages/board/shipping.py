@@ -56,12 +56,17 @@ def needs(request: PageRequest, team: str) -> HttpResponse:
     ahead = forecast(found, chosen, whole_number(request.GET.get("last_landing")) or None)
     everything = len(chosen) == whole_number(request.GET.get("ready"))
     going = 0 if ahead.held_back and not everything else len(chosen) + len(ahead.needed) - len(ahead.held_back)
+    delivering = "delivering" in request.GET
+    earlier = Delivery.objects.filter(task__in=chosen).first() if delivering else None
+    needed = [
+        task for task in ahead.needed if not earlier or task.landings.exclude(pk__in=earlier.landing_ids).exists()
+    ]
     context = {
         "team": found,
         "forecast": ahead,
-        "needed": [(task, verdict_label(task), written_message(task).partition("\n")[0]) for task in ahead.needed],
+        "needed": [(task, verdict_label(task), written_message(task).partition("\n")[0]) for task in needed],
         "going": going,
-        "delivering": "delivering" in request.GET,
+        "delivering": delivering,
     }
     return render(request, "board/forecast.html", context)
 
