@@ -37,7 +37,7 @@ function noteTheLook(review) {
   const { latest, before } = recall(review, "seen") ?? {};
   const earlier = isNew ? (commitOf(latest) === commitOf(version) ? before : latest) : look.before;
   look = { review, url, version, before: version && (since || earlier) };
-  if (isNew) remember(review, "seen", { latest: version, before: look.before });
+  if (isNew || !version) remember(review, "seen", version && { latest: version, before: look.before });
   review.querySelector(".review-span").hidden = !look.before;
   offerApprovals();
 }

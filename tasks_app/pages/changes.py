@@ -49,7 +49,7 @@ def changes(request: PageRequest, team: str, task_id: int) -> HttpResponse:
         if "version" in request.GET:
             raise
         comparison, since = diffs.compare(task), ""  # all is new to someone who saw what is gone
-    files = comparison.files if comparison else ()
+    files, since = (comparison.files, since) if comparison else ((), "")
     comments = list(diffs.comments_on(task))
     counts = Counter(comment.path for comment in comments)
     listing = Listing(request, files)

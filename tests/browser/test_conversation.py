@@ -160,6 +160,17 @@ def test_no_way_to_approve_takes_a_commit_that_was_not_shown(make_crew, visit):
     forgive(page, "409")
 
 
+def test_a_change_that_was_taken_out_again_can_be_approved(make_crew, visit):
+    crew = make_crew(approval=True)
+    page = visit(crew, task := finished(crew, "echo one > a"), "changes")
+    expect(page.locator(".diff-row")).to_have_text(["one"])
+    crew.reply(task, "rm a")
+    page.get_by_role("link", name="Review what is new").click()
+    expect(page.locator(".diff-row.removed")).to_have_text(["one"])
+    page.get_by_role("button", name="Approve").click()
+    crew.until(task, status="done")
+
+
 def test_choose_tasks_call_the_merge_off_and_discard(make_crew, visit, repo):
     commit(repo, {"mine": "old\n"})
     crew = make_crew()

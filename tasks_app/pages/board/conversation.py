@@ -46,8 +46,8 @@ class Stretch:
 
 def latest_stretch(task: Task, start: datetime | None = None) -> Stretch:
     """`start` is where the page's stretch began."""
-    if start is None or start < _start(task, LONGEST_STRETCH):
-        start = _start(task, STRETCH)
+    if start is None or start < _latest_start(task, LONGEST_STRETCH):
+        start = _latest_start(task, STRETCH)
     stretch = _stretch(task, start)
     return replace(stretch, moments=_with_outcome(task, stretch))
 
@@ -56,10 +56,17 @@ def stretch_before(task: Task, end: datetime) -> Stretch:
     return _stretch(task, _start(task, STRETCH, end), end)
 
 
+def _turns(task: Task) -> QuerySet[Any]:
+    return task.turns.annotate(at=Coalesce("setup__started_at", "run__started_at"))
+
+
 def _sources(task: Task) -> list[tuple[QuerySet[Any], str]]:
-    turns = task.turns.annotate(at=Coalesce("setup__started_at", "run__started_at"))
     # A gate's own entry has its findings.
-    return [(turns, "at"), (task.notes.exclude(kind=NoteKind.FINDINGS), "created_at"), (task.gates.all(), "created_at")]
+    return [
+        (_turns(task), "at"),
+        (task.notes.exclude(kind=NoteKind.FINDINGS), "created_at"),
+        (task.gates.all(), "created_at"),
+    ]
 
 
 def _start(task: Task, most: int, end: datetime | None = None) -> datetime:
@@ -71,6 +78,13 @@ def _start(task: Task, most: int, end: datetime | None = None) -> datetime:
     return max(starts)
 
 
+def _latest_start(task: Task, most: int) -> datetime:
+    """However much was said since the last run began, that run is in it."""
+    start = _start(task, most)
+    last_run = _turns(task).exclude(run=None, setup=None).values_list("at", flat=True).last()
+    return min(start, last_run) if last_run else start
+
+
 def _stretch(task: Task, start: datetime, end: datetime | None = None) -> Stretch:
     has_earlier = start > task.created_at
 
@@ -79,8 +93,6 @@ def _stretch(task: Task, start: datetime, end: datetime | None = None) -> Stretc
         return rows.filter(**{f"{time}__lt": end}) if end else rows
 
     turn_rows, notes, gate_rows = (within(rows, time) for rows, time in _sources(task))
-    if has_earlier and not end:  # however much was said since it began, a run that is going on is shown
-        turn_rows |= _sources(task)[0][0].filter(open=True)
     turns = list(turn_rows.select_related("run", "setup"))
     verdicts = {gate.turn_id: gate for gate in task.gates.filter(turn__in=turns)}
     moments = [moment for turn in turns for moment in _of_turn(turn, verdicts.get(turn.pk))]

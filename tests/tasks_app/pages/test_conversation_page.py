@@ -78,3 +78,10 @@ def test_a_commit_message_does_not_silently_replace_a_newer_one(admin_client, an
     answer = admin_client.post(url(task, "message/"), {"message": "Mine", "initial-message": "The first"})
     assert "someone else changed" in answer.text
     assert Task.objects.get().owners_message == "Theirs"
+
+
+def test_a_long_review_does_not_push_the_last_run_out_of_sight(admin_client, ann):
+    task = add_task(ann.team, member=ann)
+    add_run(ann, task, seconds=0, answer="TASK_DONE: said-answer")
+    Note.objects.bulk_create(Note(task=task, kind="comment", by="user", text="Fix", path="a") for _ in range(30))
+    assert said(admin_client.get(url(task)).text) == ["answer"]
