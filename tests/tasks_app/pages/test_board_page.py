@@ -77,7 +77,7 @@ def test_a_card_shows_only_the_verdicts_on_its_present_commit(admin_client, team
     assert re.findall(r"badge green.*?</svg>(\w+)", html) == ["Checks"]
 
 
-def test_the_front_door_opens_the_first_visit_until_there_is_work(admin_client):
+def test_the_front_door_opens_the_first_visit_until_there_is_work(admin_client, writable_db):
     scratch, _ = Team.objects.get_or_create(key="scratch", defaults={"name": "scratch", "slug": "scratch"})
     assert admin_client.get("/").url == "/welcome/"
     Task.objects.create(team=scratch, title="Something")

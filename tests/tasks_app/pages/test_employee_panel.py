@@ -4,7 +4,7 @@ import re
 from employees.models import Employee
 
 
-def test_the_folded_fields_are_saved_and_shown_again(admin_client):
+def test_the_folded_fields_are_saved_and_shown_again(admin_client, writable_db):
     Employee.objects.create(name="Spare", key="spare", runtime="codex")
     form = {
         "name": "Ann",

@@ -65,7 +65,7 @@ def test_each_need_counts_once(member):
     add_team("spent-and-finished", budget_usd=1, spent_usd=2)
 
     needs = gather_needs()
-    assert needs.budgets == needs.merges == needs.unstaffed == [team]
+    assert needs.budgets == [merge.team for merge in needs.merges] == needs.unstaffed == [team]
     assert needs.unstaffed[0].stranded == 3
     assert [each.name for each in needs.members] == ["Lead"]
     assert (len(needs.tasks), len(needs.messages), needs.not_shown, needs_you_count()) == (1, 1, 0, 6)
