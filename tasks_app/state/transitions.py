@@ -206,6 +206,7 @@ def _reopen_subtasks(task: Task) -> None:
     """Those that ended only because their parent did."""
     for subtask in list(task.subtasks.filter(reason=Reason.PARENT_ENDED).order_by("id")):
         move(reload_task(subtask), Status.PENDING)
+        task.refresh_from_db()  # it now waits for that one
     if task.status == Status.PENDING:
         update_blocking([task])
 

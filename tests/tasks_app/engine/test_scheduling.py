@@ -121,9 +121,10 @@ def test_a_question_waits_for_its_answer_and_the_task_goes_on_from_its_files(cre
     assert crew.read("db.txt") == "x"
 
 
-def test_a_reply_to_a_finished_task_makes_a_linked_one(crew):
+def test_a_reply_to_a_merged_task_makes_a_linked_one(crew):
     crew.seat("ann")
     crew.settled(task := crew.add("echo 1 > n"))
+    crew.team("merge")
     linked = crew.team("tasks reply", task, "DO: echo 2 >> n")
     assert (linked["id"], crew.settled(linked["id"])["agent"]) == (task + 1, "ann")
     assert crew.read("n") == "1\n2"
