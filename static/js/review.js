@@ -40,20 +40,21 @@ function noteTheLook(review) {
   if (isNew || !version) remember(review, "seen", version && { latest: version, before: look.before });
   review.querySelector(".review-span").hidden = !look.before;
   offerApprovals();
+  if (asksForNew() && version && latest) load(review, { version, since: latest });
+}
+
+/** An address with `new` opens the tab on what is new, once. */
+function asksForNew() {
+  const address = new URL(location);
+  if (!address.searchParams.has("new")) return false;
+  address.searchParams.delete("new");
+  history.replaceState(null, "", address);
+  return true;
 }
 
 onPageChange(() => {
   const review = document.getElementById("review");
   if (review && review !== look.review) noteTheLook(review);
-});
-
-// An address with `new` opens the tab on what is new.
-on("htmx:config:request", ".pane-tab[id^=tab-changes]", (tab, { detail: { ctx } }) => {
-  const address = new URL(location);
-  if (ctx.sourceElement !== tab || !address.searchParams.has("new")) return;
-  address.searchParams.delete("new");
-  history.replaceState(null, "", address);
-  ctx.request.action += `?since=${recall(tab, "seen")?.latest ?? ""}`;
 });
 
 on("click", "[data-span]", (button) => {
