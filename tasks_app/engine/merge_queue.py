@@ -14,6 +14,7 @@ from tasks_app.state.transitions import move, reload_task
 from tasks_app.workspaces.commit_messages import written_message
 from tasks_app.workspaces.diffs import export_artifacts
 from tasks_app.workspaces.locks import git_lock
+from tasks_app.workspaces.rebuilding import rebuild_if_lost
 from tasks_app.workspaces.target_sync import TargetConflict, is_rewritten, sync_target
 from tasks_app.workspaces.task_commits import fork_point
 from tasks_app.workspaces.team_branches import TeamBranches, branches_of
@@ -62,6 +63,7 @@ def _head_of_queue(team_id: int) -> Task | None:
 
 def _merge(branches: TeamBranches, task: Task) -> None:
     repository, team = branches.repository, task.team
+    rebuild_if_lost(branches)
     if task.landing and repository.is_ancestor(task.candidate, branches.require(task.bound_for)):
         return _finish(task)  # it landed just before a crash
     if task.landing:

@@ -11,8 +11,10 @@ from tasks_app.state.transitions import leave_notice
 from tasks_app.workspaces import task_commits, worktree_setup
 from tasks_app.workspaces.locks import git_lock, worktree_lock
 from tasks_app.workspaces.paths import check_folder, member_folder, worktree_in
+from tasks_app.workspaces.rebuilding import rebuild_if_lost
 from tasks_app.workspaces.target_sync import TargetConflict, sync_target
 from tasks_app.workspaces.team_branches import TeamBranches
+from tasks_app.workspaces.trash import trash_orphaned_worktree
 
 NAMED_CONFLICTS = 50
 
@@ -24,6 +26,7 @@ def folder_of(turn: Turn) -> Path:
 def prepare(turn: Turn, branches: TeamBranches) -> None:
     worktree = worktree_in(branches.repository, folder_of(turn))
     start = None
+    rebuild_if_lost(branches)
     if turn.task and turn.purpose not in AUTHORING:
         branches.obtain(turn.task.base, turn.task.commit, turn.task.candidate)
     if turn.member is None:
@@ -35,6 +38,7 @@ def prepare(turn: Turn, branches: TeamBranches) -> None:
         turn.commit = worktree.head or ""
     else:
         with worktree_lock(turn.member):
+            trash_orphaned_worktree(branches.repository, turn.member)
             _save_what_failed_to_save(turn.member)
             if turn.task and turn.purpose in AUTHORING:
                 start = task_commits.starting_point(branches, turn.task, turn.member)

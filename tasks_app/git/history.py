@@ -1,6 +1,6 @@
 """Commits: finding, relating, merging and making them. Nothing here touches a ref or a working tree."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import filterfalse
@@ -51,6 +51,11 @@ class History(Store):
 
     def has_commit(self, commit: str) -> bool:
         return not self.git("cat-file", "-e", f"{object_id(commit)}^{{commit}}", allow=[1, 128]).status
+
+    def missing_commits(self, commits: Iterable[str]) -> set[str]:
+        asked = "".join(f"{object_id(commit)}\n" for commit in commits)
+        answers = self.git("cat-file", "--batch-check", stdin=asked.encode()).text.split("\n") if asked else []
+        return {answer.split()[0] for answer in answers if answer.endswith(" missing")}
 
     def tree_of(self, commit: str) -> str:
         return _tree_of(WorkingTree(self.path, self.git_dir), object_id(commit))

@@ -67,6 +67,14 @@ class Worktree:
         """Whether it is ready for work. After an interrupted switch it is not."""
         return self.head is not None and files.is_folder(self.folder) and not self._switching.exists()
 
+    @property
+    def is_orphaned(self) -> bool:
+        """Whether the repository has lost the commit that it is on, as a fresh clone at the same path has."""
+        head = self.head
+        if head is None or files.read(self.repository.common_dir / self._ref) == head:
+            return False
+        return not self.repository.has_commit(head)
+
     def commit_message(self) -> str:
         """That of the last commit that a run made here since the last switch, if it made one."""
         return throwaway.last_commit_message(self.folder)

@@ -1,7 +1,6 @@
 """Giving disk space back. Work that exists nowhere else is never deleted."""
 
 import logging
-import shutil
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -14,7 +13,7 @@ from employees.models import Host
 from jaw_web.celery import nudge
 from jaw_web.db import writing
 from jaw_web.errors import Refused
-from tasks_app.git import GitError, Repository, Unreachable
+from tasks_app.git import GitError, Repository, Unreachable, delete
 from tasks_app.models import Member, Status, Task, Team
 from tasks_app.state.events import TASKS
 from tasks_app.workspaces.host_calls import on_its_host
@@ -30,6 +29,7 @@ from tasks_app.workspaces.paths import (
     worktree_in,
 )
 from tasks_app.workspaces.team_branches import TeamBranches, branches_of
+from tasks_app.workspaces.trash import to_trash, trash_orphaned_worktree
 
 PRUNED_AT_ONCE = 500
 
@@ -37,19 +37,28 @@ logger = logging.getLogger(__name__)
 
 
 def clear_team(team: Team) -> tuple[list[str], str]:
-    """Remove a stopped team's files. Returns the branches that stay, and where a private repository went."""
+    """Remove a stopped team's files. Returns the branches that stay, and where in the trash the rest went."""
     if team.is_shared:
         return _clear_shared(team)
     kept: list[str] = []
-    own = private_folder(team)
+    folder, own = team_folder(team), private_folder(team)
     if (checkout_of(team) or own).exists():
         branches = branches_of(team)
         for member in team.members.all():
-            _remove_worktree(branches, member)
+            with suppress(GitError):  # then the worktree is still there, and goes to the trash
+                _remove_worktree(branches, member)
         if not team.private:
-            kept = _delete_merged(branches)
-    shutil.rmtree(team_folder(team), ignore_errors=True)
-    return kept, _to_trash(own, team.slug) if own.exists() else ""
+            with suppress(GitError):  # the folder is no longer a repository
+                kept = _delete_merged(branches)
+    for checks in list(folder.glob("checks-*")):
+        _delete(checks)
+    if not any(folder.glob("member-*/tree")):
+        _delete(folder)
+    elif own.exists():
+        folder.rename(own / "unsaved-worktrees")
+    else:
+        return kept, to_trash(folder, team.slug)
+    return kept, to_trash(own, team.slug) if own.exists() else ""
 
 
 def request_cleanup() -> None:
@@ -68,9 +77,9 @@ def drop_mirrors() -> None:
         saved = {name: each.snapshot("Unsaved edits", author=None) for name, each in worktrees.items() if each.exists}
         if saved:
             repository.set_branches({f"jaw/rescued/{name}": commit for name, commit in saved.items()})
-            logger.warning("The last files of a destroyed team are in %s.", _to_trash(mirror, "mirror"))
+            logger.warning("The last files of a destroyed team are in %s.", to_trash(mirror, "mirror"))
         for folder in (team_folder(team), mirror):
-            shutil.rmtree(folder, ignore_errors=True)
+            _delete(folder)
 
 
 def tidy() -> None:
@@ -92,14 +101,14 @@ def _clear_shared(team: Team) -> tuple[list[str], str]:
         branches = branches_of(team)
         with git_lock(team):
             if team.private:
-                return [], _to_trash(mirror_folder(team), team.slug)
+                return [], to_trash(mirror_folder(team), team.slug)
             branches.delete(team.pins_branch)
             return _delete_merged(branches), ""
     except Unreachable:  # a remote that is gone for good must not make its team immortal
         mirror = mirror_folder(team)
         if not mirror.exists():
             return [], ""
-        return sorted(Repository(mirror).branches(team.branch_prefix)), _to_trash(mirror, team.slug)
+        return sorted(Repository(mirror).branches(team.branch_prefix)), to_trash(mirror, team.slug)
 
 
 @on_its_host
@@ -108,10 +117,11 @@ def _clear_member_folder(member: Member) -> None:
         _remove_worktree(branches_of(member.team), member)
 
 
-def _to_trash(repository: Path, name: str) -> str:
-    trash = Path(settings.JAW_HOME) / "trash" / f"{name}-{timezone.now():%Y%m%d-%H%M%S}-{repository.name}"
-    trash.parent.mkdir(exist_ok=True)
-    return str(repository.rename(trash))
+def _delete(folder: Path) -> None:
+    try:
+        delete(folder)
+    except OSError as error:
+        logger.warning("Could not delete %s: %s", folder, error)
 
 
 def _tidy(team: Team) -> None:
@@ -128,6 +138,7 @@ def _tidy(team: Team) -> None:
     for member in gone:
         with worktree_lock(member):
             if idle.filter(pk=member.pk).exists():  # else it has just moved back
+                trash_orphaned_worktree(branches.repository, member)
                 _remove_worktree(branches, member)
     for task in merged:
         with git_lock(team):
@@ -146,16 +157,16 @@ def _remove_worktree(branches: TeamBranches, member: Member) -> None:
         if has_worktree(member):
             before = worktree.head
             saved = worktree.snapshot(f"Unsaved edits of {member.name}", author=member.name)
-            if saved != before or _is_unpushed(branches, member):
+            if saved != before or _is_on_no_branch(member):
                 branches.rescue(member, saved)
             worktree.remove()
-        shutil.rmtree(member_folder(member), ignore_errors=True)
+        _delete(member_folder(member))
 
 
-def _is_unpushed(branches: TeamBranches, member: Member) -> bool:
-    """Whether its last run here ended while the origin could not be reached, with its snapshot only in the mirror."""
+def _is_on_no_branch(member: Member) -> bool:
+    """Whether its last run here ended while the task's branch could not be moved, or its origin reached."""
     last = member.turns.filter(host=settings.JAW_HOST_NAME).exclude(run=None).last()
-    return branches.team.is_shared and bool(last and last.unsaved)
+    return bool(last and last.unsaved)
 
 
 def _delete_merged(branches: TeamBranches) -> list[str]:

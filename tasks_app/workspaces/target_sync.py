@@ -15,6 +15,7 @@ from tasks_app.state.task_insert import add_task
 from tasks_app.state.task_queries import open_sync_task
 from tasks_app.state.transitions import move, reload_task
 from tasks_app.workspaces.integration import finish_interrupted_merge, follow_the_rows, move_integration
+from tasks_app.workspaces.rebuilding import rebuild_if_lost
 from tasks_app.workspaces.team_branches import TeamBranches
 
 SYNC_PRIORITY = 1_000_000
@@ -34,6 +35,7 @@ class TargetConflict(Refused):
 
 def sync_target(branches: TeamBranches, resolver: Member | None) -> None:
     """Call with the team's git lock. `resolver` gets the conflict if the team has no worker to take it."""
+    rebuild_if_lost(branches)
     team, repository = branches.team, branches.repository
     rows = Team.objects.filter(pk=team.pk).values_list("synced_target", "next_integration")
     target, (synced, next_integration) = branches.require(team.target), rows.get()
@@ -41,10 +43,10 @@ def sync_target(branches: TeamBranches, resolver: Member | None) -> None:
         finish_interrupted_merge(branches)
         follow_the_rows(branches)
         synced = rows.get()[0]
-    ours = branches.tip(team.integration)
-    if ours and target == synced:
+    ours = branches.require(team.integration)
+    if target == synced:
         return None
-    if ours is None or ours in (target, synced) or repository.is_ancestor(ours, target):
+    if ours in (target, synced) or repository.is_ancestor(ours, target):
         return level_with_target(branches, target)
     if waiting := open_sync_task(team):  # it was made for the integration branch as that now stands
         raise TargetConflict(waiting)

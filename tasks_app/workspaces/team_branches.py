@@ -7,6 +7,7 @@ from jaw_web.db import writing
 from jaw_web.phrase import Phrase
 from tasks_app.git import GitError, Moved, Repository
 from tasks_app.models import Member, Task, Team, Turn
+from tasks_app.state.landings import unmerged_landings
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.origins import origin_of
 from tasks_app.workspaces.paths import local_repository
@@ -58,6 +59,8 @@ class TeamBranches:
         """The tip of the branch that a task starts from and lands on. A root's is made when a subtask needs it."""
         if tip := self.tip(task.bound_for):
             return tip
+        if task.root_id is None and unmerged_landings(self.team).exists():
+            raise GitError(Phrase("The branch “%(branch)s” is gone. A retry rebuilds it.", branch=task.bound_for))
         root = Task.objects.get(pk=task.root_id) if task.root_id else None
         tip = (root.commit or self.base_of(root)) if root else self.require(self.team.target)
         self.advance(task.bound_for, tip, None)

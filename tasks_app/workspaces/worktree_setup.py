@@ -13,6 +13,7 @@ from tasks_app.state.messages import post
 from tasks_app.workspaces.paths import checkout_of, member_folder, worktree_in
 from tasks_app.workspaces.submodule_notice import report_submodule_edits
 from tasks_app.workspaces.team_branches import TeamBranches
+from tasks_app.workspaces.trash import trash_orphaned_worktree
 
 # The set-up runs again when one of these changes.
 DEPENDENCY_FILES = (
@@ -30,6 +31,7 @@ PERSONAL_INSTRUCTIONS = ("CLAUDE.local.md", "AGENTS.override.md")
 def switch(branches: TeamBranches, member: Member, commit: str) -> Worktree:
     """Put a member's worktree on a commit. Edits that nobody had saved get a branch, and the owner is told."""
     team = member.team
+    trash_orphaned_worktree(branches.repository, member)
     worktree = worktree_in(branches.repository, member_folder(member))
     if rescued := worktree.switch(commit, wipe_ignored=team.is_scratch):
         branch = branches.rescue(member, rescued)

@@ -212,7 +212,7 @@ def destroy(call: Call) -> None:
         return paragraphs(
             f"Destroyed the team {left['name']}.",
             section("These branches hold unmerged work, so they stay:", "\n".join(left["kept_branches"])),
-            left["trash"] and f"Its private repository is now in {left['trash']}.",
+            left["trash"] and f"Its files were moved to {left['trash']}.",
         )
 
     call.relay("DELETE", "/teams/{team}", describe)

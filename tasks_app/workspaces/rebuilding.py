@@ -1,0 +1,92 @@
+"""Putting the integration branch back, after the user has deleted or rewound it, or cloned the repository again."""
+
+from django.db.models import Q
+
+from jaw_web.db import writing
+from jaw_web.phrase import Phrase
+from tasks_app.models import Landing, Reason, Status, Task, Team, Why
+from tasks_app.state.landings import unmerged_landings
+from tasks_app.state.transitions import change_state, move, reload_task
+from tasks_app.workspaces.integration import follow_the_rows, move_integration
+from tasks_app.workspaces.locks import git_lock
+from tasks_app.workspaces.team_branches import TeamBranches
+
+
+def rebuild_if_lost(branches: TeamBranches) -> None:
+    """The rows say what has landed. Whatever the target has gained meanwhile is left to `sync_target`."""
+    if _is_intact(branches):
+        return
+    with git_lock(branches.team):
+        if _is_intact(branches):
+            return
+        target = branches.require(branches.team.target)
+        _give_up_lost_commits(branches)
+        follow_the_rows(branches)
+        if not _is_intact(branches):
+            move_integration(branches, _replayed(branches, target))
+
+
+def _is_intact(branches: TeamBranches) -> bool:
+    """While work waits to be merged, the branch cannot be on a commit of the target."""
+    tip = branches.tip(branches.team.integration)
+    return tip is not None and not unmerged_landings(branches.team).filter(team__synced_target=tip).exists()
+
+
+def _replayed(branches: TeamBranches, target: str) -> str:
+    repository, team = branches.repository, branches.team
+    landings = list(unmerged_landings(team))
+    if not landings:
+        return target
+    synced = Team.objects.values_list("synced_target", flat=True).get(pk=team.pk)
+    tip, resolved = synced or repository.merge_base(landings[-1].commit, target), set[str]()
+    last_landed = _last_landed(branches, landings[-1])
+    for landing in landings:
+        if landing.onto == tip:
+            tip = landing.commit
+            continue
+        applied = repository.apply(tip, landing.onto, landing.commit)
+        resolved.update(applied.conflicts)
+        tree = repository.take_files(applied.tree, last_landed, resolved)
+        # Where the user has merged it by hand, git must go on knowing that.
+        parents = [tip, landing.commit] if repository.is_ancestor(landing.commit, target) else [tip]
+        branches.keep_reachable(landing.commit)
+        tip = repository.commit_tree(tree, parents, f"Bring back #{landing.task_id}")
+    return tip
+
+
+def _last_landed(branches: TeamBranches, last: Landing) -> str:
+    """Its files show how each conflict with the target was resolved."""
+    done = branches.team.tasks.filter(status=Status.DONE, root=None).exclude(candidate="")
+    latest = done.filter(~Q(resolves="") | Q(candidate=last.commit)).order_by("finished_at").last()
+    return latest.candidate if latest and branches.repository.has_commit(latest.candidate) else last.commit
+
+
+def _give_up_lost_commits(branches: TeamBranches) -> None:
+    team = Team.objects.filter(pk=branches.team.pk)
+    own = team.values("synced_target", "next_integration").get()
+    tasks = branches.team.tasks.exclude(commit="").exclude(status=Status.DONE, shipped=True)
+    landed = unmerged_landings(branches.team).values_list("task", "commit")
+    # A done task needs only its landings, since the user may have deleted its branch too.
+    named = [*tasks.exclude(status=Status.DONE).values_list("pk", "commit"), *landed]
+    lost = branches.repository.missing_commits(filter(None, [*own.values(), *(commit for _task, commit in named)]))
+    if not lost:
+        return
+    with writing():
+        team.update(**{name: "" if commit in lost else commit for name, commit in own.items()})
+        for task_id in sorted({task_id for task_id, commit in named if commit in lost}, reverse=True):
+            _start_afresh(reload_task(Task(pk=task_id)))
+
+
+def _start_afresh(task: Task) -> None:
+    """Doing work again costs money, and an older clone may hold it. So the task fails, and the owner decides."""
+    had_work = task.landings.all().delete()[0] or task.has_change
+    if task.landing:
+        change_state(task, landing=False)
+    Task.objects.filter(pk=task.pk).update(base="", commit="", candidate="", candidate_onto="")
+    if task.status not in (Status.FAILED, Status.CANCELLED) and (had_work or task.stage):
+        text = Phrase(
+            "Its commits are no longer in the repository, as after a fresh clone. An older copy has them on "
+            "`%(branch)s`. Retry to have it done again.",
+            branch=task.branch,
+        )
+        move(reload_task(task), Status.FAILED, why=Why(Reason.WORKSPACE, text))
