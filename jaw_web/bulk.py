@@ -56,3 +56,19 @@ def update_where(model: type[Model], equal: Mapping[str, Any], values: Mapping[s
     with database.cursor() as cursor:
         cursor.execute(f"UPDATE {model._meta.db_table} SET {assignments} WHERE {conditions}", parameters)
         return int(cursor.rowcount)
+
+
+def skip_ids(model: type[Model], used: int) -> None:
+    """Have the table's new rows get ids above `used`."""
+    require_writing()
+    table = model._meta.db_table
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute(
+                "SELECT setval(name, GREATEST(nextval(name), %s)) FROM pg_get_serial_sequence(%s, 'id') AS name",
+                [used, table],
+            )
+            return
+        cursor.execute("UPDATE sqlite_sequence SET seq = MAX(seq, %s) WHERE name = %s", [used, table])
+        if not cursor.rowcount:
+            cursor.execute("INSERT INTO sqlite_sequence (name, seq) VALUES (%s, %s)", [table, used])

@@ -18,6 +18,11 @@ def database_path() -> Path:
     return Path(str(settings.DATABASES["default"]["NAME"]))
 
 
+def restored_mark() -> Path:
+    """It exists from a restore until the next start has compared the rows with git."""
+    return Path(settings.JAW_HOME) / "restored"
+
+
 def back_up(target: Path | None) -> Path:
     if connection.vendor != "sqlite":
         raise Refused("The database is PostgreSQL (JAW_DATABASE_URL is set). Back it up with pg_dump.")

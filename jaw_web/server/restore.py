@@ -35,8 +35,10 @@ def restore(backup: Path) -> Path | None:
         schema.refuse_if_newer(applied)
         if connection.vendor == "postgresql":
             _load_into_postgresql()
+            backups.restored_mark().touch()
             return None
         connections[BACKUP].close()
+        backups.restored_mark().touch()
         return _replace_sqlite(draft)
 
 

@@ -21,11 +21,14 @@ Migration = tuple[str, str]
 
 
 def prepare() -> None:
-    """Migrate, then create the owner and whatever the apps start with."""
+    """Migrate, then create the owner and whatever the apps start with, and catch up after a restore."""
     with _one_process_at_a_time():
         migrate()
         users.owner()
         import_string("tasks_app.actions.startup.prepare")()
+        if backups.restored_mark().exists():
+            import_string("tasks_app.engine.after_restore.reconcile")()
+            backups.restored_mark().unlink()
 
 
 def migrate() -> None:

@@ -4,7 +4,7 @@ from .checkout import Checkout, find_checkout
 from .diffs import Change
 from .errors import BadName, FileTooLarge, GitError, InTheWay, Moved, NoSuchFile, Unreachable
 from .files import delete, file_errors
-from .history import Merged
+from .history import Merged, PanelCommit
 from .names import require_branch_name
 from .process import git_problem
 from .remotes import Heads, heads_of
@@ -22,6 +22,7 @@ __all__ = [
     "Merged",
     "Moved",
     "NoSuchFile",
+    "PanelCommit",
     "Repository",
     "Unreachable",
     "Worktree",

@@ -8,18 +8,27 @@ from tempfile import TemporaryDirectory
 
 from .errors import BadName, GitError
 from .files import file_errors
-from .names import OBJECT_ID, object_id, readable
+from .names import OBJECT_ID, branch_ref, object_id, readable
 from .store import Store, WorkingTree
 
 PANEL_NAME = "Jaw Web"
 PANEL_EMAIL = "panel@jaw-web.invalid"
 SIGNING_SECONDS = 60
+COMMITS_LOOKED_BACK = 10_000
 
 
 @dataclass(frozen=True)
 class Merged:
     tree: str
     conflicts: list[str]
+
+
+@dataclass(frozen=True)
+class PanelCommit:
+    id: str
+    parent: str  # the first
+    time: int
+    message: str
 
 
 def panel_identity(author: str | None = None) -> dict[str, str]:
@@ -64,8 +73,9 @@ class History(Store):
         """Whether `b` contains `a`. A commit contains itself."""
         return a == b or not self.git("merge-base", "--is-ancestor", object_id(a), object_id(b), allow=[1]).status
 
-    def merge_base(self, a: str, b: str) -> str:
-        base = a if a == b else self.git("merge-base", object_id(a), object_id(b), allow=[1]).text
+    def merge_base(self, a: str, b: str, *others: str) -> str:
+        """The latest commit that `a` shares with any of the rest."""
+        base = a if a == b else self.git("merge-base", *map(object_id, (a, b, *others)), allow=[1]).text
         if not base:
             raise GitError(f"The commits {a[:10]} and {b[:10]} share no history.")
         return base
@@ -123,6 +133,19 @@ class History(Store):
         """Of the latest commits that are no merges, newest first."""
         options = (f"--max-count={count}", "--no-merges", "--no-commit-header", "--format=%s")
         return readable(self.git("rev-list", *options, object_id(commit), "--").stdout).splitlines()
+
+    def panel_commits(self, branch: str) -> list[PanelCommit]:
+        """Those that the branch has been on, oldest first. Its reflog also has the ones that it was moved off."""
+        if not self.tip(branch):
+            return []
+        options = (f"--max-count={COMMITS_LOOKED_BACK}", "--no-show-signature", "--format=%H%n%P%n%ct%n%ce%n%B", "-z")
+        found: dict[str, PanelCommit] = {}
+        for walk in ("--walk-reflogs", "--first-parent"):
+            for record in reversed(self.git("log", walk, *options, branch_ref(branch), "--").records):
+                commit, parents, time, email, message = readable(record).split("\n", 4)
+                if email == PANEL_EMAIL and parents:
+                    found.setdefault(commit, PanelCommit(commit, parents.split()[0], int(time), message.strip()))
+        return sorted(found.values(), key=lambda commit: commit.time)
 
     def commit_tree(
         self, tree: str, parents: Sequence[str], message: str, *, author: str | None = None, as_user: bool = False

@@ -7,6 +7,7 @@ import stat
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from . import files, throwaway
@@ -74,6 +75,10 @@ class Worktree:
         if head is None or files.read(self.repository.common_dir / self._ref) == head:
             return False
         return not self.repository.has_commit(head)
+
+    def switched_since(self, moment: datetime) -> bool:
+        stamp = self.git_dir / "SWITCHED"
+        return not (self.exists and stamp.exists()) or stamp.stat().st_mtime > moment.timestamp()
 
     def commit_message(self) -> str:
         """That of the last commit that a run made here since the last switch, if it made one."""

@@ -63,7 +63,7 @@ def _last_landed(branches: TeamBranches, last: Landing) -> str:
 
 def _give_up_lost_commits(branches: TeamBranches) -> None:
     team = Team.objects.filter(pk=branches.team.pk)
-    own = team.values("synced_target", "next_integration").get()
+    own = {name: getattr(team.get(), name) for name in ("synced_target", "next_integration")}
     tasks = branches.team.tasks.exclude(commit="").exclude(status=Status.DONE, shipped=True)
     landed = unmerged_landings(branches.team).values_list("task", "commit")
     # A done task needs only its landings, since the user may have deleted its branch too.

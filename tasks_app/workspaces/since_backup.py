@@ -1,0 +1,126 @@
+"""What git shows to have happened to a team since its rows were backed up."""
+
+import re
+from itertools import takewhile
+
+from jaw_web.access.caller import PANEL
+from jaw_web.db import writing
+from jaw_web.phrase import Phrase
+from tasks_app.git import PanelCommit
+from tasks_app.models import FINISHED, Gate, Outcome, Stage, Status, Task, TaskKind, Team
+from tasks_app.state import gates, reverts
+from tasks_app.state.landings import is_unmerged, mark_merged, unmerged_landings
+from tasks_app.state.task_insert import add_task
+from tasks_app.state.transitions import change_state, move, reload_task
+from tasks_app.workspaces.team_branches import TeamBranches
+
+LANDED = re.compile(r"\nJaw-Task: (\d+)\Z")
+DISCARDED = re.compile(r"Discard #(\d+)")
+EARLIER_TIPS = 1000
+NO_RECEIPT = Phrase("Unverified: it landed after the restored backup was made, so what its gates said is lost.")
+
+
+def task_branches(branches: TeamBranches) -> dict[int, str]:
+    """The tip of each task's branch, by the task's id."""
+    prefix = f"{branches.team.branch_prefix}task/"
+    tips = {name.removeprefix(prefix): tip for name, tip in branches.repository.branches(prefix).items()}
+    return {int(number): tip for number, tip in tips.items() if re.fullmatch(r"[0-9]{1,15}", number)}
+
+
+def catch_up(branches: TeamBranches) -> None:
+    """Record the landings, discards and merges that the rows lack. Call with the team's git lock."""
+    team = branches.team
+    since = int((team.audit.values_list("at", flat=True).last() or team.created_at).timestamp())
+    for goal in team.tasks.filter(pk__in=team.tasks.exclude(status=Status.DONE).values("root")):
+        _replay(branches, goal, since)
+    _replay(branches, None, since)
+    _note_merged(branches)
+    tips = task_branches(branches)
+    for task in team.tasks.exclude(status=Status.DONE).exclude(kind=TaskKind.SYNC).filter(landing=False):
+        if (tip := tips.get(task.pk)) and tip != task.commit:
+            _take_up(branches, task, tip)
+
+
+def _take_up(branches: TeamBranches, task: Task, tip: str) -> None:
+    """Its own change begins where its branch left the one that it is bound for, which may have been moved since."""
+    repository = branches.repository
+    earlier = [commit.id for commit in repository.panel_commits(task.bound_for)[-EARLIER_TIPS:]]
+    now = filter(None, [branches.tip(task.bound_for), branches.require(task.team.target)])
+    base = repository.merge_base(tip, *now, *earlier)
+    with writing():
+        Task.objects.filter(pk=task.pk).update(base=base, commit=tip, candidate="", candidate_onto="")
+
+
+def _replay(branches: TeamBranches, goal: Task | None, since: int) -> None:
+    """Go through the commits of the goal's branch or, without one, of the integration branch."""
+    team = branches.team
+    recorded = set(team.landings.values_list("commit", flat=True))
+    candidates = set(team.tasks.exclude(status__in=FINISHED).values_list("candidate", flat=True))
+    last_landed: dict[int, str] = {}
+    for commit in branches.repository.panel_commits(goal.branch if goal else team.integration):
+        if commit.id == team.next_integration:
+            with writing():
+                Team.objects.filter(pk=team.pk).update(next_integration="")
+        elif commit.id in recorded or (commit.time < since and commit.id not in candidates):
+            continue
+        elif (landed := LANDED.search(commit.message)) and _record_landing(team, goal, int(landed[1]), commit):
+            branches.keep_reachable(commit.id)
+            last_landed[int(landed[1])] = commit.id
+        elif discarded := DISCARDED.fullmatch(commit.message):
+            _record_discard(team, int(discarded[1]))
+    for task_id, landed_as in last_landed.items():
+        _put_branch_on(branches, task_id, landed_as)
+
+
+@writing()
+def _record_landing(team: Team, goal: Task | None, task_id: int, commit: PanelCommit) -> bool:
+    """A task that was made after the backup gets its card back, from the commit's subject."""
+    task = Task.objects.filter(pk=task_id).first()
+    if task is None and goal is None:
+        task = add_task(PANEL, team, None, TaskKind.TASK, id=task_id, title=commit.message.partition("\n")[0][:200])
+    if task is None or (task.team_id, task.root_id) != (team.pk, goal.pk if goal else None):
+        return False
+    if task.parent and not task.parent.takes_subtasks:
+        return False
+    for subtask in list(task.subtasks.exclude(status__in=FINISHED)):
+        if not reload_task(subtask).is_finished:
+            change_state(subtask := reload_task(subtask), landing=False)
+            move(subtask, Status.CANCELLED)
+    change = {"base": commit.parent, "commit": commit.id, "candidate": commit.id, "candidate_onto": commit.parent}
+    Task.objects.filter(pk=task_id).update(**change)
+    task = reload_task(task)
+    if not task.landing:
+        gates.record(task, Gate.OVERRIDE, Outcome.PASS, PANEL.name, NO_RECEIPT)
+        if task.status == Status.DONE:  # a correction has landed
+            change_state(task, forced=True, landing=True)
+        else:
+            move(task, Status.REVIEW, stage=Stage.MERGE, forced=True, landing=True)
+    gates.finish(task)
+    return True
+
+
+@writing()
+def _record_discard(team: Team, task_id: int) -> None:
+    if (task := team.tasks.filter(pk=task_id).first()) and is_unmerged(task):
+        reverts.discard(PANEL, reload_task(task), {})
+
+
+def _put_branch_on(branches: TeamBranches, task_id: int, landed: str) -> None:
+    """A reply goes on from the branch, so it must be where the row now says. Further work on it is kept aside."""
+    repository, team = branches.repository, branches.team
+    tip = branches.tip(team.task_branch(task_id))
+    if tip and repository.merge(landed, tip).tree != repository.tree_of(landed):
+        branches.place(f"{team.branch_prefix}rescued/task-{task_id}-{tip[:8]}", tip)
+    branches.place(team.task_branch(task_id), landed)
+
+
+def _note_merged(branches: TeamBranches) -> None:
+    """Only the oldest ones: a later landing may change nothing in the target because it undoes an earlier one."""
+    repository, target = branches.repository, branches.require(branches.team.target)
+    held = takewhile(
+        lambda each: repository.apply(target, each.onto, each.commit).tree == repository.tree_of(target),
+        unmerged_landings(branches.team),
+    )
+    merged = [landing.pk for landing in held]
+    with writing():
+        mark_merged(branches.team, merged)

@@ -1,0 +1,71 @@
+"""A restored database is older than git, the worktrees and the running agents."""
+
+from tests.support.crew import Crew
+from tests.support.repos import git
+
+
+def restore(panel, backup):
+    panel.kill()
+    panel.jaw("restore", backup)
+    panel.start()
+
+
+def test_a_restore_lands_nothing_twice_and_overwrites_nothing(crew):
+    panel = crew.panel
+    crew.seat("ann")
+    discarded = crew.settled(crew.add("echo unwanted > unwanted"))["id"]
+    first = crew.add("signal started; await go; echo once >> first")
+    crew.heard("started")
+    waiting = crew.add("echo draft >> draft; if first_time; then signal drafted; await never; fi")
+    backup = panel.json("backup")["path"]
+
+    crew.signal("go")
+    crew.heard("drafted")
+    crew.team("tasks cancel", waiting)
+    crew.team("tasks revert", discarded)
+    crew.team("merge")
+    unknown = crew.settled(crew.add("echo later > later"))["id"]
+    crew.add("echo only > only-copy; signal wrote; while sleep 0.05; do date > still-running; done")
+    crew.heard("wrote")
+    Crew(panel, None, "gone").seat("bob")
+    gone = panel.json("team", "tasks", "create", "gone", "Private work", "--desc", "DO: echo secret > secret")["id"]
+    panel.jaw("team", "tasks", "wait", "gone", gone)
+    restore(panel, backup)
+
+    assert crew.settled(waiting)["status"] == "done"
+    statuses = [crew.task(each)["status"] for each in (first, discarded, unknown)]
+    assert statuses == ["done", "cancelled", "done"]
+    crew.team("merge")
+    assert crew.files("main") == ["README.md", "draft", "first", "later"]
+    assert (crew.read("first", "main"), crew.read("draft", "main")) == ("once", "draft\ndraft")
+    (rescued,) = git(crew.repo, "branch", "--list", "--format=%(refname:short)", "jaw/crew/rescued/*").split()
+    assert crew.read("only-copy", rescued) == "only"
+    assert crew.settled(crew.add("test ! -e still-running"))["id"] > unknown
+    fresh = Crew(panel, None, "fresh")
+    fresh.seat("cy")
+    assert fresh.settled(fresh.add("ls > $SIGNALS/seen"))["status"] == "done"
+    assert "secret" not in (fresh.signals / "seen").read_text()
+
+
+def test_a_restored_run_goes_on_only_if_its_worktree_is_still_its_own(crew):
+    crew.seat("ann")
+    crew.seat("bob")
+    moved_on = crew.add("if first_time; then signal ann; await never; fi; echo a > a", "--agent", "ann")
+    still_going = crew.add("echo b >> b; signal bob; await go", "--agent", "bob")
+    crew.heard("ann")
+    crew.heard("bob")
+    backup = crew.panel.json("backup")["path"]
+    crew.team("tasks cancel", moved_on)
+    other = crew.add("echo other > other; signal other; await never", "--agent", "ann")
+    crew.heard("other")
+    crew.team("tasks cancel", other)
+    crew.settled(crew.add("true", "--agent", "ann"))
+    kept = git(crew.repo, "rev-parse", f"jaw/crew/task/{other}")
+    restore(crew.panel, backup)
+
+    crew.signal("go")
+
+    assert [crew.settled(each)["status"] for each in (moved_on, still_going)] == ["done", "done"]
+    assert (crew.files(), len(crew.runs("bob"))) == (["README.md", "a", "b"], 1)
+    assert crew.settled(crew.add("echo c > c"))["id"] > other
+    assert git(crew.repo, "rev-parse", f"jaw/crew/task/{other}") == kept
