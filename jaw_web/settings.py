@@ -122,6 +122,7 @@ if JAW_CLUSTER:
 # jaw_web.access.guard checks Host and Origin before Django sees a request, and unlike this setting it minds the port.
 ALLOWED_HOSTS = ["*"]
 CSRF_TRUSTED_ORIGINS = [JAW_PUBLIC_URL] if JAW_PUBLIC_URL else []
+CSRF_FAILURE_VIEW = "jaw_web.access.views.csrf_failure"
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
 
 # Cookies ignore ports, so each panel's names differ from those of any other site on the same machine.

@@ -57,6 +57,7 @@ def reset_employees(caller: Caller) -> list[Employee]:
 
 def _save(employee: Employee, name: str, fields: dict[str, Any]) -> Employee:
     employee.name = clean_name(name)
+    employee.is_default &= employee.key == name_key(employee.name)  # renamed, it is the user's own
     employee.key = name_key(employee.name)
     if employee.key in RESERVED_NAMES:
         raise Invalid(_("The name “%(name)s” is the panel's own. Choose another.") % {"name": employee.name})

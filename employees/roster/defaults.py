@@ -21,11 +21,13 @@ SEEDED_FILE = "roster-seeded"
 
 
 def restore_defaults() -> list[Employee]:
-    """Call it inside a write transaction. An employee that exists keeps its row, and so its seats and its record."""
+    """Call it inside a write transaction. A default that exists keeps its row, and so its seats and its record."""
     runtime = default_runtime()
     restored = []
     for name, fields in DEFAULT_EMPLOYEES.items():
-        values = Employee(**clean_profile(runtime=runtime, **fields)).profile_values()
+        if Employee.objects.filter(key=name_key(name), is_default=False).exists():
+            continue  # the user's own has that name
+        values = Employee(**clean_profile(runtime=runtime, **fields)).profile_values() | {"is_default": True}
         restored.append(Employee.objects.update_or_create(key=name_key(name), defaults={"name": name, **values})[0])
     return restored
 

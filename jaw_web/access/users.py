@@ -15,6 +15,13 @@ def owner() -> User:
         return User.objects.filter(username=OWNER.name).first() or User.objects.create_superuser(OWNER.name)
 
 
+def restore_rights() -> None:
+    """Earlier versions had Django's own Users page, which could take them away."""
+    with writing():
+        User.objects.exclude(is_staff=True, is_superuser=True).update(is_staff=True, is_superuser=True)
+        User.objects.filter(username=OWNER.name, is_active=False).update(is_active=True)
+
+
 def find(name: str) -> User | None:
     return User.objects.filter(username__iexact=User.normalize_username(name)).first()
 

@@ -25,11 +25,12 @@ class LimitedLoginForm(AuthenticationForm):
             return self.cleaned_data
         if user := users.find(name):
             name = self.cleaned_data["username"] = user.username
-        if not attempts.take(name):
+        counter = attempts.counter_for(self.request, name, user)  # type: ignore[arg-type]
+        if not attempts.take(counter):
             message = _("Too many wrong passwords. Try again in %(minutes)d minutes, or run jaw open for a login link.")
             raise ValidationError(message, code="too_many", params={"minutes": attempts.WINDOW_MINUTES})
         cleaned = super().clean()
-        attempts.forget(name)
+        attempts.forget(counter)
         return cleaned
 
     def get_invalid_login_error(self) -> ValidationError:
@@ -40,6 +41,11 @@ class PasswordLogin(LoginView):
     form_class = LimitedLoginForm
     template_name = "access/login.html"
     redirect_authenticated_user = True
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        response = super().form_valid(form)
+        attempts.remember_browser(response, form.get_user())
+        return response
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_invalid(form)
@@ -52,11 +58,20 @@ class PasswordLogin(LoginView):
 @never_cache
 @require_GET
 def login_by_link(request: HttpRequest, token: str) -> HttpResponse:
-    if user := links.redeem(token):
+    user = links.redeem(token)
+    if user == request.user:  # logging in again would change the CSRF token, which the open tabs hold
+        request.session.modified = True  # so that its 30 days begin anew
+    elif user:
         auth.login(request, user)
     elif not request.user.is_authenticated:
         return render(request, "access/login.html", {"link_is_spent": True}, status=403)
     return redirect("/")
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    if request.headers.get("HX-Request"):
+        return plain_text(_("This page is from an earlier login, so nothing was changed. Reload it."), 403)
+    return render(request, "403_csrf.html", status=403)
 
 
 @csrf_exempt

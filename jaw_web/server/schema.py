@@ -25,6 +25,7 @@ def prepare() -> None:
     with _one_process_at_a_time():
         migrate()
         users.owner()
+        users.restore_rights()
         import_string("tasks_app.actions.startup.prepare")()
         if backups.restored_mark().exists():
             import_string("tasks_app.engine.after_restore.reconcile")()

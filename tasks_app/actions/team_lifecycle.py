@@ -11,7 +11,7 @@ from jaw_web.db import writing
 from jaw_web.errors import Refused
 from jaw_web.live.publish import publish
 from jaw_web.live.waiting import wait_until
-from tasks_app.models import Status, Team, TeamState
+from tasks_app.models import AuditEntry, PastRun, Status, Team, TeamState
 from tasks_app.state.events import needs_changed, team_changed
 from tasks_app.state.transitions import put_back, reload_task
 from tasks_app.state.turn_control import halt_turns
@@ -57,7 +57,7 @@ def shut_down(caller: Caller, team: Team) -> Team:
 
 
 def destroy(caller: Caller, team: Team) -> Destroyed:
-    """The only copy of any work stays: on its branch, or with a private repository in the trash folder."""
+    """The only copy of any work stays: on its branch, or in the trash folder."""
     caller.require_owner(_("destroy a team"))
     if team.is_scratch:
         raise Refused(_("The team scratch is built in. Shut it down to stop its runs."))
@@ -65,6 +65,8 @@ def destroy(caller: Caller, team: Team) -> Destroyed:
     kept_branches, trash = cleanup.clear_team(team)
     with writing():
         topic = team.topic
+        _keep_spend(team)
+        AuditEntry.objects.create(actor=caller.name, action="destroyed", detail=team.name)
         Run.objects.filter(turn__team=team).delete()
         Run.objects.filter(setup_turn__team=team).delete()
         Team.objects.filter(pk=team.pk).delete()
@@ -73,6 +75,12 @@ def destroy(caller: Caller, team: Team) -> Destroyed:
         needs_changed()
         cleanup.request_cleanup()
     return Destroyed(kept_branches, trash)
+
+
+def _keep_spend(team: Team) -> None:
+    facts = ("employee_id", "agent", "runtime", "model", "input_tokens", "output_tokens", "cost_usd", "started_at")
+    runs = Run.objects.filter(turn__team=team, is_agent=True).values(*facts)
+    PastRun.objects.bulk_create(PastRun(team_name=team.name, **run) for run in runs)
 
 
 def _set_state(caller: Caller, team: Team, state: TeamState) -> Team:

@@ -4,6 +4,7 @@ from tasks_app.models.gates import CheckedTree, Gate, GateResult, Outcome
 from tasks_app.models.messages import OWNER_INBOX, Alert, Message
 from tasks_app.models.pushes import Push
 from tasks_app.models.shipments import OPEN_SHIPMENT_STATES, Delivery, Landing, Shipment, ShipmentState
+from tasks_app.models.spending import PastRun
 from tasks_app.models.tasks import (
     FINISHED,
     ON_A_TIMER,
@@ -55,6 +56,7 @@ __all__ = [
     "Note",
     "NoteKind",
     "Outcome",
+    "PastRun",
     "Phase",
     "Purpose",
     "Push",

@@ -282,7 +282,7 @@ class Note(GuardedModel):
 class AuditEntry(GuardedModel):
     """Who changed what."""
 
-    team = models.ForeignKey(Team, models.CASCADE, related_name="audit")
+    team = models.ForeignKey(Team, models.CASCADE, null=True, blank=True, related_name="audit")  # none once destroyed
     task = models.ForeignKey(Task, models.CASCADE, null=True, blank=True, related_name="audit")
     actor = models.CharField(max_length=150)
     action = models.CharField(max_length=32)  # for a move, the new status

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from itertools import chain
 
 from django.db.models import Case, Count, Sum, When
 from django.utils import timezone
@@ -10,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from employees.models import Run
 from jaw_web.templatetags.ui import usd
+from tasks_app.models import PastRun
 
 PERIODS = (7, 30, 90)
 MOST_ROWS = 12
@@ -58,13 +60,15 @@ class Usage:
 def usage_over(days: int) -> Usage:
     dates = [timezone.localdate() - timedelta(days=back) for back in range(days)]
     midnights = [timezone.make_aware(datetime.combine(day, time.min)) for day in dates]
-    groups = (
-        Run.objects.filter(is_agent=True, started_at__gte=midnights[-1])
+    sources = ((Run.objects.filter(is_agent=True), "turn__team__name"), (PastRun.objects.all(), "team_name"))
+    groups = chain.from_iterable(
+        runs.filter(started_at__gte=midnights[-1])
         # Comparisons stay inside SQLite, where TruncDate would call Python for every run.
         .annotate(back=Case(*(When(started_at__gte=midnight, then=back) for back, midnight in enumerate(midnights))))
-        .values_list("back", "turn__team__name", "employee__name", "agent", "runtime", "model")
+        .values_list("back", team_name, "employee__name", "agent", "runtime", "model")
         .annotate(Count("pk"), Count("cost_usd"), Sum("input_tokens"), Sum("output_tokens"))
         .annotate(usd=Sum("cost_usd", default=0.0))
+        for runs, team_name in sources
     )
     total = Spend()
     by_day = {day: Spend() for day in reversed(dates)}

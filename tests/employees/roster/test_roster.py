@@ -55,6 +55,16 @@ def test_reset_restores_defaults_in_place_and_leaves_the_rest():
     assert mine.instructions == "Keep me"
 
 
+def test_reset_leaves_the_users_own_employee_that_has_a_defaults_name():
+    ensure_default_employees()
+    actions.remove_employee(OWNER, get_employee("Data"))
+    actions.remove_employee(OWNER, get_employee("Reviewer"))
+    actions.add_employee(OWNER, "data", instructions="Keep me")
+    actions.edit_employee(OWNER, get_employee("Backend"), name="Reviewer", instructions="Keep me")
+    actions.reset_employees(OWNER)
+    assert [get_employee(name).instructions for name in ("Data", "Reviewer", "Backend")] == ["Keep me", "Keep me", ""]
+
+
 def test_a_new_runtime_brings_its_defaults_but_the_same_one_does_not():
     employee = actions.add_employee(OWNER, "Ada", runtime="claude", model="haiku", effort="low")
     assert actions.edit_employee(OWNER, employee, runtime="Claude").model == "haiku"

@@ -5,6 +5,7 @@ import logging
 from datetime import timedelta
 
 import pytest
+from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
@@ -82,6 +83,66 @@ def test_wrong_passwords_lock_the_name_for_a_while(client):
     LoginAttempt.objects.update(made_at=timezone.now() - timedelta(minutes=attempts.WINDOW_MINUTES, seconds=1))
     assert log_in(client, "ops", PASSWORD).status_code == 302
     assert not LoginAttempt.objects.exists()
+
+
+def test_a_strangers_guesses_do_not_lock_out_a_browser_that_has_logged_in_before(client):
+    users.add("ops", PASSWORD)
+    users.add("dev", PASSWORD)
+    log_in(client, "ops", PASSWORD)
+    client.post("/logout/")
+    for name in ("ops", "dev") * attempts.MOST_ATTEMPTS:
+        log_in(Client(), name, "wrong")
+
+    assert log_in(client, "dev", PASSWORD).status_code == 429
+    assert log_in(client, "ops", PASSWORD).status_code == 302
+    assert log_in(Client(), "ops", PASSWORD).status_code == 429
+
+    client.post("/logout/")
+    answers = [log_in(client, "ops", "wrong").status_code for _ in range(attempts.MOST_ATTEMPTS + 1)]
+    assert answers == [200] * attempts.MOST_ATTEMPTS + [429]
+
+
+def test_a_new_link_leaves_older_tabs_working():
+    client = Client(enforce_csrf_checks=True)
+    client.get(links.login_link())
+    older_tab = {"X-CSRFToken": str(client.get("/admin/").context["csrf_token"]), "HX-Request": "true"}
+
+    client.get(links.login_link())
+    assert client.post("/logout/", headers=older_tab).status_code == 302
+
+    client.get(links.login_link())
+    refused = client.post("/logout/", headers=older_tab)
+    assert (refused.status_code, refused["Content-Type"].startswith("text/plain")) == (403, True)
+    assert "Reload" in refused.text
+
+
+def test_the_users_page_follows_the_rules_of_jaw_user(client):
+    client.get(links.login_link())
+    owner, page = users.owner(), "/admin/auth/user/"
+
+    assert "too short" in client.post(f"{page}add/", {"username": "ops", "new_password": "short"}).text
+    client.post(f"{page}add/", {"username": "ops", "new_password": PASSWORD})
+    log_in(other := Client(), "ops", PASSWORD)
+    assert other.get("/admin/").status_code == 200
+
+    client.post(f"{page}{owner.pk}/change/", {"username": "renamed", "is_active": "", "new_password": PASSWORD})
+    assert users.owner().check_password(PASSWORD)
+    assert client.post(f"{page}{owner.pk}/delete/", {"post": "yes"}).status_code == 403
+    client.post(page, {"action": "remove", "_selected_action": [owner.pk, users.find("ops").pk]})
+    assert (users.names(), caller_of(client)) == (["user"], OWNER)
+    assert client.get("/admin/auth/group/").status_code == 404
+
+
+def test_a_start_gives_back_the_rights_that_an_older_users_page_took(client):
+    users.owner()
+    User.objects.create_user("ops", password=PASSWORD)
+    User.objects.filter(username="user").update(is_active=False, is_staff=False)
+
+    users.restore_rights()
+
+    client.get(links.login_link())
+    log_in(other := Client(), "ops", PASSWORD)
+    assert [each.get("/admin/").status_code for each in (client, other)] == [200, 200]
 
 
 @pytest.mark.parametrize("change", [lambda: users.remove("ops"), lambda: users.set_password("ops", PASSWORD * 2)])
