@@ -19,7 +19,7 @@ from jaw_web import limits, shapes
 from jaw_web.access.caller import Caller
 from jaw_web.access.middleware import DISK_FULL
 from jaw_web.access.tokens import identify
-from jaw_web.db import is_disk_full
+from jaw_web.db import is_disk_full, is_outage
 from jaw_web.errors import Refused
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,7 @@ BAD_TOKEN = (
     "boss-token in the panel's data folder. A run's own token ends with its run."
 )
 CRASHED = "The panel met an unexpected error. Its log has the details."
+NO_DATABASE = "The panel cannot use its database. Check that the database is running. The panel's log has the details."
 
 
 class Request(HttpRequest):
@@ -121,7 +122,9 @@ def _explain(error: Exception) -> tuple[int, str]:
         return 400, f"The body is not a JSON object ({error.__cause__}). Send one, in UTF-8."
     if isinstance(error, HttpError):
         return error.status_code, error.message
-    return (507, DISK_FULL) if is_disk_full(error) else (500, CRASHED)
+    if is_disk_full(error):
+        return 507, DISK_FULL
+    return 500, NO_DATABASE if is_outage(error) else CRASHED
 
 
 def _name_the_field(fault: dict[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """Write transactions. One runs at a time, on SQLite and PostgreSQL alike, so a rule may read and then write."""
 
 import errno
+import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
@@ -69,6 +70,12 @@ def after_commit(callback: Callable[[], object]) -> None:
 def is_outage(error: BaseException) -> bool:
     """Whether the database cannot be used for now, so that nothing can be recorded and a later try may work."""
     return isinstance(error, OperationalError | InterfaceError)
+
+
+def is_shortage(error: BaseException | str) -> bool:
+    """Whether the machine is out of processes, memory or descriptors for now. Git and keepers say so only in words."""
+    codes = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+    return any(words in str(error) for words in (*map(os.strerror, codes), "can't start new thread"))
 
 
 def is_disk_full(error: BaseException | None) -> bool:

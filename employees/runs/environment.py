@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 import shlex
-import shutil
 import sys
 import tempfile
 from codecs import BOM_UTF8
@@ -16,6 +15,7 @@ from urllib.parse import urlsplit
 
 import jaw_web
 from employees.keeper.credentials import home_of
+from jaw_web.folders import delete
 from jaw_web.phrase import Phrase
 
 PANEL_PREFIXES = ("JAW_", "JIKIME_", "DJANGO_", "CELERY_")
@@ -101,7 +101,8 @@ def remove_run_dir(run_dir: Path) -> None:
     """Delete a finished run's temporary files."""
     with suppress(OSError):
         _short_link(run_dir).unlink()
-    shutil.rmtree(run_dir, ignore_errors=True)
+    with suppress(OSError):
+        delete(run_dir)
 
 
 def install_jaw_shim(tool_dir: Path) -> Path:

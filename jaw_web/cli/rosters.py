@@ -7,7 +7,7 @@ GATES = {"plan_gate": "plan", "check": "checks", "v1": "v1", "v2": "v2", "approv
 
 def whereabouts(team: dict) -> str:
     if team["private"]:
-        return "with a private repository"
+        return "with a private repository" + (f" in {team['folder']}" if team["folder"] else "")
     return f"on {team['repo'] or 'its remote'}, with {team['target']} as its target"
 
 
@@ -40,6 +40,7 @@ def settings(team: dict, **more: object) -> str:
             "team": f"{team['name']} ({team['state']})",
             "about": team["description"],
             "repository": "private" if team["private"] else team["repo"],
+            "merged files": team["folder"],
             "target": team["target"] + (" (merged by itself)" if team["auto_merge"] else ""),
             "merge waits": team["merge_detail"],
             "gates": [name for setting, name in GATES.items() if team[setting]] or "none",

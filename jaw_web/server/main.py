@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from jaw_web.errors import Invalid, Refused
-from jaw_web.home import DEFAULT_PORT
+from jaw_web.home import DEFAULT_PORT, data_folder
 
 
 def main(argv: list[str]) -> int:
@@ -47,6 +47,12 @@ def reporting_refusals(command: Callable[[], None]) -> int:
             else f"Check the free space in {settings.JAW_HOME}; if the file is damaged, use `jaw restore`."
         )
         print(without_secrets(f"The database cannot be used: {str(error).strip()}\n{advice}"), file=sys.stderr)
+    except OSError as error:
+        from jaw_web.db import is_disk_full
+
+        if not is_disk_full(error):
+            raise
+        print(f"The disk is full. Free some space for {data_folder()}, and try again.", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     else:

@@ -78,7 +78,8 @@ async def merge_team(request: Request, team: str, body: TeamMerge) -> dict[str, 
 
     shipped = await _shipped(ask)
     counted = {"target": shipped.branch, "tasks": len(shipped.task_ids), "left_out": shipped.left_out}
-    return counted | _shipped_json(shipped)
+    folder = (await sync_to_async(get_team)(request.auth, team)).result_folder
+    return counted | _shipped_json(shipped) | {"folder": folder or None}
 
 
 @router.delete("/teams/{team}/merge")

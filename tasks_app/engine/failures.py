@@ -12,7 +12,7 @@ from employees.runtimes.base import Trouble
 from employees.runtimes.registry import get_runtime
 from jaw_web import limits
 from jaw_web.access.caller import PANEL
-from jaw_web.db import is_disk_full
+from jaw_web.db import is_disk_full, is_shortage
 from jaw_web.phrase import Phrase, joined
 from tasks_app.engine import gate_results
 from tasks_app.git import GitError
@@ -28,10 +28,11 @@ from tasks_app.workspaces.target_sync import TargetConflict
 TIMED_OUT = ("timeout", "silence")
 TRIED_AGAIN_AT_ONCE = (INTERRUPTED, Trouble.SESSION)
 FIRST_BACK_OFF = timedelta(seconds=2)
-DISK_FULL_WAIT = timedelta(seconds=10)
+DISK_FULL_WAIT = SHORTAGE_WAIT = timedelta(seconds=10)
 # These are the member's trouble, not the task's: its next task would end the same way.
 MEMBERS_OWN = (Reason.LOGIN, Reason.RUNTIME_MISSING)
 DISK_FULL = Why(Reason.DISK_FULL, Phrase("The disk is full. Free some space, and it goes on by itself."))
+SHORTAGE = Why(Reason.RETRY, Phrase("The machine is out of processes or memory for now. It goes on by itself."))
 CUT_SHORT = "Your last run was cut short. Its files are in your worktree: look at what is done, and go on."
 
 
@@ -61,6 +62,8 @@ def could_not_proceed(turn: Turn, task: Task | None, error: Exception) -> None:
         put_back(task, PANEL)
     elif task and (is_disk_full(error) or "No space left on device" in str(error)):
         _wait(task, DISK_FULL, DISK_FULL_WAIT)
+    elif task and is_shortage(error):
+        _wait(task, SHORTAGE, SHORTAGE_WAIT)
     elif isinstance(error, GitError):
         why = Why(Reason.WORKSPACE, Phrase("%(error)s Nothing is lost. Put that right, then retry.", error=error))
         _take_off_duty(turn, why)
@@ -102,6 +105,9 @@ def host_lost(turn: Turn) -> None:
 def _try_again(turn: Turn, task: Task | None, run: Run) -> bool:
     if task and run.trouble == "disk_full":
         _wait(task, DISK_FULL, DISK_FULL_WAIT)
+        return True
+    if task and run.trouble == "launch_failed" and is_shortage(run.error):
+        _wait(task, SHORTAGE, SHORTAGE_WAIT)
         return True
     if run.trouble not in (*TRIED_AGAIN_AT_ONCE, Trouble.TRANSIENT):
         return False

@@ -3,7 +3,7 @@
 import logging
 
 from jaw_web.access.caller import PANEL
-from jaw_web.db import is_outage, writing
+from jaw_web.db import is_outage, is_shortage, writing
 from jaw_web.phrase import Phrase
 from tasks_app.engine.failures import crash_why
 from tasks_app.git import GitError, Moved, Unreachable
@@ -39,6 +39,8 @@ def run_queue(team_id: int) -> None:
         except Unreachable:
             return  # until the reconciler's next nudge. `landing` stays, since a push may have arrived
         except GitError as error:
+            if is_shortage(error):
+                return
             _block(task, Why(Reason.WORKSPACE, Phrase("It could not be merged. %(error)s Then retry.", error=error)))
         except Exception as error:
             if is_outage(error):

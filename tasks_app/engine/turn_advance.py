@@ -10,7 +10,7 @@ from employees.runs.actions import request_stop
 from employees.runs.event_store import News
 from employees.runs.follower import Follower
 from jaw_web.celery import nudge
-from jaw_web.db import is_outage
+from jaw_web.db import is_outage, is_shortage
 from jaw_web.errors import Refused
 from jaw_web.live.publish import publish
 from tasks_app.engine.turn_finish import finish_turn, note_crash
@@ -44,7 +44,7 @@ def advance(turn_id: int) -> None:
     try:
         _take_step(turn)
     except Exception as error:
-        if is_outage(error):
+        if is_outage(error) or is_shortage(error):
             raise  # the reconciler comes back to this turn
         logger.exception("Could not advance turn %s", turn_id)
         if current := load(turn_id):
@@ -73,7 +73,8 @@ def _start(turn: Turn) -> None:
     except (Moved, Unreachable) as error:
         logger.warning("Turn %s is left to the reconciler to start again: %s", turn.pk, error)
     except Exception as error:
-        if is_outage(error):
+        # Without a task there is no card to wait on, and closing the turn would take its member off duty.
+        if is_outage(error) or (turn.task is None and is_shortage(error)):
             raise
         if not isinstance(error, Refused):
             logger.exception("Could not start turn %s", turn.pk)

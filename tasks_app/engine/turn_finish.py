@@ -6,7 +6,7 @@ from employees.models import Run, RunStatus
 from employees.runs.markers import read_ending
 from employees.runtimes.base import Trouble
 from jaw_web.access.caller import PANEL
-from jaw_web.db import writing
+from jaw_web.db import is_shortage, writing
 from tasks_app.engine import failures, gate_results, shipping, work_results
 from tasks_app.engine.scheduler import wake_teams_without_room
 from tasks_app.engine.turn_snapshot import Snapshot, take_snapshot
@@ -43,7 +43,7 @@ def finish_turn(turn: Turn, failure: Exception | None = None) -> None:
         if turn.run and turn.purpose in CHECKING:
             tree = branches_of(turn.team).repository.tree_of(turn.commit)
     except GitError as error:
-        if isinstance(error, Moved | Unreachable) and not turn.halted:
+        if (isinstance(error, Moved | Unreachable) or is_shortage(error)) and not turn.halted:
             return  # the turn stays open with its outcome, and the reconciler comes back to it
         failure, unsaved = error, turn.member is not None
     close(turn, failure=failure, snapshot=snapshot, tree=tree, unsaved=unsaved)

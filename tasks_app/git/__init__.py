@@ -3,7 +3,7 @@
 from .checkout import Checkout, find_checkout
 from .diffs import Change
 from .errors import BadName, FileTooLarge, GitError, InTheWay, Moved, NoSuchFile, Unreachable
-from .files import delete, file_errors
+from .files import file_errors
 from .history import Merged, PanelCommit
 from .names import require_branch_name
 from .process import git_problem
@@ -26,7 +26,6 @@ __all__ = [
     "Repository",
     "Unreachable",
     "Worktree",
-    "delete",
     "file_errors",
     "find_checkout",
     "git_problem",

@@ -6,8 +6,10 @@ import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from jaw_web.folders import is_folder
+
 from .errors import BadName
-from .files import has_clear_way, is_folder, read, write
+from .files import has_clear_way, read, write
 from .names import inner_path, is_inside
 from .process import Runner
 

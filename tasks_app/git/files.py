@@ -2,15 +2,19 @@
 
 import fcntl
 import os
-import shutil
 import stat
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from jaw_web.folders import is_folder
+
 from .errors import GitError
 
+PIPE_PATIENCE_SECONDS = 2
+_READ_BY_GIT = (".gitignore", ".gitattributes", ".gitmodules")
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY
 
 
@@ -66,10 +70,6 @@ def create_below(top: Path, path: str, mode: int = 0o644) -> BinaryIO:
         os.close(parent)
 
 
-def is_folder(path: Path) -> bool:
-    return not path.is_symlink() and path.is_dir()
-
-
 def has_clear_way(top: Path, path: str) -> bool:
     """Whether the parents of top/path are real folders, as far as they exist."""
     return all(is_folder(top / parent) or not os.path.lexists(top / parent) for parent in Path(path).parents)
@@ -86,21 +86,32 @@ def written_since(folder: Path, stamp: Path) -> bool:
     return False
 
 
-def make_writable(folder: Path) -> None:
-    """Some tools leave read-only folders, from which nothing can be deleted."""
-    if is_folder(folder):
-        with suppress(PermissionError):
-            folder.chmod(folder.stat().st_mode | stat.S_IRWXU)
-            for child in folder.iterdir():
-                make_writable(child)
+def make_readable(file: Path) -> None:
+    """Git stores no permission but the one to execute, so nothing is lost by this."""
+    with suppress(OSError):
+        mode = file.lstat().st_mode
+        if stat.S_ISREG(mode) and not mode & stat.S_IRUSR:
+            file.chmod(stat.S_IMODE(mode) | stat.S_IRUSR)
 
 
-def delete(path: Path) -> None:
-    if not is_folder(path):
-        path.unlink(missing_ok=True)
-        return
+@contextmanager
+def watching_for_pipes(folder: Path) -> Iterator[None]:
+    """Git waits for ever on a named pipe called .gitignore. Looking for one is slow, so only a slow git is helped."""
+    watch = threading.Timer(PIPE_PATIENCE_SECONDS, _remove_pipes, [folder])
+    watch.daemon = True
+    watch.start()
     try:
-        shutil.rmtree(path)
-    except PermissionError:
-        make_writable(path)
-        shutil.rmtree(path)
+        yield
+    finally:
+        watch.cancel()
+
+
+def _remove_pipes(folder: Path) -> None:
+    with suppress(OSError):
+        for _parent, _folders, names, parent in os.fwalk(folder):
+            for name in set(names).intersection(_READ_BY_GIT):
+                if stat.S_ISFIFO(os.lstat(name, dir_fd=parent).st_mode):
+                    # Opening the other end lets a waiting git go on.
+                    pipe = os.open(name, os.O_RDWR | os.O_NONBLOCK | os.O_NOFOLLOW, dir_fd=parent)
+                    with os.fdopen(pipe, "rb"):
+                        os.unlink(name, dir_fd=parent)

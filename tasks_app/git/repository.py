@@ -2,10 +2,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
+from jaw_web.folders import delete
+
 from .as_user import AsUser
 from .branches import Branches
 from .diffs import Diffs
-from .files import delete, file_errors, locked
+from .files import file_errors, locked
 from .process import Runner
 
 FIRST_FETCH_SECONDS = 3600

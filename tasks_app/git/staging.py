@@ -9,8 +9,10 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from jaw_web.folders import is_folder
+
 from .errors import GitError
-from .files import is_folder
+from .files import make_readable
 from .process import Runner, nul_joined
 from .user_filters import Filters
 
@@ -36,6 +38,8 @@ def stage_everything(git: Runner, head: str, leave_out: Collection[str], filters
         opened |= nested
 
     storable = {path for path in present if (git.folder / path).is_symlink() or (git.folder / path).is_file()}
+    for path in storable:
+        make_readable(git.folder / path)
     storing = filters.for_storing(git, storable, changed=[path for _, path in changes])
     if gone := [path for state, path in changes if state[1] not in ".?" and path not in storable]:
         git("update-index", "-z", "--force-remove", "--stdin", stdin=nul_joined(gone))

@@ -7,7 +7,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from .files import create_below, delete, has_clear_way, is_folder, read
+from jaw_web.folders import delete, is_folder
+
+from .files import create_below, has_clear_way, read
 from .history import PANEL_EMAIL, PANEL_NAME
 from .names import readable
 from .store import Store

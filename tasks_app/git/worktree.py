@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from jaw_web import folders
+
 from . import files, throwaway
 from .config import checkout_config, read_config
 from .errors import GitError
@@ -66,7 +68,7 @@ class Worktree:
     @property
     def exists(self) -> bool:
         """Whether it is ready for work. After an interrupted switch it is not."""
-        return self.head is not None and files.is_folder(self.folder) and not self._switching.exists()
+        return self.head is not None and folders.is_folder(self.folder) and not self._switching.exists()
 
     @property
     def is_orphaned(self) -> bool:
@@ -157,15 +159,15 @@ class Worktree:
                     if submodule:
                         submodule.remove()
                 self.repository.update_ref("-d", self._ref)
-            files.delete(self.folder)
+            folders.delete(self.folder)
             (self.git_dir / "HEAD").unlink(missing_ok=True)
-            files.delete(self.git_dir)
+            folders.delete(self.git_dir)
 
     @contextmanager
     def _turn(self) -> Iterator[Runner]:
         with files.file_errors():
             self.git_dir.mkdir(parents=True, exist_ok=True)
-        with files.locked(self.git_dir) as lock:
+        with files.locked(self.git_dir) as lock, files.watching_for_pipes(self.folder):
             # Every git that works here holds our lock too, so one that left this file is dead.
             (self.git_dir / "index.lock").unlink(missing_ok=True)
             yield Runner(self.folder, {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.folder)}, locks=(lock,))
@@ -180,8 +182,8 @@ class Worktree:
 
     def _prepare(self, commit: str, rescue: str | None) -> None:
         files.write(self._switching, rescue or "")
-        if not files.is_folder(self.folder):
-            files.delete(self.folder)
+        if not folders.is_folder(self.folder):
+            folders.delete(self.folder)
             self.folder.mkdir(parents=True)
         if not self.head:
             files.write(self.git_dir / "HEAD", commit)  # without one, git does not take it for a git directory
@@ -222,7 +224,7 @@ class Worktree:
             # Given the tree that the files are known to equal, git visits only those that differ.
             attempt(*([self._required_head()] if from_head else []), commit)
         except GitError:
-            files.make_writable(self.folder)
+            folders.make_writable(self.folder)
             attempt(commit)
         if wipe_ignored:
             extras.release_replaced()

@@ -1,3 +1,6 @@
+from pathlib import Path
+
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
@@ -78,6 +81,15 @@ class Team(GuardedModel):
     def is_shared(self) -> bool:
         """Its branches are on its remote or, if it is private, in the database, where every host reaches them."""
         return not (self.host or self.repo) and bool(self.private or self.remote)
+
+    @property
+    def private_folder(self) -> Path:
+        return Path(settings.JAW_HOME) / "repos" / str(self.pk)
+
+    @property
+    def result_folder(self) -> str:
+        """Where the user finds what a team without a repository has merged. A cluster keeps that in its database."""
+        return str(self.private_folder) if self.private and not (self.is_shared or self.is_scratch) else ""
 
     @property
     def topic(self) -> str:

@@ -38,6 +38,7 @@ class TeamJson(TypedDict):
     template: str | None
     repo: str | None
     private: bool
+    folder: str | None  # of a private repository
     integration: str
     spent_tokens: int
     spent_usd: float | None
@@ -57,6 +58,7 @@ def team_json(team: Team, caller: Caller) -> TeamJson:
         "template": team.template or None,
         "repo": team.repo or None,
         "private": team.private,
+        "folder": team.result_folder or None,
         "integration": team.integration,
         **shown(SETTINGS, vars(team), caller),
         "spent_tokens": team.spent_tokens,

@@ -4,6 +4,7 @@ import copy
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+from urllib.parse import quote
 
 from django.db.models import Q
 from django.utils import timezone
@@ -187,7 +188,7 @@ def _apply_consequences(task: Task, was: str, *, newly_stuck: bool) -> None:
     if parent_hears and Task.objects.filter(pk=task.parent_id or 0, status__in=UNFINISHED).exists():
         _report_to_parent(task)
     elif newly_stuck or (task.status == Status.DONE and task.kind == TaskKind.GOAL):
-        link = f"{public_url()}/teams/{task.team.name}/"
+        link = f"{public_url()}/teams/{quote(task.team.name)}/"
         queue_alert(f"{task.team.name}: {task} is {task.status}", f"{task.why.detail or task.result[:1000]}\n{link}")
 
 

@@ -13,7 +13,8 @@ from employees.models import Host
 from jaw_web.celery import nudge
 from jaw_web.db import writing
 from jaw_web.errors import Refused
-from tasks_app.git import GitError, Repository, Unreachable, delete
+from jaw_web.folders import delete
+from tasks_app.git import GitError, Repository, Unreachable
 from tasks_app.models import Member, Status, Task, Team
 from tasks_app.state.events import TASKS
 from tasks_app.workspaces.host_calls import on_its_host
@@ -24,7 +25,6 @@ from tasks_app.workspaces.paths import (
     member_folder,
     mirror_folder,
     mirrors_folder,
-    private_folder,
     team_folder,
     worktree_in,
 )
@@ -41,7 +41,7 @@ def clear_team(team: Team) -> tuple[list[str], str]:
     if team.is_shared:
         return _clear_shared(team)
     kept: list[str] = []
-    folder, own = team_folder(team), private_folder(team)
+    folder, own = team_folder(team), team.private_folder
     if (checkout_of(team) or own).exists():
         branches = branches_of(team)
         for member in team.members.all():

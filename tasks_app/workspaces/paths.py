@@ -16,10 +16,6 @@ from tasks_app.models import Member, Task, Team
 PRIVATE_TARGET = "main"
 
 
-def private_folder(team: Team) -> Path:
-    return Path(settings.JAW_HOME) / "repos" / str(team.pk)
-
-
 def mirrors_folder() -> Path:
     return Path(settings.JAW_HOME) / "mirrors"
 
@@ -63,7 +59,7 @@ def local_repository(team: Team) -> Repository:
     """That of a team that is not shared. Go through `branches_of`, which serves every team."""
     if settings.JAW_CLUSTER and team.host != settings.JAW_HOST_NAME:
         raise Unreachable(Phrase("The repository of %(team)s is on the host %(host)s.", team=team, host=team.host))
-    return Repository(team.repo) if team.repo else Repository.create_private(private_folder(team))
+    return Repository(team.repo) if team.repo else Repository.create_private(team.private_folder)
 
 
 def worktree_in(repository: Repository, folder: Path) -> Worktree:

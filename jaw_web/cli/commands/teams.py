@@ -160,6 +160,7 @@ def merge(call: Call) -> None:
             done,
             merged["needed"] and f"That includes {_ids(merged['needed'])}, which the others need.",
             left_out and f"Left out, as open again or needing a task that is: {left_out}.",
+            merged["folder"] and f"The files are in {merged['folder']}.",
             merged["note"],
         )
 

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from django.urls import reverse
 
 from tests.support.crew import Crew
 from tests.support.repos import commit, git
@@ -42,6 +43,18 @@ def test_destroying_a_team_moves_what_git_cannot_save_to_the_trash(crew, mishap)
     mishap(crew.repo)
 
     assert texts_in(crew.team("lifecycle destroy")["trash"], "only-copy") == ["precious\n"]
+
+
+def test_a_team_without_a_repository_says_where_its_files_are(shared_panel):
+    crew = Crew(shared_panel, None, "private")
+    crew.seat("writer")
+    done(crew, "echo a > a")
+
+    folder = crew.team("status")["folder"]
+
+    assert f"The files are in {folder}." in shared_panel.jaw("team", "merge", "private").stdout
+    assert (Path(folder) / "a").read_text() == "a\n"
+    assert folder in shared_panel.logged_in().get(reverse("team-settings", args=["private"])).text
 
 
 def test_a_deleted_or_rewound_integration_branch_is_rebuilt(crew):

@@ -77,6 +77,15 @@ def test_files_folders_and_links_may_trade_places(worktree, root, base, tmp_path
     assert contents(outside) == {"c.txt": b"private"}
 
 
+def test_a_pipe_that_git_would_read_and_an_unreadable_file_stop_no_snapshot(worktree, root, monkeypatch):
+    monkeypatch.setattr("tasks_app.git.files.PIPE_PATIENCE_SECONDS", 0.05)
+    write(worktree.folder, {"src/closed": "x"})
+    (worktree.folder / "src/closed").chmod(0)
+    os.mkfifo(worktree.folder / "src/.gitignore")
+    assert names(root, save(worktree)) == START | {"src/closed"}
+    assert (worktree.folder / "src/closed").stat().st_mode & 0o777 == 0o400
+
+
 def test_nested_repositories_become_plain_files(worktree, root, base):
     folder = worktree.folder
     init(folder / "app", {"main.py": "1", ".gitignore": "*.log\n", "x.log": "", ".env": ""})

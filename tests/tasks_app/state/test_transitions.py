@@ -7,7 +7,7 @@ from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused
 from tasks_app.actions import task_override, task_reply
 from tasks_app.actions import tasks as task_actions
-from tasks_app.models import Message, Reason, Status, Task, Team, Why
+from tasks_app.models import Alert, Message, Reason, Status, Task, Team, Why
 from tasks_app.state import gates
 from tasks_app.state.transitions import change_state, move, reassign, reload_task
 
@@ -180,3 +180,13 @@ def test_a_task_is_done_exactly_while_its_change_is_there(desk):
 def test_a_dependency_that_is_added_to_a_running_task_blocks_it(desk):
     task, needed = task_that_is(desk, "in_progress"), desk.add(backlog=True)
     assert task_override.update(OWNER, task, depends_on=[needed.pk]).reason == "dependency"
+
+
+def test_the_link_of_a_notification_survives_the_teams_name(desk, settings):
+    settings.JAW_NOTIFY_URLS = ["json://unused.invalid"]  # nothing is sent without a worker
+    with writing():
+        Team.objects.update(name="R&D #2 팀")
+
+    desk.step(desk.add(), good=False)
+
+    assert Alert.objects.get().body.endswith("/teams/R%26D%20%232%20%ED%8C%80/")
