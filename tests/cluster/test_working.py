@@ -158,6 +158,16 @@ def test_destroying_a_team_clears_every_worker_and_keeps_unmerged_work(cluster, 
     wait_for(lambda: not any(list(worker.home.glob(f"[wm]*/{team_id}")) for worker in cluster.workers.values()))
 
 
+def test_another_worker_rebuilds_an_integration_branch_that_was_deleted_at_the_remote(crew):
+    crew.seat("ann", OBEDIENT, "--host", "east")
+    crew.seat("bo", OBEDIENT, "--host", "west")
+    crew.settled(crew.add("echo a > a", "--agent", "ann"))
+    git(crew.repo, "branch", "-D", crew.integration)
+
+    assert crew.settled(crew.add("cp a b", "--agent", "bo"))["status"] == "done"
+    assert crew.files() == ["README.md", "a", "b"]
+
+
 def test_one_machine_works_from_a_remote_alone_or_from_its_checkout(make_panel, repo, tmp_path):
     remote = shutil.copytree(repo, tmp_path / "remote")
     panel = make_panel()

@@ -2,6 +2,7 @@
 
 from tests.support.crew import Crew
 from tests.support.repos import git
+from tests.tasks_app.engine.test_leading import lead
 
 
 def restore(panel, backup):
@@ -69,3 +70,25 @@ def test_a_restored_run_goes_on_only_if_its_worktree_is_still_its_own(crew):
     assert (crew.files(), len(crew.runs("bob"))) == (["README.md", "a", "b"], 1)
     assert crew.settled(crew.add("echo c > c"))["id"] > other
     assert git(crew.repo, "rev-parse", f"jaw/crew/task/{other}") == kept
+
+
+def test_a_subtask_that_landed_on_its_goal_is_not_done_again(crew):
+    crew.seat("ann")
+    goal = lead(
+        crew,
+        """
+        if first_time; then
+            create A 'await go; echo once >> a'; create B 'signal b; await restored; cp a b' --depends-on 2
+        fi
+        """,
+    )
+    crew.until(goal, reason="subtasks")
+    backup = crew.panel.json("backup")["path"]
+    crew.signal("go")
+    crew.heard("b")
+    restore(crew.panel, backup)
+
+    crew.signal("restored")
+
+    assert crew.settled(goal)["status"] == "done"
+    assert (crew.read("a"), crew.read("b")) == ("once", "once")
