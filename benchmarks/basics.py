@@ -6,9 +6,10 @@ import time
 from collections.abc import Iterator
 
 from benchmarks.figures import Figure, Stopwatch, summary
-from benchmarks.rig import CLOCK, MB, cpu_seconds, mixed_board, running_panel
+from benchmarks.rig import CLOCK, MB, Rig, cpu_seconds, mixed_board, running_panel
 
 IDLE_SECONDS = 20
+PAUSED_TEAMS = 200
 
 
 def measure() -> Iterator[Figure]:
@@ -34,11 +35,21 @@ def measure() -> Iterator[Figure]:
 
         rig.jaw("dispatch", "--team", "idle", "--agent", CLOCK, "--task", "Tell the time")
         rig.page("/teams/idle/")
-        time.sleep(1)
-        before = cpu_seconds(rig.process)
-        time.sleep(IDLE_SECONDS)
-        busy = (cpu_seconds(rig.process) - before) / IDLE_SECONDS
+        busy = _idle_cpu(rig)
         yield Figure("Idle memory", rig.process.memory_info().rss / MB, "MB", target=130, peer="9 MB, jikime")
-        yield Figure("Idle CPU, of one core", 100 * busy, "%", target=1)
+        yield Figure("Idle CPU, of one core", busy, "%", target=1)
         rig.tool("list_teams")
         yield Figure("Idle memory, once MCP has been used", rig.process.memory_info().rss / MB, "MB", target=130)
+
+        for number in range(PAUSED_TEAMS):
+            rig.post("/teams", name=f"paused-{number}")
+            rig.post(f"/teams/paused-{number}/pause")
+            rig.create(f"paused-{number}")
+        yield Figure(f"Idle CPU, with {PAUSED_TEAMS} paused teams that have a task each", _idle_cpu(rig), "%", target=1)
+
+
+def _idle_cpu(rig: Rig) -> float:
+    time.sleep(1)
+    before = cpu_seconds(rig.process)
+    time.sleep(IDLE_SECONDS)
+    return 100 * (cpu_seconds(rig.process) - before) / IDLE_SECONDS

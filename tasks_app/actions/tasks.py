@@ -11,7 +11,8 @@ from jaw_web.phrase import Phrase
 from jaw_web.wording import code_word, translated
 from tasks_app.actions import approvals, task_revert
 from tasks_app.models import AUTHORING, Note, NoteKind, Reason, Stage, Status, Task, Team, Turn, Why
-from tasks_app.state import gates, permissions
+from tasks_app.state import batches, gates, permissions
+from tasks_app.state.check_plan import waiting_for_green
 from tasks_app.state.events import needs_changed, tasks_changed, team_changed
 from tasks_app.state.landings import is_unmerged
 from tasks_app.state.messages import count_wake
@@ -39,6 +40,8 @@ def retry(caller: Caller, task: Task) -> Task:
         team_changed(task.team, caller, "members back on duty")
     if task.reason == Reason.SUBTASKS:
         Note.objects.create(task=task, kind=NoteKind.NOTICE, by=caller.name, text="Look at how your subtasks stand.")
+    if task.reason == Reason.CHECK_RED:  # they all wait for the same thing
+        batches.stop_waiting_for_green(list(waiting_for_green(task.team).exclude(pk=task.pk)), caller)
     return gates.resume(task, caller, round_limit_from=task.rounds, **gates.FRESH_START)
 
 
@@ -73,11 +76,13 @@ def stop_run(caller: Caller, run: Run) -> Task | None:
     if turn is None:
         raise Refused(_("Run %(id)s has already ended.") % {"id": run.pk})
     turns.update(stopped=True)
+    why = Why(Reason.STOPPED, Phrase("%(name)s stopped the run. Its work is kept; Retry goes on.", name=caller.name))
     if turn.task is None or turn.halted:
+        for task in [] if turn.halted else batches.tasks_waiting_on(turn):  # else the check would start again at once
+            move(task, Status.BLOCKED, caller, why)
         halt_turns(turns)
         team_changed(turn.team, caller, "run stopped", run.agent)
         return turn.task
-    why = Why(Reason.STOPPED, Phrase("%(name)s stopped the run. Its work is kept; Retry goes on.", name=caller.name))
     return move(reload_task(turn.task), Status.FAILED if turn.purpose in AUTHORING else Status.BLOCKED, caller, why)
 
 

@@ -17,8 +17,9 @@ from jaw_web.phrase import Phrase, joined
 from tasks_app.engine import gate_results
 from tasks_app.git import GitError
 from tasks_app.models import AUTHORING, Member, Purpose, Reason, Role, Status, Task, Turn, Why
-from tasks_app.state import gates
+from tasks_app.state import batches, gates
 from tasks_app.state.alerts import queue_alert
+from tasks_app.state.check_plan import failed_alone
 from tasks_app.state.events import team_changed
 from tasks_app.state.messages import post
 from tasks_app.state.placement import Staffing
@@ -60,19 +61,36 @@ def could_not_proceed(turn: Turn, task: Task | None, error: Exception) -> None:
     """The worktree could not be prepared or saved, or the run could not be put together."""
     if task and isinstance(error, TargetConflict):
         put_back(task, PANEL)
-    elif task and (is_disk_full(error) or "No space left on device" in str(error)):
+    elif task and _is_out_of_space(error):
         _wait(task, DISK_FULL, DISK_FULL_WAIT)
     elif task and is_shortage(error):
         _wait(task, SHORTAGE, SHORTAGE_WAIT)
     elif isinstance(error, GitError):
-        why = Why(Reason.WORKSPACE, Phrase("%(error)s Nothing is lost. Put that right, then retry.", error=error))
-        _take_off_duty(turn, why)
+        _take_off_duty(turn, why := _git_why(error))
         if task:
             move(task, Status.BLOCKED, why=why)
     else:
         why = Why(Reason.ERROR, Phrase("The run could not start: %(error)s", error=error))
         _take_off_duty(turn, why)
         _give_up(turn, task, why)
+
+
+def could_not_queue(task: Task, error: Exception) -> None:
+    """It could not be put on top of its branch, for a check or to land."""
+    if _is_out_of_space(error):
+        _wait(task, DISK_FULL, DISK_FULL_WAIT)
+    elif is_shortage(error):
+        _wait(task, SHORTAGE, SHORTAGE_WAIT)
+    else:
+        move(task, Status.BLOCKED, why=_git_why(error) if isinstance(error, GitError) else crash_why(error))
+
+
+def _is_out_of_space(error: Exception) -> bool:
+    return is_disk_full(error) or "No space left on device" in str(error)
+
+
+def _git_why(error: GitError) -> Why:
+    return Why(Reason.WORKSPACE, Phrase("%(error)s Nothing is lost. Put that right, then retry.", error=error))
 
 
 def crash_why(error: Exception) -> Why:
@@ -171,8 +189,8 @@ def _wait(task: Task, why: Why, how_long: timedelta, **changes: object) -> None:
 
 def _give_up(turn: Turn, task: Task | None, why: Why, output: str = "") -> None:
     member = turn.member
-    if task and turn.purpose == Purpose.BASE_CHECK:  # it only adds a remark
-        gate_results.return_for_failed_checks(task, base_fails=False)
+    if task and turn.purpose == Purpose.BASE_CHECK and (failed := failed_alone(task)):  # only that run has answered
+        batches.send_back_for_failing(task, failed)
     elif task and turn.purpose not in AUTHORING:
         gates.could_not_verify(task, member.name if member else "checks", why.detail, turn, output)
     elif task is None:

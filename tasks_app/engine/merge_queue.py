@@ -1,192 +1,231 @@
-"""The merge queue: one task at a time, onto the branch that it is bound for."""
+"""Taking a team's tasks through the checks and the merge queue, in batches. One job does both, so that each check
+starts from the branch as the last landing left it.
+"""
 
 import logging
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 
 from jaw_web.access.caller import PANEL
-from jaw_web.db import is_outage, is_shortage, writing
-from jaw_web.phrase import Phrase
-from tasks_app.engine.failures import crash_why
-from tasks_app.git import GitError, Moved, Unreachable
-from tasks_app.models import Gate, Outcome, Reason, Stage, Status, Task, TaskKind, Team, Why
-from tasks_app.state import gates
-from tasks_app.state.readiness import Readiness, Waiting
+from jaw_web.db import is_outage, writing
+from tasks_app.engine import landing
+from tasks_app.engine.failures import could_not_queue
+from tasks_app.engine.gate_results import output_of
+from tasks_app.engine.landing import Withdrawn, unchanged
+from tasks_app.engine.queues import Queue, queues_of, stands_alone
+from tasks_app.git import EMPTY_TREES, GitError, Moved, Unreachable
+from tasks_app.models import CheckedTree, Gate, Outcome, Purpose, Reason, Stage, Status, Task, TaskKind, Team
+from tasks_app.state import batches, gates
+from tasks_app.state.check_plan import (
+    Check,
+    CheckBase,
+    SendBack,
+    WaitForGreen,
+    failed_batches,
+    is_red,
+    plan_check,
+    waiting_for_green,
+)
+from tasks_app.state.readiness import CheckStart, Readiness
 from tasks_app.state.transitions import move, reload_task
-from tasks_app.workspaces.commit_messages import written_message
 from tasks_app.workspaces.diffs import export_artifacts
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.rebuilding import rebuild_if_lost
-from tasks_app.workspaces.target_sync import TargetConflict, is_rewritten, sync_target
+from tasks_app.workspaces.stacks import DoesNotFit, Layer, stack
+from tasks_app.workspaces.target_sync import TargetConflict, sync_target
 from tasks_app.workspaces.task_commits import fork_point
 from tasks_app.workspaces.team_branches import TeamBranches, branches_of
-
-QUEUED = (Stage.MERGE, Stage.MERGE_CHECK)
-NAMED_FILES = 20
 
 logger = logging.getLogger(__name__)
 
 
-class _Withdrawn(Exception):
-    """The task left the queue, or changed, while git was working."""
-
-
 def run_queue(team_id: int) -> None:
-    while task := _head_of_queue(team_id):
-        try:
-            with git_lock(task.team):
-                _merge(branches_of(task.team), task)
-        except (_Withdrawn, Moved, TargetConflict):
-            continue
-        except Unreachable:
-            return  # until the reconciler's next nudge. `landing` stays, since a push may have arrived
-        except GitError as error:
-            if is_shortage(error):
-                return
-            _block(task, Why(Reason.WORKSPACE, Phrase("It could not be merged. %(error)s Then retry.", error=error)))
-        except Exception as error:
-            if is_outage(error):
-                raise
+    with suppress(Unreachable):  # until the reconciler's next nudge. `landing` stays, since a push may have arrived
+        while (team := Team.objects.filter(pk=team_id).first()) and _take_a_step(team):
+            pass
+
+
+def _take_a_step(team: Team) -> bool:
+    """False if nothing could be done."""
+    readiness = Readiness(team)
+    has_slot = isinstance(readiness.task_check_start(), CheckStart)
+    queues = queues_of(team, readiness)
+    suspects = {each for batch in failed_batches(team) for each in batch.suspects} if queues else set()
+    # The search for a task that fails goes before any other check, so that its author hears soon.
+    searching = [queue for queue in queues if any(task.pk in suspects for task in queue.tasks)]
+    for queue in queues:
+        may_check = has_slot and (queue in searching or not searching)
+        if (may_check or queue.gate == Gate.MERGE) and _try(team, queue.first, partial(_serve, queue, may_check)):
+            return True
+    return _look_for_green(team, may_check=has_slot)
+
+
+def _try(team: Team, task: Task, step: Callable[[TeamBranches], bool]) -> bool:
+    try:
+        with git_lock(team):
+            return step(branches_of(team))
+    except (Withdrawn, Moved, TargetConflict):
+        pass
+    except Unreachable:
+        raise
+    except Exception as error:
+        if is_outage(error):
+            raise
+        if not isinstance(error, GitError):
             logger.exception("Could not merge task %s", task.pk)
-            _block(task, crash_why(error))
-
-
-def _head_of_queue(team_id: int) -> Task | None:
-    queue = Task.objects.filter(team=team_id, status=Status.REVIEW, stage__in=QUEUED).select_related("team", "member")
-    readiness = Readiness(Team(pk=team_id))
-    # Whichever has a candidate holds the queue until it lands or leaves.
-    for task in queue.order_by("-landing", "-candidate", "-priority", "submitted_at", "id")[:50]:
-        if task.stage == Stage.MERGE_CHECK:
-            return None
-        if task.turns.filter(open=True).exists():  # forced while its run was going: its files are on their way
-            continue
-        if task.landing or not readiness.waits_for_sync(Waiting.of(task)):
-            return task
-    return None
-
-
-def _merge(branches: TeamBranches, task: Task) -> None:
-    repository, team = branches.repository, task.team
-    rebuild_if_lost(branches)
-    if task.landing and repository.is_ancestor(task.candidate, branches.require(task.bound_for)):
-        return _finish(task)  # it landed just before a crash
-    if task.landing:
-        return _call_off(task)
-    if (tip := branches.tip(task.branch)) and tip != task.commit and task.commit:
-        return _resubmit(branches, task, tip)
-    if team.is_scratch and task.root_id is None:
-        if task.has_change:
-            export_artifacts(repository, task)
-        return _finish(task)
-    if not task.has_change:
-        return _finish(task)
-    if task.root_id is None and task.kind != TaskKind.SYNC:
-        sync_target(branches, task.member)
-    onto = branches.base_of(task)
-    if task.candidate_onto != onto and not _build_candidate(branches, task, onto):
-        return None
-    passed = team.checked_trees.filter(tree=repository.tree_of(task.candidate), passed=True)
-    if team.check_command and not task.forced and not passed.exists():
-        with writing():
-            move(_unchanged(task), Status.REVIEW, stage=Stage.MERGE_CHECK)
-        return None
-    return _land(branches, task, onto)
-
-
-def _build_candidate(branches: TeamBranches, task: Task, onto: str) -> bool:
-    """False if that settles the task: it conflicts, or adds nothing."""
-    repository = branches.repository
-    # With its base named, only the task's own change lands, even if the user has since rewritten what lay under it.
-    merged = repository.merge(onto, task.commit, base=task.base)
-    if merged.conflicts:
-        text = f"It conflicts with work that has since landed on {task.bound_for}: {_named(merged.conflicts)}."
-        _send_back(task, text, uses_round=False)  # someone else landed, so this cannot go on for ever
-        return False
-    if marked := repository.conflict_markers(task.base, task.commit):
-        _send_back(task, f"Conflict markers are left in: {_named(marked)}. Resolve them.", uses_round=True)
-        return False
-    parents = [onto]
-    if task.resolves:
-        rewritten = is_rewritten(repository, task.team.synced_target, task.resolves)
-        parents = [task.resolves] if rewritten else [onto, task.resolves]
-    elif merged.tree == repository.tree_of(onto):
-        _update(task, candidate="", candidate_onto="")
-        _finish(task)
-        return False
-    author = task.author or task.member
-    message = f"{written_message(task) or task.title}\n\nJaw-Task: {task.pk}"
-    candidate = repository.commit_tree(merged.tree, parents, message, author=author.name if author else None)
-    branches.pin_commit(candidate)
-    _update(task, candidate=candidate, candidate_onto=onto)
+        _block(task, error)
     return True
 
 
-def _land(branches: TeamBranches, task: Task, onto: str) -> None:
-    with writing():
-        if not gates.begin_landing(_unchanged(task)):
-            return
+def _serve(queue: Queue, may_check: bool, branches: TeamBranches) -> bool:
+    team, repository = branches.team, branches.repository
+    rebuild_if_lost(branches)
+    if queue.gate == Gate.MERGE and _settled_without_a_stack(branches, queue):
+        return True
+    onto = _tip_for(branches, queue.first)
+    needs_check = bool(team.check_command) and not queue.first.forced
+    # A task that is there to repair its base, or to write the first files, cannot lay a failure at the base's door.
+    tip_tree = "" if stands_alone(queue.first) or repository.tree_of(onto) in EMPTY_TREES else repository.tree_of(onto)
+    plan = plan_check(team, queue.tasks, tip_tree) if needs_check else Check(queue.tasks)
+    if not isinstance(plan, Check):
+        return _act_on_failure(plan, may_check)
+    # Some longer row of tasks may have passed already, at the checks.
+    others = [task for task in queue.tasks if task not in plan.tasks] if queue.gate == Gate.MERGE else []
     try:
-        if task.resolves and not branches.repository.is_ancestor(onto, task.candidate):  # the target was rewritten
-            branches.keep_reachable(onto)
-        branches.advance(task.bound_for, task.candidate, onto)
-    except GitError as error:
-        if not isinstance(error, Unreachable) and branches.tip(task.bound_for) != task.candidate:
-            _call_off(task)
-        raise
-    _finish(task)
+        layers = _layers(branches, queue.gate, [*plan.tasks, *others], onto)
+    except DoesNotFit as problem:
+        _send_back(plan.tasks[0], problem)
+        return True
+    passed, checked = _longest_passed(branches, layers) if needs_check else (layers, None)
+    if not passed:
+        return _check(branches, queue, [each for each in layers if each.task in plan.tasks], tip_tree, may_check)
+    if queue.gate == Gate.MERGE:
+        landing.land(branches, passed, checked)
+    elif checked:
+        _pass_without_a_run([layer.task for layer in passed], checked)
+    return True
+
+
+def _settled_without_a_stack(branches: TeamBranches, queue: Queue) -> bool:
+    task = queue.first
+    if task.landing:
+        landing.see_landing_through(branches, queue.tasks)
+        return True
+    for each in queue.tasks:
+        if (tip := branches.tip(each.branch)) and each.commit not in (tip, ""):
+            _resubmit(branches, each, tip)
+            return True
+    is_scratch = task.team.is_scratch and task.root_id is None
+    if is_scratch and task.has_change:
+        export_artifacts(branches.repository, task)
+    if is_scratch or not task.has_change:
+        landing.finish_without_landing(task)
+    return is_scratch or not task.has_change
+
+
+def _tip_for(branches: TeamBranches, task: Task) -> str:
+    at_checks = task.stage == Stage.CHECKS
+    if at_checks and stands_alone(task) and task.base:
+        return task.base
+    if task.root_id is None and task.kind != TaskKind.SYNC:
+        try:
+            sync_target(branches, task.member)
+        except TargetConflict:
+            if task.status == Status.REVIEW and not at_checks:  # only landing has to wait for that
+                raise
+    return branches.base_of(task)
+
+
+def _layers(branches: TeamBranches, gate: Gate, tasks: Sequence[Task], onto: str) -> list[Layer]:
+    task = tasks[0]
+    if gate == Gate.CHECKS and not tasks[1:] and task.base == onto:
+        return [Layer(task, onto, task.commit)]
+    return stack(branches.repository, tasks, onto)
+
+
+def _longest_passed(branches: TeamBranches, layers: list[Layer]) -> tuple[list[Layer], CheckedTree | None]:
+    trees = [branches.repository.tree_of(layer.commit) for layer in layers]
+    passed = {each.tree: each for each in branches.team.checked_trees.filter(tree__in=trees, passed=True)}
+    count = max((number for number, tree in enumerate(trees, 1) if tree in passed), default=0)
+    return layers[:count], passed[trees[count - 1]] if count else None
+
+
+def _check(branches: TeamBranches, queue: Queue, layers: list[Layer], tip_tree: str, may_check: bool) -> bool:
+    top, last = layers[-1].commit, layers[-1].task
+    if top not in (layers[0].onto, last.commit, last.candidate):
+        branches.pin_commit(top)
+    with writing():
+        if queue.gate == Gate.MERGE:
+            landing.store_candidates(layers)
+            for task in queue.tasks:
+                if task.stage == Stage.MERGE:
+                    task.stage = move(unchanged(task), Status.REVIEW, stage=Stage.MERGE_CHECK).stage
+        tasks = [unchanged(layer.task) for layer in layers]
+        return may_check and batches.start_batch(branches.team, tasks, top, layers[0].onto, tip_tree)
 
 
 @writing()
-def _call_off(task: Task) -> None:
-    gates.call_off_landing(_unchanged(task))
+def _act_on_failure(plan: CheckBase | SendBack | WaitForGreen, may_check: bool) -> bool:
+    task = unchanged(plan.task)
+    if isinstance(plan, CheckBase):
+        return may_check and bool(batches.start_check(task.team, Purpose.BASE_CHECK, plan.failed.onto, task))
+    if isinstance(plan, SendBack):
+        batches.send_back_for_failing(task, plan.failed)
+    else:
+        batches.wait_for_green(task, plan.failed)
+    return True
 
 
-def _finish(task: Task) -> None:
-    with writing():
-        current = _unchanged(task)
-        if not (current.landing or gates.begin_landing(current)):
-            return
-        if current.root_id and current.candidate:
-            Task.objects.filter(pk=current.root_id).update(commit=current.candidate)
-        if current.resolves:
-            Team.objects.filter(pk=current.team_id).update(synced_target=current.resolves)
-        gates.finish(current)
+@writing()
+def _pass_without_a_run(tasks: Sequence[Task], checked: CheckedTree) -> None:
+    output = output_of(checked.turn.run) if checked.turn and checked.turn.run else ""
+    batches.pass_checks([*map(unchanged, tasks)], checked, output, together=[task.pk for task in tasks])
+
+
+def _look_for_green(team: Team, *, may_check: bool) -> bool:
+    """For the tasks that wait because the check fails without them."""
+    waiting = list(waiting_for_green(team).order_by("id"))
+    if waiting and not any(task.needs_owner for task in waiting):
+        with writing():
+            batches.keep_one_before_the_owner(waiting)
+    by_branch = defaultdict(list)
+    for task in waiting:
+        by_branch[task.bound_for].append(task)
+    may_check = may_check and bool(waiting) and not team.turns.filter(open=True, purpose=Purpose.BASE_CHECK).exists()
+    return any(_try(team, tasks[0], partial(_follow_the_tip, tasks, may_check)) for tasks in by_branch.values())
+
+
+def _follow_the_tip(waiting: Sequence[Task], may_check: bool, branches: TeamBranches) -> bool:
+    team, tip = branches.team, _tip_for(branches, waiting[0])
+    tree = branches.repository.tree_of(tip)
+    if team.checked_trees.filter(tree=tree, passed=True).exists():
+        with writing():
+            batches.stop_waiting_for_green(waiting)
+        return True
+    if may_check and not is_red(team, tree):
+        with writing():
+            return bool(batches.start_check(team, Purpose.BASE_CHECK, tip, None))
+    return False
 
 
 def _resubmit(branches: TeamBranches, task: Task, tip: str) -> None:
     """A verdict belongs to one commit, and the branch has another now."""
     base = fork_point(branches, task, tip)
     with writing():
-        gates.submit(_unchanged(task), base=base, commit=tip, candidate="", candidate_onto="")
-
-
-def _send_back(task: Task, text: str, *, uses_round: bool) -> None:
-    with writing():
-        current = _unchanged(task)
-        gates.send_back(
-            current, gates.record(current, Gate.MERGE, Outcome.FAIL, PANEL.name, text), uses_round=uses_round
-        )
+        gates.submit(unchanged(task), base=base, commit=tip, candidate="", candidate_onto="")
 
 
 @writing()
-def _block(task: Task, why: Why) -> None:
-    if (task := reload_task(task)).status == Status.REVIEW:
-        move(task, Status.BLOCKED, why=why)
+def _send_back(task: Task, problem: DoesNotFit) -> None:
+    """A conflict uses no round: someone else landed, so that cannot go on for ever."""
+    task = unchanged(task)
+    verdict = gates.record(task, Gate.MERGE, Outcome.FAIL, PANEL.name, str(problem))
+    gates.send_back(task, verdict, uses_round=problem.is_own_fault)
 
 
-def _update(task: Task, **values: object) -> None:
-    with writing():
-        _unchanged(task)
-        Task.objects.filter(pk=task.pk).update(**values)
-    for name, value in values.items():
-        setattr(task, name, value)
-
-
-def _unchanged(task: Task) -> Task:
-    same = {name: getattr(task, name) for name in ("commit", "candidate", "submitted_at")}
-    queued = Task.objects.filter(pk=task.pk, status=Status.REVIEW, stage=Stage.MERGE, **same)
-    if not (found := queued.select_related("team", "member")[:1]):
-        raise _Withdrawn
-    return found[0]
-
-
-def _named(paths: list[str]) -> str:
-    return ", ".join(paths[:NAMED_FILES]) + (" and more" if paths[NAMED_FILES:] else "")
+@writing()
+def _block(task: Task, error: Exception) -> None:
+    if (task := reload_task(task)).status == Status.REVIEW or task.reason == Reason.CHECK_RED:
+        could_not_queue(task, error)

@@ -17,6 +17,7 @@ from jaw_web.celery import nudge
 from jaw_web.db import writing
 from jaw_web.live.publish import publish
 from tasks_app.engine.lost_workers import HeartbeatMonitor, rejoin_cluster
+from tasks_app.engine.scheduler import wake_merge_queue
 from tasks_app.engine.stuck_subtasks import wake_leaders_of_stuck_subtasks
 from tasks_app.engine.turn_advance import follower
 from tasks_app.models import (
@@ -25,15 +26,19 @@ from tasks_app.models import (
     Alert,
     Member,
     Message,
+    Reason,
     Shipment,
     ShipmentState,
+    Stage,
     Status,
     Task,
     Team,
+    TeamState,
     Turn,
 )
 from tasks_app.state import gates
 from tasks_app.state.events import TASKS, wake_scheduler
+from tasks_app.state.placement import Staffing
 from tasks_app.state.shipments import wake_shipment
 from tasks_app.state.transitions import reload_task
 from tasks_app.state.turn_control import wake_turn
@@ -80,8 +85,16 @@ def schedule_teams() -> None:
         | Exists(Message.objects.filter(delivered_at=None, broadcast=False, member__removed=False, **own))
         | Exists(Member.objects.filter(brief_due=True, **own))
     )
-    for team_id in Team.objects.filter(has_work).values_list("pk", flat=True):
+    lands = Exists(Task.objects.filter(status=Status.REVIEW, stage=Stage.MERGE, **own))  # in a paused team too
+    for team_id in Team.objects.filter(Q(has_work, state=TeamState.ACTIVE) | lands).values_list("pk", flat=True):
         wake_scheduler(team_id)
+
+
+def look_for_green() -> None:
+    """The user may have committed the fix that tasks wait for."""
+    waiting = Task.objects.filter(reason=Reason.CHECK_RED, status=Status.BLOCKED)
+    for team in Team.objects.filter(pk__in=waiting.values("team"), state=TeamState.ACTIVE):
+        wake_merge_queue(Staffing(team))
 
 
 def take_up_shipments() -> None:
@@ -109,6 +122,7 @@ JOBS: Jobs = {
     end_waits: 1,
     schedule_teams: 4,
     take_up_shipments: 4,
+    look_for_green: 4,
     wake_leaders_of_stuck_subtasks: 4,
     stop_strays: 10,
     send_due_alerts: 5,

@@ -9,8 +9,8 @@ from django.utils import timezone
 from jaw_web.access.caller import OWNER, PANEL
 from jaw_web.celery import nudge
 from jaw_web.db import writing
+from tasks_app.engine.queues import LOOKED_AT, QUEUED
 from tasks_app.models import (
-    CHECKING,
     JUDGING,
     Member,
     NoteKind,
@@ -27,15 +27,16 @@ from tasks_app.models import (
     Turn,
     Why,
 )
+from tasks_app.state.about_to_land import members_to_save
 from tasks_app.state.events import TASKS, wake_scheduler
 from tasks_app.state.gate_passes import needs_plan
 from tasks_app.state.messages import count_wake
-from tasks_app.state.readiness import NO_ROOM, PARALLEL_CHECKS, CheckStart, MemberStart, Readiness, Waiting
+from tasks_app.state.placement import Staffing
+from tasks_app.state.readiness import NO_ROOM, CheckStart, MemberStart, Readiness, Waiting
 from tasks_app.state.task_draft import title_and_description
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.transitions import add_note, move
 
-LOOKED_AT = 100  # of the tasks at one kind of gate, in one pass
 IDLE = ~Exists(Turn.objects.filter(task=OuterRef("pk"), open=True))
 BY_PRIORITY = ("-priority", "id")
 
@@ -47,6 +48,10 @@ def schedule(team_id: int) -> None:
     with writing():
         if team := Team.objects.filter(pk=team_id).first():
             SchedulerPass(team).run()
+
+
+def wake_merge_queue(staffing: Staffing) -> None:
+    nudge(f"{TASKS}.merge", staffing.team.pk, host=next(iter(staffing.hosts), None))
 
 
 def wake_teams_without_room() -> None:
@@ -63,19 +68,21 @@ class SchedulerPass:
 
     def run(self) -> None:
         stages = set(self._in_review().values_list("stage", flat=True).distinct())
-        if Stage.MERGE in stages:
-            nudge(f"{TASKS}.merge", self.team.pk, host=next(iter(self.readiness.staffing.hosts), None))
         self._start_final_checks()
+        can_check = Stage.CHECKS in stages and isinstance(self.readiness.task_check_start(), CheckStart)
+        if can_check or stages.intersection(QUEUED):
+            wake_merge_queue(self.readiness.staffing)
         if self.team.state != TeamState.ACTIVE:
             return
-        if stages.intersection(CHECKING):
-            self._start_checks()
         for stage in JUDGING:
             if stage in stages:
                 self._start_verifiers(stage)
         if self._has_work_to_give() and (free := self._free_members()):
             self._resume_leaders_with_mail(free)
-            for task in self._ready_tasks(free):
+            ready = self._ready_tasks(free)
+            if ready and stages:
+                self.readiness.set_aside(members_to_save(self.team, above_priority=ready[0].priority))
+            for task in ready:
                 self._start(task)
             self._wake_the_idle(free)
 
@@ -104,12 +111,6 @@ class SchedulerPass:
             if idle and isinstance(step := self.readiness.check_start(), CheckStart):
                 about = {"purpose": Purpose.FINAL_CHECK, "shipment": shipment, "commit": shipment.commit_to_check}
                 self.readiness.capacity.open_turn(self.team, step.host, check_slot=step.slot, **about)
-
-    def _start_checks(self) -> None:
-        # The merge queue's check first, since every other merge waits for it.
-        waiting = self._in_review().filter(stage__in=CHECKING).order_by("-stage", "-priority", "submitted_at")
-        for task in waiting[: PARALLEL_CHECKS if self.team.parallel_checks else 1]:
-            self._start(task)
 
     def _start_verifiers(self, stage: str) -> None:
         judges = self.readiness.staffing.judges(stage, ())
@@ -174,9 +175,8 @@ class SchedulerPass:
         if isinstance(step, Why):
             self._note_if_no_room(step)
             return step
-        if isinstance(step, CheckStart):
-            self.readiness.capacity.open_turn(self.team, step.host, purpose=task.stage, task=task, check_slot=step.slot)
-        elif task.stage:
+        assert isinstance(step, MemberStart)  # the merge queue's job starts the checks
+        if task.stage:
             self._open(step, purpose=task.stage, task=task)
         else:
             self._assign(task, step)

@@ -7,7 +7,7 @@ from jaw_web import limits
 from jaw_web.db import is_outage, writing
 from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase, joined
-from tasks_app.engine import gate_results
+from tasks_app.engine import check_results, gate_results
 from tasks_app.engine.failures import crash_why
 from tasks_app.git import InTheWay, Moved, Unreachable
 from tasks_app.models import Shipment, ShipmentState, Turn
@@ -47,8 +47,8 @@ def check_ended(turn: Turn, failure: Exception | None, tree: str) -> None:
     if turn.halted:
         if shipment.commit_to_check == turn.commit and shipment.state == ShipmentState.CHECKING:
             set_state(shipment, ShipmentState.REFUSED, Phrase("The check was stopped, so nothing has left."))
-    elif turn.run and not failure and gate_results.is_an_answer(turn.run):
-        gate_results.record_checked_tree(turn.team, tree, turn.run)
+    elif turn.run and not failure and check_results.is_an_answer(turn.run):
+        check_results.record_checked_tree(turn, tree, turn.run)
         set_state(shipment, ShipmentState.READY)
     elif not failure and (run is None or run.trouble == INTERRUPTED or run.status == RunStatus.FINISHED):
         if shipment.turns.filter(commit=turn.commit).count() > limits.RETRIES:

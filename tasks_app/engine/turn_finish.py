@@ -7,7 +7,7 @@ from employees.runs.markers import read_ending
 from employees.runtimes.base import Trouble
 from jaw_web.access.caller import PANEL
 from jaw_web.db import is_shortage, writing
-from tasks_app.engine import failures, gate_results, shipping, work_results
+from tasks_app.engine import check_results, failures, gate_results, shipping, work_results
 from tasks_app.engine.scheduler import wake_teams_without_room
 from tasks_app.engine.turn_snapshot import Snapshot, take_snapshot
 from tasks_app.git import GitError, Moved, Unreachable
@@ -94,6 +94,8 @@ def note_crash(turn: Turn, error: Exception) -> None:
         _release_claim(turn)
     if turn.shipment_id:
         shipping.check_ended(turn, error, "")
+    elif turn.purpose in CHECKING and turn.task_id is None:
+        check_results.handle_no_answer(turn)
     else:
         failures.kept_crashing(turn, error)
     turns_changed(turn.team)
@@ -102,13 +104,15 @@ def note_crash(turn: Turn, error: Exception) -> None:
 
 def _act_on_outcome(turn: Turn, failure: Exception | None, snapshot: Snapshot | None, tree: str) -> None:
     task, run = reload_task(turn.task) if turn.task else None, turn.run
-    if failure:
+    if turn.purpose in CHECKING and run and not failure and check_results.is_an_answer(run):
+        check_results.handle_answer(turn, run, tree)
+    elif turn.purpose in CHECKING and task is None:
+        check_results.handle_no_answer(turn)
+    elif failure:
         failures.could_not_proceed(turn, task, failure)
     elif run is None:
         if turn.setup and turn.setup.status != RunStatus.FINISHED:
             failures.setup_failed(turn, task, turn.setup)
-    elif task and turn.purpose in CHECKING and gate_results.is_an_answer(run):
-        gate_results.handle_check_result(turn, task, run, tree)
     elif task and turn.purpose in AUTHORING and (run.status == RunStatus.FINISHED or work_results.had_ended(turn, run)):
         work_results.work_ended(turn, task, run, snapshot.work.conflicts if snapshot else ())
     elif run.status != RunStatus.FINISHED:

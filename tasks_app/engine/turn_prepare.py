@@ -30,7 +30,6 @@ def prepare(turn: Turn, branches: TeamBranches) -> None:
     if turn.task and turn.purpose not in AUTHORING:
         branches.obtain(turn.task.base, turn.task.commit, turn.task.candidate)
     if turn.member is None:
-        turn.commit = checked_commit(turn)
         branches.obtain(turn.commit)
         worktree.switch(turn.commit, discard=True)
         worktree_setup.copy_files(turn.team, worktree)
@@ -60,14 +59,6 @@ def finish_setup(turn: Turn, repository: Repository) -> None:
                 Turn.objects.filter(pk=turn.pk, purpose=Purpose.MESSAGE).update(commit=after_setup)
             return
     worktree_setup.note_setup(turn.team, repository, folder, turn.commit)
-
-
-def checked_commit(turn: Turn) -> str:
-    if turn.task is None:  # a shipment's turn is opened with its commit
-        return turn.commit
-    if turn.purpose == Purpose.MERGE_CHECK:
-        return turn.task.candidate
-    return turn.task.base if turn.purpose == Purpose.BASE_CHECK else turn.task.commit
 
 
 def conflict_notice(paths: tuple[str, ...]) -> str:

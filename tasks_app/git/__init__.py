@@ -4,7 +4,7 @@ from .checkout import Checkout, find_checkout
 from .diffs import Change
 from .errors import BadName, FileTooLarge, GitError, InTheWay, Moved, NoSuchFile, Unreachable
 from .files import file_errors
-from .history import Merged, PanelCommit
+from .history import EMPTY_TREES, Merged, PanelCommit
 from .names import require_branch_name
 from .process import git_problem
 from .remotes import Heads, heads_of
@@ -12,6 +12,7 @@ from .repository import Repository
 from .worktree import Worktree
 
 __all__ = [
+    "EMPTY_TREES",
     "BadName",
     "Change",
     "Checkout",

@@ -16,6 +16,11 @@ PANEL_EMAIL = "panel@jaw-web.invalid"
 SIGNING_SECONDS = 60
 COMMITS_LOOKED_BACK = 10_000
 
+EMPTY_TREES = (  # in a repository of SHA-1, and of SHA-256
+    "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+    "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+)
+
 
 @dataclass(frozen=True)
 class Merged:

@@ -1,6 +1,6 @@
 """The tables and their choices."""
 
-from tasks_app.models.gates import CheckedTree, Gate, GateResult, Outcome
+from tasks_app.models.gates import Batch, CheckedTree, Gate, GateResult, Outcome
 from tasks_app.models.messages import OWNER_INBOX, Alert, Message
 from tasks_app.models.pushes import Push
 from tasks_app.models.shipments import OPEN_SHIPMENT_STATES, Delivery, Landing, Shipment, ShipmentState
@@ -44,6 +44,7 @@ __all__ = [
     "Alert",
     "AuditEntry",
     "Backend",
+    "Batch",
     "CheckedTree",
     "Delivery",
     "Dependency",

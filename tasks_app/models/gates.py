@@ -3,6 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from jaw_web.guarded_model import GuardedModel
+from jaw_web.phrase import Phrase, joined
 from jaw_web.phrase_field import PhraseField
 from tasks_app.models.tasks import Task
 from tasks_app.models.teams import Team
@@ -34,6 +35,9 @@ class GateResult(GuardedModel):
     by = models.CharField(max_length=150)
     text = PhraseField(blank=True)
     turn = models.ForeignKey("tasks_app.Turn", models.SET_NULL, null=True, blank=True, related_name="+")
+    tree = models.CharField(max_length=64, blank=True)  # on which the check passed
+    checked_with = models.JSONField(default=list, blank=True)  # the other tasks in that tree
+    flaky = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -41,6 +45,19 @@ class GateResult(GuardedModel):
 
     def __str__(self) -> str:
         return f"{self.gate} of #{self.task_id}: {self.outcome}"
+
+    @property
+    def what_was_checked(self) -> str:
+        if not self.tree:
+            return ""
+        others = ", ".join(f"#{each}" for each in self.checked_with)
+        return joined(
+            " ",
+            Phrase("Checked as tree %(tree)s, together with %(tasks)s.", tree=self.tree[:10], tasks=others)
+            if others
+            else Phrase("Checked as tree %(tree)s.", tree=self.tree[:10]),
+            Phrase("Flaky: the same files had just failed.") if self.flaky else "",
+        )
 
 
 class CheckedTree(GuardedModel):
@@ -50,9 +67,30 @@ class CheckedTree(GuardedModel):
     tree = models.CharField(max_length=64)
     passed = models.BooleanField()
     output = models.TextField(blank=True)  # of a failure
+    failures = models.PositiveIntegerField(default=0)  # in a row
+    flaky = models.BooleanField(default=False)  # it passed after it had failed
+    turn = models.ForeignKey("tasks_app.Turn", models.SET_NULL, null=True, blank=True, related_name="+")  # the latest
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "tree"], name="one_outcome_per_tree")]
 
     def __str__(self) -> str:
         return self.tree
+
+
+class Batch(GuardedModel):
+    """Tasks that one run of the check judges together. One that fails is kept until the cause is found."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="batches")
+    turn = models.OneToOneField("tasks_app.Turn", models.CASCADE, related_name="+")
+    onto = models.CharField(max_length=64)  # the commit that their changes were put on
+    onto_tree = models.CharField(max_length=64, blank=True)  # blank if a failure cannot be that commit's fault
+    task_ids = models.JSONField()
+    suspects = models.JSONField()  # those of them that still wait, and have not passed since
+    failure = models.TextField(blank=True)  # the check's output
+
+    class Meta:
+        verbose_name_plural = "batches"
+
+    def __str__(self) -> str:
+        return f"Batch of {self.task_ids}"

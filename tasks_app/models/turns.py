@@ -15,12 +15,12 @@ class Purpose(models.TextChoices):
     MESSAGE = "message", _("Messages")
     SETUP = "setup", _("Set-up")  # asked for by hand; every other turn runs the set-up when it needs to
     FINAL_CHECK = "final_check", _("Checks before leaving")  # on the tree that a shipment merges or delivers
+    BASE_CHECK = "base_check", _("Checks on the base")  # to see whether it fails without a task
     # The rest have the value of the stage that they serve.
     AUDIT = "audit", _("Plan audit")
     V1 = "v1", _("V1 review")
     V2 = "v2", _("V2 review")
     CHECKS = "checks", _("Checks")
-    BASE_CHECK = "base_check", _("Checks on the base")
     MERGE_CHECK = "merge_check", _("Checks on the merged tree")
 
 

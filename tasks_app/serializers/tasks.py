@@ -41,6 +41,9 @@ class GateJson(TypedDict):
     commit: str
     by: str
     text: str
+    tree: str
+    checked_with: list[int]
+    flaky: bool
 
 
 class NoteJson(TypedDict):
@@ -113,7 +116,7 @@ def task_detail_json(task: Task) -> TaskDetailJson:
         "needs_owner": task.needs_owner,
         "subtasks": list(task.subtasks.order_by("id").values_list("id", flat=True)),
         "runs": [run for turn in turns for run in turn[:2] if run],
-        "gates": list(task.gates.values("gate", "outcome", "commit", "by", "text")),
+        "gates": list(task.gates.values("gate", "outcome", "commit", "by", "text", "tree", "checked_with", "flaky")),
         "notes": list(task.notes.values("kind", "by", "text", "path", "line")),
         "verdict": verdict_label(task) or None,
         "version": task.version or None,

@@ -8,7 +8,6 @@ GATE_OF_STAGE: dict[str, Gate] = {
     Stage.AUDIT: Gate.PLAN,
     Stage.PLAN: Gate.PLAN,
     Stage.CHECKS: Gate.CHECKS,
-    Stage.BASE_CHECK: Gate.CHECKS,
     Stage.V1: Gate.V1,
     Stage.V2: Gate.V2,
     Stage.APPROVAL: Gate.APPROVAL,

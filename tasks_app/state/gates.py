@@ -10,6 +10,7 @@ from jaw_web.errors import Forbidden
 from jaw_web.phrase import Phrase, joined
 from tasks_app.models import (
     FINISHED,
+    JUDGING,
     Gate,
     GateResult,
     NoteKind,
@@ -51,13 +52,14 @@ def advance(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     return move(task, Status.REVIEW, by, stage=stage, **changes)
 
 
-def begin_landing(task: Task) -> bool:
-    """From here on the task cannot be called back. False if a gate was added meanwhile, to which it then goes."""
-    if next_stage(task) != Stage.MERGE:
+def begin_landing(*tasks: Task) -> bool:
+    """From here on they cannot be called back. False if a gate was added meanwhile, to which they then go."""
+    unproved = [task for task in tasks if next_stage(task) != Stage.MERGE]
+    for task in unproved:
         advance(task, candidate="", candidate_onto="")
-        return False
-    change_state(task, landing=True)
-    return True
+    for task in () if unproved else tasks:
+        change_state(task, landing=True)
+    return not unproved
 
 
 def call_off_landing(task: Task) -> None:
@@ -67,12 +69,12 @@ def call_off_landing(task: Task) -> None:
         cancel_for_parent(task)
 
 
-def finish(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
+def finish(task: Task, by: Caller = PANEL, proof: dict[str, Any] | None = None, **changes: Any) -> Task:
     """`done`: the change has landed, or there was none."""
     landed = task.landing and bool(task.candidate)
     if landed:
-        text = Phrase("Merged into %(branch)s as %(commit)s.", branch=task.bound_for, commit=task.candidate[:10])
-        record(task, Gate.MERGE, Outcome.PASS, PANEL.name, text)
+        text = Phrase("Landed on %(branch)s as %(commit)s.", branch=task.bound_for, commit=task.candidate[:10])
+        record(task, Gate.MERGE, Outcome.PASS, PANEL.name, text, **proof or {})
         record_landing(task)
     move(task, Status.DONE, by, shipped=not is_unmerged(task), **changes)
     if landed and task.kind == TaskKind.REVERT and task.follows:
@@ -111,14 +113,17 @@ def resume(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
         return move(task, Status.PENDING, by, **changes)
     if task.stage == Stage.PLAN:
         return escalation.ask_for_plan_approval(task, **changes)
-    if task.stage in (Stage.AUDIT, Stage.BASE_CHECK):
+    if task.stage == Stage.AUDIT:
         return move(task, Status.REVIEW, by, **changes)
     return advance(task, by, **changes)
 
 
-def record(task: Task, gate: Gate, outcome: Outcome, by: str, text: str = "", turn: Turn | None = None) -> GateResult:
-    commit = turn.commit if turn and turn.commit and gate != Gate.MERGE else task.commit
-    return GateResult.objects.create(task=task, gate=gate, outcome=outcome, commit=commit, by=by, text=text, turn=turn)
+def record(
+    task: Task, gate: Gate, outcome: Outcome, by: str, text: str = "", turn: Turn | None = None, **proof: Any
+) -> GateResult:
+    commit = turn.commit if turn and turn.commit and turn.purpose in JUDGING else task.commit
+    verdict = {"gate": gate, "outcome": outcome, "commit": commit, "by": by, "text": text}
+    return GateResult.objects.create(task=task, turn=turn, **verdict, **proof)
 
 
 def send_back(task: Task, verdict: GateResult, by: Caller = PANEL, *, uses_round: bool = True) -> Task:

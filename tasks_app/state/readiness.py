@@ -16,6 +16,7 @@ from tasks_app.models import (
     AUTHORING,
     CHECKING,
     JUDGING,
+    Batch,
     Member,
     Message,
     Reason,
@@ -94,10 +95,10 @@ class Readiness:
             return self.staffing.no_host()
         if task.stage == Stage.MERGE:
             return IN_MERGE_QUEUE
+        if task.stage in CHECKING:
+            return self.task_check_start()
         if self.team.state != TeamState.ACTIVE:
             return PAUSED
-        if task.stage in CHECKING:
-            return self.check_start()
         if task.stage in JUDGING:
             return self._judge_start(task)
         takers = self.staffing.takers(task.member_id, task.parent_id)
@@ -122,9 +123,14 @@ class Readiness:
     def is_busy(self, member: Member) -> bool:
         return any(turn.member_id == member.pk for turn in self.capacity.turns) or member.pk in self._holders
 
+    def set_aside(self, member_ids: set[int]) -> None:
+        """Count these members as busy."""
+        self._holders.update(member_ids)
+
     def waits_for_sync(self, task: Waiting) -> bool:
         """While a conflict with the target is open, nothing else starts from the integration branch or lands on it."""
-        return not task.parent_id and task.stage in ("", Stage.MERGE) and self.sync_id not in (None, task.id)
+        uses_the_branch = not task.parent_id and task.stage in ("", Stage.MERGE, Stage.MERGE_CHECK)
+        return uses_the_branch and self.sync_id not in (None, task.id)
 
     def has_cause_to_wake(self, member: Member) -> bool:
         """A brief or a direct message starts a run without a task. Agents' messages stop doing so at the cap."""
@@ -146,6 +152,12 @@ class Readiness:
         for member_id, from_agent in unread.order_by().values_list("member", "from_agent").distinct():
             senders[member_id].add(from_agent)
         return dict(senders)
+
+    @cached_property
+    def in_batches(self) -> set[int]:
+        """The tasks that are being checked. Only one that is alone in its batch has a turn of its own."""
+        running = Batch.objects.filter(team=self.team, turn__open=True)
+        return {each for ids in running.values_list("suspects", flat=True) for each in ids}
 
     @cached_property
     def sync_id(self) -> int | None:
@@ -172,6 +184,9 @@ class Readiness:
         if member.pk not in self._placements:
             self._placements[member.pk] = self.staffing.place(member)
         return self._placements[member.pk]
+
+    def task_check_start(self) -> CheckStart | Why:
+        return self.check_start() if self.team.state == TeamState.ACTIVE else PAUSED
 
     def check_start(self) -> CheckStart | Why:
         in_use = {turn.check_slot for turn in self.capacity.turns if turn.team_id == self.team.pk}

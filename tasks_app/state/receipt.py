@@ -64,7 +64,8 @@ def _gate_row(result: GateResult) -> list[str]:
     judge = f"{result.by} ({_model(turn.run)})" if turn and turn.run and turn.run.is_agent else result.by
     stand_in = f"{turn.stand_in_reason} " if turn and turn.stand_in else ""
     outcome = OUTCOME_WORDS[Outcome(result.outcome)]
-    return [str(result.get_gate_display()), outcome, result.commit[:10], judge, stand_in + result.text]
+    notes = f"{stand_in}{result.what_was_checked} {result.text}"
+    return [str(result.get_gate_display()), outcome, result.commit[:10], judge, notes]
 
 
 def _task_row(task: Task) -> list[str]:

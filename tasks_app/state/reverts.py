@@ -63,7 +63,7 @@ def add_revert(by: Caller, task: Task, base: str, commit: str, *, conflicts: Seq
 def discard(by: Caller, task: Task, whole_change: dict[str, Any]) -> None:
     """`whole_change` holds the base and the commit from which Retry would bring it back."""
     _forget_landings(task)
-    text = Phrase("%(name)s discarded it. Nothing of it reaches %(target)s.", name=by.name, target=task.team.target)
+    text = Phrase("It was discarded. Nothing of it reaches %(target)s.", target=task.team.target)
     move(task, Status.CANCELLED, by, Why(Reason.DISCARDED, text), **whole_change)
     gates.restore_what_it_reverted(task)
     if sync := open_sync_task(task.team):  # it was made for the integration branch as that stood

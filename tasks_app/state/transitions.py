@@ -32,6 +32,7 @@ from tasks_app.models import (
 )
 from tasks_app.state import dependencies
 from tasks_app.state.alerts import queue_alert
+from tasks_app.state.batch_rows import withdraw
 from tasks_app.state.events import needs_changed, tasks_changed
 from tasks_app.state.shipments import call_off, open_merge
 from tasks_app.state.transition_rules import require_allowed
@@ -124,6 +125,8 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
     _write(tasks, values)
     if was in (Status.IN_PROGRESS, Status.REVIEW):
         halt_turns(Turn.objects.filter(task__in=ids))
+    if was == Status.REVIEW and (to != was or "submitted_at" in values):
+        withdraw(tasks[0].team_id, ids)
     tasks_changed(tasks, by, to, why.detail or values.get("stage", ""))
     for task in tasks:
         _apply_consequences(task, was, newly_stuck=task.needs_owner and task.pk not in needed)

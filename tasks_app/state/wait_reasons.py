@@ -4,7 +4,7 @@ from functools import cached_property
 
 from jaw_web.phrase import Phrase
 from jaw_web.wording import translated
-from tasks_app.models import JUDGING, NO_REASON, Reason, Stage, Status, Task, Team, Why
+from tasks_app.models import CHECKING, JUDGING, NO_REASON, Reason, Stage, Status, Task, Team, Why
 from tasks_app.state.readiness import Readiness, Waiting
 
 ABOUT_TO_START = Why(Reason.QUEUED, Phrase("Starts in a moment."))
@@ -35,6 +35,7 @@ class WaitReasons:
         """For a pending task, which has no stage, or one in review."""
         task = Waiting(task_id, stage, member_id, parent_id)
         under_way = bool(stage) and task_id in self._under_way
+        under_way = under_way or (stage in CHECKING and task_id in self.readiness.in_batches)
         authors = self.readiness.authors_of(task) if stage in JUDGING and not under_way else None
         key = (stage, member_id, parent_id, under_way, authors, self.readiness.waits_for_sync(task))
         if key not in self._known:

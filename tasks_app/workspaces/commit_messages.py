@@ -23,7 +23,7 @@ def summary_message(task: Task) -> str:
     summary = task.summary.removesuffix(".")
     if len(summary) <= SUBJECT_CHARACTERS:
         return summary
-    subject = shorten(summary, SUBJECT_CHARACTERS, placeholder="…")
+    subject = shorten(summary.partition(". ")[0], SUBJECT_CHARACTERS, placeholder="…")
     return f"{subject if len(subject) > 1 else summary[:SUBJECT_CHARACTERS]}\n\n{task.summary}"
 
 

@@ -13,7 +13,20 @@ from django.utils.translation import gettext as _
 from jaw_web.phrase import Phrase
 from jaw_web.templatetags.ui import ago, unmarked
 from jaw_web.wording import translated
-from tasks_app.models import TAKEN_BACK, Gate, GateResult, Member, Reason, Stage, Status, Task, TaskKind, Team, Turn
+from tasks_app.models import (
+    CHECKING,
+    TAKEN_BACK,
+    Gate,
+    GateResult,
+    Member,
+    Reason,
+    Stage,
+    Status,
+    Task,
+    TaskKind,
+    Team,
+    Turn,
+)
 from tasks_app.pages.browser_memory import memory_key
 from tasks_app.state.gate_passes import last_words
 from tasks_app.state.wait_reasons import WaitReasons
@@ -76,7 +89,7 @@ def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
             priority=task.priority,
             parent=task.parent_id,
             line=(activity.get(task.pk) or _why(task, reasons))[:LINE_CHARACTERS],
-            live=task.pk in activity,
+            live=task.pk in activity or (task.stage in CHECKING and task.pk in reasons.readiness.in_batches),
             needs_owner=task.needs_owner,
             member=member.name if member else "",
             runtime=member.profile.runtime if member and not member.is_external else "",

@@ -67,6 +67,7 @@ def test_approval_rejection_and_revert(panel, team):
     task = task_of(panel, team, number)
     assert task["files"] == ["a", "b"]
     assert [each["outcome"] for each in task["gates"] if each["gate"] == "approval"] == ["fail", "pass"]
+    panel.jaw("team", "merge", team, number)
     assert panel.json("team", "tasks", "revert", team, number)["kind"] == "revert"
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.crew import PASSING, gates_of
+from tests.support.crew import FOLLOWING, PASSING, gates_of
 from tests.support.repos import commit, git
 
 WANTS_GOOD = (
@@ -61,17 +61,17 @@ def test_claiming_success_over_failing_checks_never_reaches_done(make_crew):
     assert (task["status"], task["reason"]) == ("failed", "too_many_rounds")
     assert gates_of(task) == [("checks", "fail")] * 3
     assert "1 test failed" in crew.prompts("ann")[1]
-    assert "also fail without" not in task["gates"][0]["text"]
     assert crew.files() == ["README.md"]
     assert "work.txt" in crew.files(task["branch"])
 
 
-def test_the_author_and_the_card_hear_when_the_base_fails_too(make_crew):
-    crew = make_crew(check="false", max_rounds=2)
-    crew.seat("ann")
+def test_a_reply_sends_a_task_that_waits_for_a_red_check_to_its_author(make_crew):
+    crew = make_crew(check="test -e cure")
+    crew.seat("ann", FOLLOWING)
     task = crew.settled(crew.add("echo x > x"))
-    assert "also fail without this change" in task["gates"][0]["text"]
-    assert "also fail without this change" in crew.prompts("ann")[1]
+    assert (task["reason"], gates_of(task)) == ("check_red", [("checks", "error")])
+    assert "without this change" in task["detail"]
+    assert crew.reply(task["id"], "touch cure")["status"] == "done"
 
 
 @pytest.mark.parametrize("check", ["no-such-program", "sleep 600"])
@@ -182,7 +182,8 @@ def test_completing_by_hand_meets_the_same_gates(make_crew):
     task = crew.add()
     crew.team("tasks claim", task, "--agent", "outsider")
     crew.team("tasks complete", task, "--agent", "outsider", "--result", "Trust me")
-    crew.until(task, status="pending", rounds=1)
+    assert crew.settled(task)["reason"] == "check_red"
+    crew.team("tasks reply", task, "Show me")
 
     git(crew.repo, "switch", "-c", "mine")
     proof = commit(crew.repo, {"proof.txt": "x\n"})

@@ -38,7 +38,7 @@ def test_two_changes_that_pass_alone_but_not_together_do_not_both_land(make_crew
 
     assert not crew.wait()
     loser = next(task for task in map(crew.task, tasks) if task["status"] == "failed")
-    assert gates_of(loser) == [("checks", "pass"), ("merge", "fail")]
+    assert gates_of(loser) in ([("checks", "fail")], [("checks", "pass"), ("merge", "fail")])
     assert len({"a", "b"} & set(crew.files())) == 1
 
 

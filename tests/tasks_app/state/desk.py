@@ -14,7 +14,8 @@ from tasks_app.engine import turn_advance, turn_finish
 from tasks_app.engine.scheduler import schedule
 from tasks_app.engine.turn_snapshot import Snapshot
 from tasks_app.models import AUTHORING, CHECKING, Task, Team, Turn
-from tasks_app.state import gates, reverts
+from tasks_app.state import batches, gates, reverts
+from tasks_app.state.check_plan import failed_alone
 from tasks_app.state.landings import mark_merged
 from tasks_app.state.messages import hand_over, unread, untold
 from tasks_app.state.task_draft import TaskDraft
@@ -25,11 +26,11 @@ BASE = "0" * 40
 
 
 class Desk:
-    def __init__(self, *, max_runs=8, **settings):
+    def __init__(self, *, max_runs=8, repo=None, **settings):
         with writing():
             room = {"max_runs": max_runs, "max_runs_per_account": max_runs}
             Host.objects.create(name="local", runtimes=["command"], seen_at=timezone.now(), **room)
-        self.team_id = create_team(OWNER, "desk", repo=None, **settings).pk
+        self.team_id = create_team(OWNER, "desk", repo=repo, **settings).pk
         self._numbers = itertools.count(1)
 
     @property
@@ -42,14 +43,24 @@ class Desk:
     def edit(self, **settings):
         edit_team(OWNER, self.team, **settings)
 
-    def add(self, **fields):
-        return create_tasks(OWNER, self.team, [TaskDraft("Task", **fields)])[0]
+    def add(self, title="Task", **fields):
+        return create_tasks(OWNER, self.team, [TaskDraft(title, **fields)])[0]
 
     def new_commit(self):
         return f"{next(self._numbers):040x}"
 
     def schedule(self):
         schedule(self.team_id)
+        self.run_queue()
+
+    @writing()
+    def run_queue(self):
+        """Check each task alone, and send it back if it fails once."""
+        for task in self.team.tasks.filter(status="review", stage="checks").exclude(turns__open=True).order_by("id"):
+            if failed := failed_alone(task):
+                batches.send_back_for_failing(task, failed)
+            else:
+                batches.start_batch(task.team, [task], task.commit, task.base, "")
 
     def turn_on(self, task):
         """The task's open turn, after the scheduler has had its say."""
@@ -68,11 +79,10 @@ class Desk:
     def end(self, turn, *, good=True, changes=True, answer=None):
         """End a turn's run. An author is done or asks a question; a check or a verifier passes or fails."""
         task, snapshot = turn.task, None
-        turn.commit = task.base if turn.purpose == "base_check" else task.commit
+        turn.commit = turn.commit or task.commit
         if turn.purpose in AUTHORING:
             ending = {"answer": "TASK_DONE: done" if good else "TASK_BLOCKED: which one?"}
-            commit = self.new_commit() if changes else task.commit or BASE
-            snapshot = Snapshot(turn, task, Work(task.base or BASE, commit)) if turn.purpose == "work" else None
+            snapshot = Snapshot(turn, task, self.work_on(task, changes)) if turn.purpose == "work" else None
         elif turn.purpose in CHECKING:
             ending = {} if good else {"status": "failed", "trouble": "other", "exit_code": 1}
         else:
@@ -85,7 +95,15 @@ class Desk:
             Turn.objects.filter(pk=turn.pk).update(run=turn.run, commit=turn.commit)
             if turn.purpose in AUTHORING:
                 hand_over(turn, [], list(untold(turn)))
-        turn_finish.close(turn, snapshot=snapshot, tree=turn.commit)
+        turn_finish.close(turn, snapshot=snapshot, tree=self.tree_of(turn.commit))
+        if turn.purpose in CHECKING:
+            self.run_queue()
+
+    def work_on(self, task, changes):
+        return Work(task.base or BASE, self.new_commit() if changes else task.commit or BASE)
+
+    def tree_of(self, commit):
+        return commit
 
     def step(self, task, **how):
         self.end(self.turn_on(task), **how)

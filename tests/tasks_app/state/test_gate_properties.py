@@ -190,9 +190,11 @@ class Day:
 @pytest.mark.parametrize("seed", range(4))
 def test_nothing_lands_without_its_gates_passes_or_a_recorded_override(seed):
     day = Day(seed)
-    whims = [day.create, day.override, day.steer, day.drag, day.revert, day.correct, day.set_gates]
-    for _ in range(70):
+    whims = [day.create, day.override, day.steer, day.drag, day.revert, day.correct, day.correct, day.set_gates]
+    for hour in range(200):
         for step in (day.random.choice(whims), day.let_things_run, day.decide, day.merge):
             step()
         day.check_that_the_rows_tell_the_truth()
-    assert all(day.seen[kind] for kind in ("proved", "override", "revert", "reopened")), day.seen
+        if hour >= 50 and all(day.seen[kind] for kind in ("proved", "override", "revert", "reopened")):
+            return
+    pytest.fail(f"Some kind of event never happened: {day.seen}")

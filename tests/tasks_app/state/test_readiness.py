@@ -10,6 +10,7 @@ from tasks_app.actions.task_wait import TeamActivity
 from tasks_app.models import Team
 from tasks_app.state.transitions import reload_task
 from tasks_app.state.wait_reasons import WaitReasons
+from tests.tasks_app.state.desk import Desk
 
 
 def ann_is_busy(desk):
@@ -75,3 +76,14 @@ def test_a_card_knows_that_a_reviewer_who_wrote_part_of_a_task_cannot_judge_it(d
     assert WaitReasons(desk.team).why(task)[0] == "no_member"
     assert not desk.turn_on(task)
     assert reload_task(task).reason == "no_member"
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(("priority", "waits"), [(5, True), (0, False)])
+def test_a_member_starts_no_lesser_work_just_before_its_task_frees_an_urgent_one(priority, waits):
+    desk = Desk()
+    desk.hire("ann")
+    first, lesser = desk.add(priority=9), desk.add()
+    desk.add(priority=priority, depends_on=[first.pk])
+    assert desk.step(first).stage == "merge"
+    assert (desk.turn_on(lesser) is None) == waits

@@ -1,0 +1,50 @@
+"""Who waits at the checks and at the merge queue, sorted into those that can go together."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from tasks_app.models import Gate, Stage, Status, Task, TaskKind, Team
+from tasks_app.state.gate_passes import GATE_OF_STAGE
+from tasks_app.state.readiness import Readiness, Waiting
+
+LOOKED_AT = 100  # of the tasks at one gate
+QUEUED = (Stage.MERGE, Stage.MERGE_CHECK)
+
+
+@dataclass(frozen=True)
+class Queue:
+    """Tasks that wait at one gate for one branch, the next first."""
+
+    gate: Gate
+    tasks: list[Task]
+
+    @property
+    def first(self) -> Task:
+        return self.tasks[0]
+
+
+def stands_alone(task: Task) -> bool:
+    """It is checked on the commit that it started from, and with no other task."""
+    return task.kind == TaskKind.SYNC or (task.team.is_scratch and task.root_id is None)
+
+
+def queues_of(team: Team, readiness: Readiness) -> list[Queue]:
+    """The merge queues come first. One stands still while a batch of its own is being checked."""
+    busy = readiness.in_batches | {turn.task_id for turn in readiness.capacity.turns}
+    in_review = team.tasks.filter(status=Status.REVIEW).select_related("member")
+    # Those that have been put forward for a check keep their places, so that the checked tree is the one that lands.
+    in_review = in_review.order_by("-landing", "-stage", "-priority", "submitted_at", "id")
+    groups: dict[tuple[Gate, object], list[Task]] = defaultdict(list)
+    for task in [*in_review.filter(stage__in=QUEUED)[:LOOKED_AT], *in_review.filter(stage=Stage.CHECKS)[:LOOKED_AT]]:
+        gate = GATE_OF_STAGE[task.stage]
+        if task.landing:
+            groups[gate, (task.bound_for, "landing")].append(task)
+        elif not readiness.waits_for_sync(Waiting.of(task)):
+            alone = stands_alone(task) or task.forced or (gate == Gate.MERGE and not task.has_change)
+            groups[gate, task.pk if alone else task.bound_for].append(task)
+    queues = []
+    for (gate, _), tasks in groups.items():
+        idle = [task for task in tasks if task.pk not in busy]
+        if idle and (gate == Gate.CHECKS or idle == tasks):
+            queues.append(Queue(gate, idle))
+    return queues

@@ -1,0 +1,33 @@
+"""Keeping the rows of batches true as their tasks come and go."""
+
+from collections.abc import Collection
+
+from tasks_app.models import Batch, Purpose, Turn
+from tasks_app.state.turn_control import halt_turns
+
+
+def clear_of_suspicion(team_id: int, task_ids: Collection[int]) -> None:
+    """These are not why their batches failed."""
+    for batch in Batch.objects.filter(team=team_id).exclude(failure=""):
+        _remove(batch, task_ids)
+
+
+def withdraw(team_id: int, task_ids: Collection[int]) -> None:
+    """These have left their gate, or were handed in anew. Any of them may be why its batch failed."""
+    for batch in Batch.objects.filter(team=team_id):
+        if set(batch.suspects).isdisjoint(task_ids):
+            continue
+        if batch.failure:
+            batch.delete()
+        elif not _remove(batch, task_ids) or batch.turn.purpose == Purpose.MERGE_CHECK:  # that tree will never land
+            halt_turns(Turn.objects.filter(pk=batch.turn_id))
+
+
+def _remove(batch: Batch, task_ids: Collection[int]) -> bool:
+    """False if that leaves the batch without a task, and so deletes it."""
+    left = [each for each in batch.suspects if each not in task_ids]
+    if not left:
+        batch.delete()
+    elif left != batch.suspects:
+        Batch.objects.filter(pk=batch.pk).update(suspects=left)
+    return bool(left)
