@@ -76,6 +76,14 @@ def spawn(
     return member
 
 
+@writing()
+def copy_reviewers(caller: Caller, source: Team, team: Team) -> None:
+    for member in source.members.filter(role=Role.REVIEWER, removed=False):
+        member.pk, member._state.adding = None, True
+        member.team, member.reports_to, member.trouble, member.trouble_reason = team, None, "", ""
+        _add_to_team(member, caller)
+
+
 def member_for_dispatch(caller: Caller, team: Team, name: str) -> Member:
     """The member of that name or, failing that, the employee of that name in a seat that takes only its own tasks."""
     if member := find_member(team, name):

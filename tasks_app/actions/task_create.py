@@ -17,7 +17,9 @@ from tasks_app.state import permissions
 from tasks_app.state.task_draft import TaskDraft, title_and_description
 from tasks_app.state.task_insert import add_task, insert_tasks
 from tasks_app.state.team_queries import get_member, top_leader
+from tasks_app.state.transitions import leave_notice
 from tasks_app.workspaces.leader_sync import share_work
+from tasks_app.workspaces.repositories import folder_within
 
 
 def create_tasks(caller: Caller, team: Team, drafts: Sequence[TaskDraft]) -> list[Task]:
@@ -36,9 +38,16 @@ def create_tasks(caller: Caller, team: Team, drafts: Sequence[TaskDraft]) -> lis
 
 
 def dispatch(
-    caller: Caller, team: Team, *, agent: str, text: str, phase: str = Phase.BUILD, request_id: str = ""
+    caller: Caller,
+    team: Team,
+    *,
+    agent: str,
+    text: str,
+    phase: str = Phase.BUILD,
+    request_id: str = "",
+    cwd: str | None = None,
 ) -> Task:
-    turn = _delegating(caller, team)
+    turn, folder = _delegating(caller, team), folder_within(team, cwd)
     fields: dict[str, Any] = {
         "phase": one_of(phase, Phase.values, what=_("phase")),
         "request_id": request_id[:64],
@@ -49,7 +58,12 @@ def dispatch(
             return repeated
         member = _addressee(turn, member_for_dispatch(caller, team, agent))
         kind = TaskKind.GOAL if member.role == Role.LEADER and member.reports_to_id is None else TaskKind.DISPATCH
-        return add_task(caller, team, member, kind, parent=turn.task if turn else None, **fields)
+        task = add_task(caller, team, member, kind, parent=turn.task if turn else None, **fields)
+        if folder and folder != team.folder:
+            leave_notice(
+                task, f"This was asked from the folder {folder} of the repository. Paths may be relative to it."
+            )
+        return task
 
 
 @writing()

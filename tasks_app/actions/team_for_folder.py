@@ -10,15 +10,20 @@ from django.utils.translation import gettext as _
 
 from jaw_web import limits
 from jaw_web.access.caller import PANEL, Caller
+from jaw_web.errors import Invalid
 from jaw_web.names import name_key
+from tasks_app.actions.members import copy_reviewers
 from tasks_app.actions.teams import create_team, numbered
-from tasks_app.git import Checkout, Repository
+from tasks_app.git import Checkout, Repository, sign_of_a_repository
 from tasks_app.models import SCRATCH, Team
 from tasks_app.state.team_queries import turn_of
+from tasks_app.state.team_settings import SETTINGS
 from tasks_app.workspaces import remote_urls
 from tasks_app.workspaces.locks import exclusive
 from tasks_app.workspaces.paths import users_checkout
 from tasks_app.workspaces.repositories import current_branch
+
+NOT_PASSED_ON = {"description", "target", "remote", "auto_merge"}
 
 
 def ensure_scratch() -> Team:
@@ -34,6 +39,7 @@ def team_for_folder(caller: Caller, cwd: str | None, origin: str = "") -> tuple[
         return turn.team, ""
     checkout = users_checkout(Path(cwd)) if cwd and Path(cwd).is_dir() else None
     if checkout is None:
+        _refuse_unknown_layout(cwd)
         return _team_for_origin(origin) if origin else (ensure_scratch(), "")
     branch = current_branch(checkout)
     candidates = Team.objects.filter(repo=str(checkout.root), target=branch).order_by("automatic", "id")
@@ -41,11 +47,34 @@ def team_for_folder(caller: Caller, cwd: str | None, origin: str = "") -> tuple[
         level = shared.target == branch and Repository(checkout.root).tip(branch) == shared.synced_target
         return shared, "" if level and not checkout.dirty else _only_what_is_pushed(shared)
     with exclusive("new team"):
-        team = candidates.first() or create_team(
-            caller, _free_name(checkout.root.name, branch), repo=str(checkout.root), automatic=True
-        )
+        team, said = (found, "") if (found := candidates.first()) else _new_team(caller, checkout, branch)
     unseen = _("This checkout has uncommitted changes, which the employee will not see. Commit them to share them.")
-    return team, unseen if checkout.dirty else ""
+    return team, " ".join(filter(None, [said, unseen if checkout.dirty else ""]))
+
+
+def _refuse_unknown_layout(cwd: str | None) -> None:
+    """Else the employee would work in an empty folder, and report success."""
+    if cwd and Path(cwd).is_dir() and (sign := sign_of_a_repository(Path(cwd))):
+        raise Invalid(
+            _(
+                "%(path)s belongs to a repository, but this is no git checkout that the panel can work from. "
+                "Go to a checkout, or name a team with --team. The team scratch starts from no files."
+            )
+            % {"path": sign}
+        )
+
+
+def _new_team(caller: Caller, checkout: Checkout, branch: str) -> tuple[Team, str]:
+    """Work on a new branch meets the same gates as the rest of the repository's."""
+    name, checkouts = _free_name(checkout.root.name, branch), [checkout.root, *Repository(checkout.root).checkouts()]
+    model = Team.objects.filter(repo__in=[*map(str, checkouts)]).order_by("automatic", "id").first()
+    taken = {setting: getattr(model, setting) for setting in SETTINGS.keys() - NOT_PASSED_ON} if model else {}
+    team = create_team(caller, name, repo=str(checkout.root), automatic=True, **taken)
+    if model is None:
+        return team, ""
+    copy_reviewers(caller, model, team)
+    text = _("The new team %(team)s works on %(branch)s. It takes its settings and reviewers from %(model)s.")
+    return team, text % {"team": team, "branch": branch, "model": model}
 
 
 def _teams_on_remotes() -> QuerySet[Team]:

@@ -96,4 +96,5 @@ def _place(
 ) -> tuple[Task, str]:
     named = body.team
     team, warning = (get_team(caller, named), "") if named is not None else team_for_folder(caller, cwd, origin)
-    return dispatch(caller, team, agent=body.agent, text=body.task, phase=body.phase, request_id=request_id), warning
+    task = dispatch(caller, team, agent=body.agent, text=body.task, phase=body.phase, request_id=request_id, cwd=cwd)
+    return task, warning

@@ -101,9 +101,8 @@ def _session_to_resume(turn: Turn, runtime: str) -> Run | None:
 
 
 def _shell_spec(turn: Turn, repository: Repository, name: str, command: str) -> RunSpec:
-    profile = Employee(
-        runtime="command", model="", command=worktree_setup.shell(command), timeout=turn.team.check_timeout, silence=0
-    )
+    shell = worktree_setup.shell(command, turn.team.folder)
+    profile = Employee(runtime="command", model="", command=shell, timeout=turn.team.check_timeout, silence=0)
     workplace = _workplace(turn, repository)
     if name == "checks":
         # Python trusts cached bytecode whose source has the same size and second, as two commits' files can.

@@ -74,6 +74,9 @@ class History(Store):
     def tree_of(self, commit: str) -> str:
         return _tree_of(WorkingTree(self.path, self.git_dir), object_id(commit))
 
+    def has_path(self, commit: str, path: str) -> bool:
+        return bool(self.git("ls-tree", "--full-tree", object_id(commit), "--", path).stdout)
+
     def is_ancestor(self, a: str, b: str) -> bool:
         """Whether `b` contains `a`. A commit contains itself."""
         return a == b or not self.git("merge-base", "--is-ancestor", object_id(a), object_id(b), allow=[1]).status

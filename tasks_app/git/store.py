@@ -73,7 +73,7 @@ class Store:
 
     @property
     def is_bare(self) -> bool:
-        return bool(re.search(r"(?mi)^\s*bare\s*=\s*true", read(self.common_dir / "config")))
+        return bool(re.search(r"(?mi)^\s*bare\s*(=\s*(true|yes|on|1)\b|$)", read(self.common_dir / "config")))
 
     def checkouts(self) -> list[Path]:
         """The user's working trees."""

@@ -23,6 +23,7 @@ _SHARED = re.compile(
 MESSAGE_BYTES = 16_384
 _SCISSORS = "# ------------------------ >8 ------------------------"  # `git commit --verbose` puts the diff below it
 _BRANCH = "refs/heads/work"  # on a detached HEAD, `git switch -` fails and scripts find no branch name
+_NOT_SHOWN = re.compile(rf"({_BRANCH}|refs/heads/jaw)(/|$)")
 _DEFAULTS = {
     "core.repositoryformatversion": "1",
     "core.bare": "false",
@@ -40,13 +41,11 @@ def renew(store: Store, folder: Path, index: Path, commit: str, user_config: dic
     """Replace folder/.git with a repository that is at `commit` and borrows the store's objects."""
     settings = _DEFAULTS | {key: value for key, value in user_config.items() if _SHARED.fullmatch(key)}
     settings |= filters.commands  # else `git restore` would leave a file encrypted
-    # Builds take their version from `git describe`.
-    tags = store.git("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags").text
     contents = {
         "HEAD": f"ref: {_BRANCH}",
         "config": "\n".join(_config_entry(key, value) for key, value in settings.items()),
         "objects/info/alternates": str(store.common_dir / "objects"),
-        "packed-refs": f"{commit} {_BRANCH}\n{tags}".strip(),
+        "packed-refs": "\n".join([f"{commit} {_BRANCH}", *_users_refs(store)]),
         "shallow": read(store.common_dir / "shallow"),
         "info/attributes": read(store.common_dir / "info/attributes"),
     }
@@ -61,6 +60,25 @@ def renew(store: Store, folder: Path, index: Path, commit: str, user_config: dic
         # git compares the index's age with the files' to know which of them it must read again.
         written = index.stat().st_mtime_ns
         os.utime(copy.fileno(), ns=(written, written))
+
+
+def _users_refs(store: Store) -> list[str]:
+    """Builds take their version from tags, and tools such as turbo compare with `main` or `origin/main`."""
+    scopes = ["refs/tags", "refs/remotes", *_branch_scopes(store)]
+    lines = store.git("for-each-ref", "--format=%(objectname) %(refname)", *scopes).text.split("\n")
+    refs = {ref: target for target, ref in (line.split(" ") for line in lines if line) if not _NOT_SHOWN.match(ref)}
+    if store.is_bare:  # a mirror keeps the remote's branches as its own
+        refs = {ref.replace("refs/heads/", "refs/remotes/origin/", 1): target for ref, target in refs.items()} | refs
+    return [f"{target} {ref}" for ref, target in refs.items()]
+
+
+def _branch_scopes(store: Store) -> list[str]:
+    """All but the panel's own branches, which may be thousands that git would read one by one."""
+    heads = store.common_dir / "refs/heads"
+    if not is_folder(heads):  # a reftable
+        return ["refs/heads"]
+    packed = re.findall(r"(?m) refs/heads/([^/\n]+)", read(store.common_dir / "packed-refs"))
+    return [f"refs/heads/{name}" for name in {*(each.name for each in heads.iterdir()), *packed} - {"jaw"}]
 
 
 def hide(store: Store, folder: Path, paths: Iterable[str]) -> None:

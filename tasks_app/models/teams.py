@@ -38,6 +38,7 @@ class Team(GuardedModel):
     synced_target = models.CharField(max_length=64, blank=True)  # its last commit that integration is known to hold
     next_integration = models.CharField(max_length=64, blank=True)  # where that branch has yet to be moved
 
+    folder = models.TextField(blank=True, db_default="")  # of the repository, in which the set-up and the check run
     setup = models.TextField(blank=True)
     check_command = models.TextField(blank=True)
     check_timeout = models.PositiveIntegerField(default=1800)  # seconds, for set-up too

@@ -77,6 +77,10 @@ def _globs(name: str, values: Sequence[str] | None) -> list[str]:
     return globs
 
 
+def _folder(name: str, value: str | None) -> str:
+    return next((Path(folder).as_posix() for folder in _globs(name, [value or ""]) if Path(folder).parts), "")
+
+
 def _switch(name: str, value: object) -> bool:
     return bool(value)
 
@@ -164,6 +168,15 @@ SETTINGS = {
         _("Finished work goes to the target branch without a click."),
         section="repository",
         left_to_the_person=True,  # like every merge into the user's branch
+    ),
+    "folder": Setting(
+        WORD,
+        _folder,
+        _("Working folder"),
+        _("The set-up and the check run in this folder of the repository. Leave it empty for the top."),
+        section="repository",
+        about="The folder of the repository in which the set-up and the check run, such as packages/billing.",
+        affects_checks=True,
     ),
     "setup": Setting(
         COMMAND,

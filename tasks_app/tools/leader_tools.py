@@ -64,7 +64,8 @@ class Dispatch(TeamTool):
             team, warning = team_for_folder(agent.caller, self.repo or None)
         else:
             team, warning = self.the_team(agent), ""
-        return task_create.dispatch(agent.caller, team, agent=self.agent, text=self.task, phase=self.phase), warning
+        asked = {"agent": self.agent, "text": self.task, "phase": self.phase, "cwd": self.repo}
+        return task_create.dispatch(agent.caller, team, **asked), warning
 
     async def answer(self, agent: Agent) -> Any:
         task, warning = await super().answer(agent)

@@ -33,6 +33,16 @@ def settle(team: Team, repo: str | None) -> set[str]:
     return set()
 
 
+def folder_within(team: Team, path: str | None) -> str:
+    """Where a path lies in the team's checkout. Empty for the top, and for a folder of which git holds nothing."""
+    place = Path(path or "/").expanduser().resolve()
+    if not team.repo or Path(team.repo) not in place.parents:
+        return ""
+    folder, repository = place.relative_to(team.repo).as_posix(), Repository(team.repo)
+    tip = repository.tip(team.target)
+    return folder if tip and repository.has_path(tip, folder) else ""
+
+
 def require_checkout_to_copy(team: Team, values: dict[str, Any]) -> None:
     if team.is_shared and values.get("copy"):
         raise Invalid(_("Workers have no checkout to copy from. Have --setup copy the files from a --readable folder."))

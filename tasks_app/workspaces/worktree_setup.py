@@ -64,8 +64,10 @@ def note_setup(team: Team, repository: Repository, folder: Path, commit: str) ->
     _stamp_file(folder).write_text(_stamp(team, repository, commit))
 
 
-def shell(command: str) -> str:
-    return shlex.join(["/bin/sh", "-c", command])
+def shell(command: str, folder: str) -> str:
+    """A folder that is missing counts as a command that cannot be found, and so as no answer."""
+    go_there = f"cd {shlex.quote(f'./{folder}')} || exit 127\n" if folder else ""
+    return shlex.join(["/bin/sh", "-c", go_there + command])
 
 
 def _stamp_file(folder: Path) -> Path:
@@ -73,4 +75,5 @@ def _stamp_file(folder: Path) -> Path:
 
 
 def _stamp(team: Team, repository: Repository, commit: str) -> str:
-    return hashlib.sha256(f"{team.setup}\0{repository.fingerprint(commit, DEPENDENCY_FILES)}".encode()).hexdigest()
+    dependencies = repository.fingerprint(commit, DEPENDENCY_FILES)
+    return hashlib.sha256(f"{team.setup}\0{dependencies}{team.folder}".encode()).hexdigest()

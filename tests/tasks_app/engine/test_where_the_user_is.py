@@ -1,0 +1,51 @@
+"""A check gives the answer that it would give in the user's checkout, on their branch and in their folder."""
+
+import json
+
+from tests.support.crew import PASSING, Crew, gates_of
+from tests.support.repos import commit, git
+
+
+def dispatch(crew, script, cwd, **options):
+    return crew.panel.jaw("dispatch", "--agent", "ann", "--task", f"DO: {script}", "--json", cwd=cwd, **options)
+
+
+def test_a_dispatch_on_a_new_branch_meets_the_gates_of_the_repositorys_team(make_crew):
+    compares = "git merge-base main HEAD && git diff --name-only origin/main...HEAD"
+    crew = make_crew(setup="touch .git/set-up", check=f"test -e .git/set-up && {compares}", auto_merge=True)
+    crew.hire("ann")
+    crew.seat("vera", PASSING, "--role", "reviewer")
+    git(crew.repo, "update-ref", "refs/remotes/origin/main", "main")
+    git(crew.repo, "pack-refs", "--all")
+    git(crew.repo, "switch", "-c", "work/x")
+
+    done = dispatch(crew, "touch a", crew.repo)
+
+    crew.name = json.loads(done.stdout)["team"]
+    task = crew.task(1)
+    assert gates_of(task) == [("checks", "pass"), ("v1", "pass"), ("merge", "pass")]
+    assert (task["gates"][0]["text"].split()[1:], crew.files("work/x")) == (["a"], ["README.md"])
+    assert "settings and reviewers from crew" in done.stderr
+
+
+def test_a_team_made_in_a_subfolder_works_there(panel, repo):
+    commit(repo, {"packages/it's billing/here": "", "docs/page": ""})
+    crew = Crew(panel, repo / "packages/it's billing", check="test -e here")
+    crew.hire("ann")
+
+    dispatch(crew, "touch a", repo / "docs")
+
+    [prompt] = crew.prompts("ann")
+    assert "works in the folder packages/it's billing" in prompt and "asked from the folder docs" in prompt
+    assert crew.team("edit", "--folder", ".")["folder"] in ("", None)
+    assert "leaves the repository" in crew.refusal("edit", "--folder", "../x")
+
+
+def test_a_layout_that_is_no_checkout_never_falls_to_scratch(crew, tmp_path):
+    crew.hire("ann")
+    git(tmp_path, "clone", "--bare", crew.repo, bare := tmp_path / "bare.git")
+    (other := tmp_path / "other/src").mkdir(parents=True)
+    (other.parent / ".jj").mkdir()
+    for folder in (bare, crew.repo / ".git/refs", other):
+        refused = dispatch(crew, "true", folder, check=False)
+        assert (refused.returncode, "is no git checkout" in refused.stderr) == (1, True)
