@@ -59,7 +59,7 @@ def dispatch(
         member = _addressee(turn, member_for_dispatch(caller, team, agent))
         kind = TaskKind.GOAL if member.role == Role.LEADER and member.reports_to_id is None else TaskKind.DISPATCH
         task = add_task(caller, team, member, kind, parent=turn.task if turn else None, **fields)
-        if folder and folder != team.folder:
+        if folder and folder != team.workdir:
             leave_notice(
                 task, f"This was asked from the folder {folder} of the repository. Paths may be relative to it."
             )

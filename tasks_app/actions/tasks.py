@@ -34,6 +34,8 @@ def retry(caller: Caller, task: Task) -> Task:
             % {"id": task.pk, "status": code_word(task.status)}
         )
     require_may_restart(caller, task)
+    if task.reason == Reason.LEFT_OUT:
+        caller.require_owner(_("leave out part of a task's work"))
     if caller.is_owner and task.reason == Reason.QUOTA and task.member:
         unpark_account(account_of(task.member.profile))
     if task.team.members.exclude(trouble="").update(trouble="", trouble_reason=""):

@@ -33,7 +33,7 @@ def create_team(
     values["template"] = clean_text(template, what="template")
     team = Team(name=name, key=name_key(name), host=django_settings.JAW_HOST_NAME, automatic=automatic, **values)
     taken = repositories.settle(team, repo)
-    team.folder = values.get("folder", repositories.folder_within(team, repo))
+    team.workdir = values.get("workdir", repositories.folder_within(team, repo))
     repositories.require_checkout_to_copy(team, values)
     with writing():
         if Team.objects.filter(key=team.key).exists():

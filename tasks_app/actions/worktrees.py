@@ -120,7 +120,7 @@ def _checkpoint(member: Member) -> tuple[str, str]:
     with worktree_lock(member), git_lock(member.team):
         worktree = worktree_in(branches.repository, member_folder(member))
         before, earlier = worktree.head, branches.tip(branch)
-        commit = worktree.snapshot(f"Checkpoint of {member.name}", author=member.name)
+        commit = worktree.snapshot(f"Checkpoint of {member.name}", author=member.name, with_bulk=member.team.takes_bulk)
         if earlier and earlier != commit and not branches.repository.is_ancestor(earlier, commit):
             if commit == before and not member.turns.filter(open=True).exists():
                 return branch, earlier  # the worktree has since been put on other work, and holds nothing new

@@ -52,8 +52,8 @@ def standing(turn: Turn, member: Member, profile: Profile) -> list[Section]:
     team, delegation = turn.team, _delegation(turn, member)
     superior = f", reporting to {member.reports_to.name}" if member.reports_to else ""
     context = [f"You are {member.name}, a {member.role} of the team {team.name}{superior}. {team.description}".strip()]
-    if team.folder:
-        context.append(f"The team works in the folder {team.folder} of the repository. Its set-up and check run there.")
+    if team.workdir:
+        context.append(f"The team works in the folder {team.workdir} of the repository. Its set-up and check run there.")
     if team.check_command:
         context.append(f"The team's check command is: {team.check_command}")
     if turn.purpose not in JUDGING:

@@ -30,6 +30,7 @@ from tasks_app.state.capacity import turns_changed
 from tasks_app.state.events import card_changed, wake_scheduler
 from tasks_app.state.messages import close_deliveries, post, unread
 from tasks_app.state.transitions import put_back, reload_task
+from tasks_app.workspaces.task_commits import Work
 from tasks_app.workspaces.team_branches import branches_of
 
 MOST_CRASHES = 3
@@ -114,7 +115,7 @@ def _act_on_outcome(turn: Turn, failure: Exception | None, snapshot: Snapshot | 
         if turn.setup and turn.setup.status != RunStatus.FINISHED:
             failures.setup_failed(turn, task, turn.setup)
     elif task and turn.purpose in AUTHORING and (run.status == RunStatus.FINISHED or work_results.had_ended(turn, run)):
-        work_results.work_ended(turn, task, run, snapshot.work.conflicts if snapshot else ())
+        work_results.work_ended(turn, task, run, snapshot.work if snapshot else Work("", ""))
     elif run.status != RunStatus.FINISHED:
         failures.run_failed(turn, task, run)
     elif task:

@@ -42,7 +42,10 @@ def prepare(turn: Turn, branches: TeamBranches) -> None:
             if turn.task and turn.purpose in AUTHORING:
                 start = task_commits.starting_point(branches, turn.task, turn.member)
             turn.commit = start.commit if start else turn.task.commit if turn.task else _integration(branches, turn)
-            worktree_setup.switch(branches, turn.member, turn.commit)
+            last_task = turn.member.turns.filter(open=False).values_list("task", flat=True).last()
+            worktree_setup.switch(
+                branches, turn.member, turn.commit, same_task=bool(start) and last_task == turn.task_id
+            )
     with writing():
         still_ours = Turn.objects.filter(pk=turn.pk, open=True).update(commit=turn.commit)
         if still_ours and start and turn.task:
@@ -52,6 +55,7 @@ def prepare(turn: Turn, branches: TeamBranches) -> None:
 def finish_setup(turn: Turn, repository: Repository) -> None:
     """Files that a set-up leaves unignored are nobody's edits. The next switch removes them, so it is due again."""
     folder = folder_of(turn)
+    worktree_in(repository, folder).after_setup()
     if turn.purpose not in (Purpose.WORK, Purpose.SETUP):
         after_setup = worktree_in(repository, folder).snapshot("Set up", author=None)
         if after_setup != turn.commit:

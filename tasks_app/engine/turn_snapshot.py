@@ -12,9 +12,9 @@ from tasks_app.state import escalation, gates
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.transitions import move
 from tasks_app.workspaces import task_commits
+from tasks_app.workspaces.left_out import report_left_out
 from tasks_app.workspaces.locks import worktree_lock
 from tasks_app.workspaces.paths import member_folder, worktree_in
-from tasks_app.workspaces.submodule_notice import report_submodule_edits
 from tasks_app.workspaces.team_branches import branches_of
 
 
@@ -63,8 +63,8 @@ def take_snapshot(turn: Turn) -> Snapshot | None:
             return Snapshot(turn, task, task_commits.save(branches, worktree, task, member, started_from=started_from))
         # The run may have claimed and completed tasks, so its own edits are those since the last of them.
         before = Turn.objects.values_list("commit", flat=True).get(pk=turn.pk)
-        commit = worktree.snapshot(f"Edits of {member.name}", author=member.name)
-        report_submodule_edits(worktree, member)
+        commit = worktree.snapshot(f"Edits of {member.name}", author=member.name, with_bulk=turn.team.takes_bulk)
+        report_left_out(worktree, member)
         if commit == before:
             return None
         branches.rescue(member, commit)

@@ -101,7 +101,7 @@ def _session_to_resume(turn: Turn, runtime: str) -> Run | None:
 
 
 def _shell_spec(turn: Turn, repository: Repository, name: str, command: str) -> RunSpec:
-    shell = worktree_setup.shell(command, turn.team.folder)
+    shell = worktree_setup.shell(command, turn.team.workdir)
     profile = Employee(runtime="command", model="", command=shell, timeout=turn.team.check_timeout, silence=0)
     workplace = _workplace(turn, repository)
     if name == "checks":

@@ -5,7 +5,7 @@ from employees.runs.markers import Ending, read_ending
 from employees.runtimes.base import Trouble
 from employees.runtimes.last_line import split_marker
 from employees.runtimes.registry import get_runtime
-from jaw_web.phrase import Phrase
+from jaw_web.phrase import Phrase, joined
 from tasks_app.engine.earlier_report import earlier_report
 from tasks_app.engine.stuck_subtasks import report_stuck_subtasks
 from tasks_app.engine.turn_prepare import conflict_notice
@@ -13,10 +13,15 @@ from tasks_app.models import UNFINISHED, NoteKind, Purpose, Reason, Status, Task
 from tasks_app.state import escalation, gates
 from tasks_app.state.messages import count_wake, unread, untold
 from tasks_app.state.transitions import leave_notice, move
+from tasks_app.workspaces.task_commits import Work
 
 NO_MARKER = Why(
     Reason.NO_MARKER,
     Phrase("The agent twice ended without saying whether it was done. Read its transcript, then reply or retry."),
+)
+HELD_BACK = (
+    "These are in your worktree, but were kept out of your change. Delete them or have git ignore them. "
+    "If the task needs them, leave them and say why: the owner will be asked."
 )
 SUMMARY_CHARACTERS = 1000
 ASK_FOR_MARKER = "Your last message had no end marker. Finish the task if you have not, and end as described below."
@@ -28,13 +33,13 @@ def had_ended(turn: Turn, run: Run) -> bool:
     return turn.completed or (by_marker and read_ending(run.answer) is not None)
 
 
-def work_ended(turn: Turn, task: Task, run: Run, conflicts: tuple[str, ...]) -> None:
+def work_ended(turn: Turn, task: Task, run: Run, work: Work) -> None:
     ending = _ending(turn, task, run)
     said = ending.text if ending else run.answer
     if (task.asked_for_marker or task.followed_up) and task.result not in said:  # the substance came before
         said = task.result if said in task.result else f"{task.result}\n\n{said}".strip()
-    if conflicts:
-        leave_notice(task, conflict_notice(conflicts))
+    if work.conflicts:
+        leave_notice(task, conflict_notice(work.conflicts))
     _keep_summary(turn, task, run)
     has_news = untold(turn).exists()
     if ending and not ending.done and not untold(turn).exclude(kind=NoteKind.SUBTASK).exists():
@@ -51,8 +56,21 @@ def work_ended(turn: Turn, task: Task, run: Run, conflicts: tuple[str, ...]) -> 
         move(task, Status.PENDING, asked_for_marker=True, result=said)
     elif turn.purpose == Purpose.PLAN:
         gates.submit_plan(task, said)
+    elif work.held_back and not task.notes.filter(kind=NoteKind.NOTICE, text__startswith=HELD_BACK).exists():
+        leave_notice(task, "\n- ".join([HELD_BACK, *work.held_back]))
+        move(task, Status.PENDING, retries=0, result=said)
+    elif work.held_back or work.unmergeable:
+        gates.submit_if_the_owner_agrees(task, _left_out_why(work), result=said or earlier_report(task))
     else:
         gates.submit(task, result=said or earlier_report(task))
+
+
+def _left_out_why(work: Work) -> Why:
+    text = Phrase("Part of the work is left out of the change. Retry goes on without it.")
+    how = (
+        Phrase("To include it, allow links and bulk in the team's settings, and then reply.") if work.held_back else ""
+    )
+    return Why(Reason.LEFT_OUT, joined("\n\n", joined(" ", text, how), *work.held_back, *work.unmergeable))
 
 
 def _ending(turn: Turn, task: Task, run: Run) -> Ending | None:

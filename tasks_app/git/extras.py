@@ -14,6 +14,7 @@ from .names import inner_path, is_inside
 from .process import Runner
 
 _PATHS_PER_CALL = 500
+_TEXT_BYTES = 256 * 1024
 
 
 class Extras:
@@ -25,6 +26,7 @@ class Extras:
         self.paths: set[str] = set(json.loads(read(self._file) or "[]"))
         self._injected_file = git_dir / "injected.json"
         self._injected: dict[str, str] = json.loads(read(self._injected_file) or "{}")
+        self._copied_file = git_dir / "copied.json"
 
     def claim(self, paths: Iterable[str]) -> list[str]:
         """List those of the paths that are free or already ours, before anything is written to them."""
@@ -43,6 +45,23 @@ class Extras:
     def release_replaced(self) -> None:
         """After a checkout: forget the files that are gone, or that the commit has its own version of."""
         self._save(self._untracked([path for path in self.paths if os.path.lexists(self._git.folder / path)]))
+
+    def adopt(self, paths: Iterable[str]) -> None:
+        self._save(self.paths | set(paths))
+
+    def note_copied(self, paths: Iterable[str]) -> None:
+        write(self._copied_file, json.dumps({path: _small_text_fingerprint(self._git.folder, path) for path in paths}))
+
+    def note_copies_again(self) -> None:
+        self.note_copied(json.loads(read(self._copied_file) or "{}"))
+
+    def edited_copies(self) -> list[str]:
+        copied = json.loads(read(self._copied_file) or "{}")
+        return [
+            path
+            for path, was in copied.items()
+            if was and path in self.paths and _small_text_fingerprint(self._git.folder, path) not in ("", was)
+        ]
 
     def note_injected(self, path: str) -> None:
         write(self._injected_file, json.dumps(self._injected | {path: _fingerprint(self._git.folder / path)}))
@@ -71,6 +90,15 @@ def _fingerprint(file: Path) -> str:
         return ""
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def _small_text_fingerprint(top: Path, path: str) -> str:
+    """Empty for anything else, since a copied database changes whenever the tests run."""
+    file = top / path
+    if not has_clear_way(top, path) or file.is_symlink() or not file.is_file() or file.stat().st_size > _TEXT_BYTES:
+        return ""
+    content = file.read_bytes()
+    return "" if b"\0" in content else hashlib.sha256(content).hexdigest()
 
 
 def matching_files(checkout: Path, globs: Collection[str]) -> set[str]:

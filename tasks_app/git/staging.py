@@ -12,8 +12,11 @@ from pathlib import Path
 from jaw_web.folders import is_folder
 
 from .errors import GitError
-from .files import make_readable
+from .files import has_clear_way, make_readable
+from .held_back import HeldBack, held_back, leads_outside
+from .names import is_inside
 from .process import Runner, nul_joined
+from .throwaway import copy_changed_index
 from .user_filters import Filters
 
 _PLACEHOLDER = ".jaw-placeholder"
@@ -21,13 +24,18 @@ _LINK = "120000"
 _INSTALLED = frozenset({"node_modules", ".venv", "venv", "__pycache__"})  # ignored, and made again at will
 
 
-def stage_everything(git: Runner, head: str, leave_out: Collection[str], filters: Filters, with_ignored: bool) -> bool:
-    """Stage every file that is not ignored or left out. Returns whether the index may now differ from `head`."""
+def stage_everything(
+    git: Runner, head: str, leave_out: Collection[str], filters: Filters, *, with_ignored: bool, with_bulk: bool
+) -> tuple[bool, list[HeldBack]]:
+    """Stage every file that is not ignored or left out.
+
+    Returns whether the index may now differ from `head`, and what was held back.
+    """
     opened: set[str] = set()
+    forced, untracked = _said_in_the_runs_index(git, head)
     while True:
-        changes = [
-            (state, path) for state, path in _status(git, with_ignored) if state != "??" or path not in leave_out
-        ]
+        found = {path: state for state, path in [*(("??", each) for each in forced), *_status(git, with_ignored)]}
+        changes = [(state, path) for path, state in found.items() if state != "??" or path not in leave_out]
         present = [path for state, path in changes if state[1] not in ".D"]
         nested = {path.rstrip("/") for path in present if is_folder(git.folder / path)} - opened
         if not nested:
@@ -38,14 +46,48 @@ def stage_everything(git: Runner, head: str, leave_out: Collection[str], filters
         opened |= nested
 
     storable = {path for path in present if (git.folder / path).is_symlink() or (git.folder / path).is_file()}
+    gone = [*untracked, *(path for state, path in changes if state[1] not in ".?" and path not in storable)]
+    storable -= untracked
+    held = [] if with_bulk else held_back(git.folder, storable, {path for path in storable if found[path] == "??"})
+    storable = storable.difference(*(each.paths for each in held))
     for path in storable:
         make_readable(git.folder / path)
     storing = filters.for_storing(git, storable, changed=[path for _, path in changes])
-    if gone := [path for state, path in changes if state[1] not in ".?" and path not in storable]:
+    if gone:
         git("update-index", "-z", "--force-remove", "--stdin", stdin=nul_joined(gone))
     if storable:
         storing("update-index", "-z", "--add", "--remove", "--replace", "--stdin", stdin=nul_joined(sorted(storable)))
-    return bool(changes)
+    return bool(changes or untracked), held
+
+
+def untracked_links_outward(git: Runner) -> list[str]:
+    return [path for state, path in _status(git, False) if state == "??" and leads_outside(git.folder, path)]
+
+
+def _said_in_the_runs_index(git: Runner, head: str) -> tuple[set[str], set[str]]:
+    """The files that the run has added, as with `git add -f`, and the ignored ones that it has stopped tracking."""
+    copy = Path(git.env["GIT_DIR"]) / "runs-index"
+    if not copy_changed_index(git.folder, copy):
+        return set(), set()
+    compare = (
+        "diff-index",
+        "--cached",
+        "--name-status",
+        "--no-renames",
+        "--diff-filter=AD",
+        "--ignore-submodules",
+        "-z",
+    )
+    fields = git.using(env={"GIT_INDEX_FILE": str(copy)})(*compare, head, allow=[128]).fields
+    said = {
+        path: letter
+        for letter, path in zip(fields[::2], fields[1::2], strict=False)
+        if is_inside(path) and has_clear_way(git.folder, path) and (git.folder / path).is_file()
+    }
+    untracked = {path for path, letter in said.items() if letter == "D"}
+    if untracked:
+        untracked &= set(git("ls-files", "-z", "--cached", "--ignored", "--exclude-standard").fields)
+    return {path for path, letter in said.items() if letter == "A"}, untracked
 
 
 def _status(git: Runner, with_ignored: bool) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""The .git that a run sees. The panel writes it, and reads nothing of it but the last commit message."""
+"""The .git that a run sees. The panel writes it, and reads nothing of it but the last commit message and the index."""
 
 import os
 import re
@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from jaw_web import limits
 from jaw_web.folders import delete, is_folder
 
-from .files import create_below, has_clear_way, read
+from .files import create_below, has_clear_way, read, write
 from .history import PANEL_EMAIL, PANEL_NAME
 from .names import readable
 from .store import Store
@@ -23,6 +24,7 @@ _SHARED = re.compile(
 MESSAGE_BYTES = 16_384
 _SCISSORS = "# ------------------------ >8 ------------------------"  # `git commit --verbose` puts the diff below it
 _BRANCH = "refs/heads/work"  # on a detached HEAD, `git switch -` fails and scripts find no branch name
+_INDEX_STAMP = "runs-index-written"
 _NOT_SHOWN = re.compile(rf"({_BRANCH}|refs/heads/jaw)(/|$)")
 _DEFAULTS = {
     "core.repositoryformatversion": "1",
@@ -60,6 +62,19 @@ def renew(store: Store, folder: Path, index: Path, commit: str, user_config: dic
         # git compares the index's age with the files' to know which of them it must read again.
         written = index.stat().st_mtime_ns
         os.utime(copy.fileno(), ns=(written, written))
+    write(index.with_name(_INDEX_STAMP), str(written))
+
+
+def copy_changed_index(folder: Path, copy: Path) -> bool:
+    """False unless the run has written its index. That of a repository that it made anew says nothing."""
+    index, name = folder / ".git/index", ".git/objects/info/alternates"
+    if not (has_clear_way(folder, name) and (folder / name).exists() and index.is_file()) or index.is_symlink():
+        return False
+    if read(copy.with_name(_INDEX_STAMP)) == str(index.stat().st_mtime_ns) or index.stat().st_size > limits.NEW_BYTES:
+        return False
+    copy.unlink(missing_ok=True)
+    shutil.copyfile(index, copy, follow_symlinks=False)
+    return not copy.is_symlink()
 
 
 def _users_refs(store: Store) -> list[str]:

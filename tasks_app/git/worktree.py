@@ -16,11 +16,12 @@ from . import files, throwaway
 from .config import checkout_config, read_config
 from .errors import GitError
 from .extras import Extras, matching_files
+from .held_back import HeldBack
 from .names import PANEL_BRANCHES, inner_path, object_id
 from .process import Runner
 from .repository import Repository
 from .respelling import respell_index
-from .staging import stage_everything
+from .staging import stage_everything, untracked_links_outward
 from .user_filters import Filters
 
 
@@ -55,6 +56,8 @@ class Worktree:
         self.folder = folder.absolute()
         self.git_dir = git_dir.absolute()
         self.left_out: list[LeftOut] = []  # what the last snapshot or switch found
+        self.held_back: list[HeldBack] = []  # likewise
+        self.edited_copies: list[str] = []
         self._open_to_runs = lambda: (self.folder, *open_to_runs())
         self._ref = f"refs/jaw/worktrees/{_digest(self.git_dir)}"
         # While this file exists the folder holds nobody's work. Its text is the rescue commit, if there was one.
@@ -86,7 +89,9 @@ class Worktree:
         """That of the last commit that a run made here since the last switch, if it made one."""
         return throwaway.last_commit_message(self.folder)
 
-    def switch(self, commit: str, *, wipe_ignored: bool = False, discard: bool = False) -> str | None:
+    def switch(
+        self, commit: str, *, wipe_ignored: bool = False, discard: bool = False, keep_held_back: bool = False
+    ) -> str | None:
         """Make the files equal to `commit`. Returns a commit of the unsaved edits, if there were any to rescue."""
         object_id(commit)
         with self._turn() as git:
@@ -106,8 +111,9 @@ class Worktree:
             if interrupted:
                 (self.git_dir / "index").unlink(missing_ok=True)
             extras = Extras(git, self.git_dir)
-            if not saved or wipe_ignored or commit != self.head:
-                self._check_out(git, commit, extras, from_head=saved, wipe_ignored=wipe_ignored)
+            if not saved or wipe_ignored or commit != self.head or self.held_back:
+                clean = not (keep_held_back and self.held_back)
+                self._check_out(git, commit, extras, from_head=saved, wipe_ignored=wipe_ignored, clean=clean)
                 self._set_head(commit)
             throwaway.renew(self.repository, self.folder, self.git_dir / "index", commit, user_config, filters)
             throwaway.hide(self.repository, self.folder, extras.paths)
@@ -118,14 +124,15 @@ class Worktree:
             self._switching.unlink()
             return rescue
 
-    def snapshot(self, message: str, *, author: str | None, with_ignored: bool = False) -> str:
+    def snapshot(self, message: str, *, author: str | None, with_ignored: bool = False, with_bulk: bool = False) -> str:
         """Commit the files on top of `head`, and return the new head: the same one if nothing changed."""
         with self._turn() as git:
             if self.exists:
                 git, user_config, filters = self._configured(git)
                 _notice_respellings(git, user_config)
-                if commit := self._commit_files(git, filters, message, author, with_ignored):
+                if commit := self._commit_files(git, filters, message, author, with_ignored, with_bulk):
                     self._set_head(commit)
+                self.edited_copies = Extras(git, self.git_dir).edited_copies()
             return self._required_head()
 
     def inject(self, name: str, text: str) -> bool:
@@ -148,7 +155,16 @@ class Worktree:
                 mode = stat.S_IMODE((checkout / path).stat().st_mode)
                 with (checkout / path).open("rb") as source, files.create_below(self.folder, path, mode) as copy:
                     shutil.copyfileobj(source, copy)
+            Extras(git, self.git_dir).note_copied(paths)
             return paths
+
+    def after_setup(self) -> None:
+        """A link that the set-up made, as to the user's node_modules, is nobody's edit. Nor is its change to .env."""
+        with self._turn() as git:
+            git, extras = self._configured(git)[0], Extras(git, self.git_dir)
+            extras.adopt(untracked_links_outward(git))
+            extras.note_copies_again()
+            throwaway.hide(self.repository, self.folder, extras.paths)
 
     def remove(self) -> None:
         """Delete the folder and the record. Take a snapshot first, and put it on a branch."""
@@ -200,25 +216,37 @@ class Worktree:
         files.write(self.git_dir / "HEAD", commit)
 
     def _commit_files(
-        self, git: Runner, filters: Filters, message: str, author: str | None, with_ignored: bool = False
+        self,
+        git: Runner,
+        filters: Filters,
+        message: str,
+        author: str | None,
+        with_ignored: bool = False,
+        with_bulk: bool = False,
     ) -> str | None:
         head, extras = self._required_head(), Extras(git, self.git_dir)
         self.left_out = list(self._keep_submodule_edits(git, message, author))
         extras.release_edited()
-        if not stage_everything(git, head, extras.paths, filters, with_ignored):
+        staged, self.held_back = stage_everything(
+            git, head, extras.paths, filters, with_ignored=with_ignored, with_bulk=with_bulk
+        )
+        if not staged:
             return None
         tree = git("write-tree").text
         if tree == self.repository.tree_of(head):
             return None
         return self.repository.commit_tree(tree, [head], message, author=author)
 
-    def _check_out(self, git: Runner, commit: str, extras: Extras, *, from_head: bool, wipe_ignored: bool) -> None:
+    def _check_out(
+        self, git: Runner, commit: str, extras: Extras, *, from_head: bool, wipe_ignored: bool, clean: bool
+    ) -> None:
         def attempt(*trees: str) -> None:
             git("read-tree", "--reset", "-u", *trees)
             extras.release_replaced()
             # After the checkout, so that the new commit's .gitignore decides what may stay.
             spared = ["-x"] if wipe_ignored else [f"--exclude={throwaway.ignore_rule(path)}" for path in extras.paths]
-            git("clean", "-ffdq", *spared)
+            if clean:
+                git("clean", "-ffdq", *spared)
 
         try:
             # Given the tree that the files are known to equal, git visits only those that differ.

@@ -49,6 +49,7 @@ class Reason(models.TextChoices):
     TOO_MANY_ROUNDS = "too_many_rounds", _("Too many rounds")
     COULD_NOT_VERIFY = "could_not_verify", _("Could not verify")
     CHECK_RED = "check_red", _("The check fails without it")
+    LEFT_OUT = "left_out", _("Part of it is left out")
     WORKSPACE = "workspace", _("Git trouble")
     DISK_FULL = "disk_full", _("Disk is full")
     STOPPED = "stopped", _("Stopped")

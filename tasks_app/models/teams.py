@@ -38,7 +38,7 @@ class Team(GuardedModel):
     synced_target = models.CharField(max_length=64, blank=True)  # its last commit that integration is known to hold
     next_integration = models.CharField(max_length=64, blank=True)  # where that branch has yet to be moved
 
-    folder = models.TextField(blank=True, db_default="")  # of the repository, in which the set-up and the check run
+    workdir = models.TextField(blank=True, db_default="")  # in the repository: where the set-up and the check run
     setup = models.TextField(blank=True)
     check_command = models.TextField(blank=True)
     check_timeout = models.PositiveIntegerField(default=1800)  # seconds, for set-up too
@@ -52,6 +52,7 @@ class Team(GuardedModel):
     v2 = models.BooleanField(default=False)
     approval = models.BooleanField(default=False)
     auto_merge = models.BooleanField(default=False)
+    allow_bulk = models.BooleanField(default=False, db_default=False)
     parallel_checks = models.BooleanField(default=False)
     max_rounds = models.PositiveIntegerField(default=3)
     max_depth = models.PositiveIntegerField(default=1)
@@ -91,6 +92,11 @@ class Team(GuardedModel):
     def result_folder(self) -> str:
         """Where the user finds what a team without a repository has merged. A cluster keeps that in its database."""
         return str(self.private_folder) if self.private and not (self.is_shared or self.is_scratch) else ""
+
+    @property
+    def takes_bulk(self) -> bool:
+        """Scratch has no repository of the user's to protect."""
+        return self.allow_bulk or self.is_scratch
 
     @property
     def topic(self) -> str:

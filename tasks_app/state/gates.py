@@ -40,6 +40,13 @@ def submit(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     return advance(task, by, submitted_at=timezone.now(), **FRESH_START, **changes)
 
 
+def submit_if_the_owner_agrees(task: Task, why: Why, **changes: Any) -> Task:
+    """It waits in front of the gates, where `resume` takes it up."""
+    return move(
+        task, Status.BLOCKED, why=why, stage=Stage.CHECKS, submitted_at=timezone.now(), **FRESH_START, **changes
+    )
+
+
 def advance(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     """Go on to the first gate that has yet to pass the task."""
     changed = with_values(task, changes)
@@ -155,7 +162,7 @@ def gates_changed(team: Team, by: Caller, *, checks_differ: bool) -> None:
     if checks_differ:
         team.checked_trees.all().delete()
     at_gates = team.tasks.filter(status__in=(Status.REVIEW, Status.BLOCKED), landing=False).exclude(stage="")
-    for task in map(reload_task, at_gates):
+    for task in map(reload_task, at_gates.exclude(reason=Reason.LEFT_OUT)):
         if task.stage in PLAN_STAGES:
             if not needs_plan(task) or task.reason == Reason.NO_MEMBER:
                 resume(task, by)

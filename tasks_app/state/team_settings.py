@@ -169,7 +169,7 @@ SETTINGS = {
         section="repository",
         left_to_the_person=True,  # like every merge into the user's branch
     ),
-    "folder": Setting(
+    "workdir": Setting(
         WORD,
         _folder,
         _("Working folder"),
@@ -197,6 +197,14 @@ SETTINGS = {
         about="Patterns of ignored files to copy into each worktree, such as .env.",
         secret=True,
         affects_checks=True,
+    ),
+    "allow_bulk": Setting(
+        SWITCH,
+        _switch,
+        _("Allow links and bulk"),
+        _("Changes may hold links that lead out of the repository, huge files, and many thousands of files."),
+        section="repository",
+        left_to_the_person=True,
     ),
     "budget_tokens": Setting(
         LIMIT, _budget, _("Token budget"), section="limits", about="Work stops at this many tokens. 0 is no budget."

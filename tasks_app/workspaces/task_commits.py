@@ -6,8 +6,8 @@ from typing import Any
 from jaw_web.db import writing
 from tasks_app.git import Worktree
 from tasks_app.models import FINISHED, Member, Task, TaskKind
+from tasks_app.workspaces.left_out import held_back_lines, report_left_out, unmergeable_lines
 from tasks_app.workspaces.locks import git_lock
-from tasks_app.workspaces.submodule_notice import report_submodule_edits
 from tasks_app.workspaces.target_sync import sync_target
 from tasks_app.workspaces.team_branches import TeamBranches
 
@@ -18,6 +18,8 @@ class Work:
     commit: str
     conflicts: tuple[str, ...] = ()
     message: str = ""  # of a commit that the author made
+    held_back: tuple[str, ...] = ()  # sentences about what the author can still put right
+    unmergeable: tuple[str, ...] = ()  # and about edits that no commit can hold
 
     @property
     def columns(self) -> dict[str, Any]:
@@ -55,8 +57,9 @@ def save(branches: TeamBranches, worktree: Worktree, task: Task, member: Member,
     repository = branches.repository
     # A scratch folder is emptied for the next task, so a build that git ignores must be kept as an artifact too.
     message = f"{task.title}\n\nJaw-Task: {task.pk}"
-    commit = worktree.snapshot(message, author=member.name, with_ignored=task.team.is_scratch)
-    report_submodule_edits(worktree, member, task)
+    team = task.team
+    commit = worktree.snapshot(message, author=member.name, with_ignored=team.is_scratch, with_bulk=team.takes_bulk)
+    report_left_out(worktree, member, task)
     conflicts: list[str] = []
     with git_lock(task.team):
         tip = branches.tip(task.branch)
@@ -71,7 +74,8 @@ def save(branches: TeamBranches, worktree: Worktree, task: Task, member: Member,
         if tip or commit != task.base:
             branches.advance(task.branch, commit, tip)
         base = fork_point(branches, task, commit) if moved else task.base
-        return Work(base, commit, tuple(conflicts), worktree.commit_message())
+    left_out = held_back_lines(worktree), unmergeable_lines(worktree, member)
+    return Work(base, commit, tuple(conflicts), worktree.commit_message(), *left_out)
 
 
 def fork_point(branches: TeamBranches, task: Task, commit: str) -> str:

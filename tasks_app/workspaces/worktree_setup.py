@@ -10,8 +10,8 @@ from jaw_web.phrase import Phrase
 from tasks_app.git import Repository, Worktree
 from tasks_app.models import Member, Team
 from tasks_app.state.messages import post
+from tasks_app.workspaces.left_out import held_back_lines, report_dropped, report_left_out
 from tasks_app.workspaces.paths import checkout_of, member_folder, worktree_in
-from tasks_app.workspaces.submodule_notice import report_submodule_edits
 from tasks_app.workspaces.team_branches import TeamBranches
 from tasks_app.workspaces.trash import trash_orphaned_worktree
 
@@ -28,19 +28,21 @@ DEPENDENCY_FILES = (
 PERSONAL_INSTRUCTIONS = ("CLAUDE.local.md", "AGENTS.override.md")
 
 
-def switch(branches: TeamBranches, member: Member, commit: str) -> Worktree:
+def switch(branches: TeamBranches, member: Member, commit: str, *, same_task: bool = False) -> Worktree:
     """Put a member's worktree on a commit. Edits that nobody had saved get a branch, and the owner is told."""
     team = member.team
     trash_orphaned_worktree(branches.repository, member)
     worktree = worktree_in(branches.repository, member_folder(member))
-    if rescued := worktree.switch(commit, wipe_ignored=team.is_scratch):
+    if rescued := worktree.switch(commit, wipe_ignored=team.is_scratch, keep_held_back=same_task):
         branch = branches.rescue(member, rescued)
         with writing():
             text = Phrase(
                 "The worktree of %(name)s had unsaved edits. They are on `%(branch)s`.", name=member.name, branch=branch
             )
             post(team, PANEL.name, None, text)
-    report_submodule_edits(worktree, member)
+    report_left_out(worktree, member)
+    if worktree.held_back and not same_task:
+        report_dropped(member, held_back_lines(worktree))
     copy_files(team, worktree)
     return worktree
 
@@ -76,4 +78,4 @@ def _stamp_file(folder: Path) -> Path:
 
 def _stamp(team: Team, repository: Repository, commit: str) -> str:
     dependencies = repository.fingerprint(commit, DEPENDENCY_FILES)
-    return hashlib.sha256(f"{team.setup}\0{dependencies}{team.folder}".encode()).hexdigest()
+    return hashlib.sha256(f"{team.setup}\0{dependencies}{team.workdir}".encode()).hexdigest()

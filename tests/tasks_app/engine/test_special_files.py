@@ -34,8 +34,10 @@ def test_edits_in_a_submodule_are_told_on_the_task(crew, repo, tmp_path, has_cop
         git(repo, "submodule", "deinit", "lib")
     crew.seat("ann")
 
-    [note] = crew.settled(crew.add("echo edited > lib/README.md"))["notes"]
+    task = crew.settled(crew.add("echo edited > lib/README.md"))
 
+    [note] = task["notes"]
+    assert (task["reason"], crew.team("tasks retry", task["id"])["status"]) == ("left_out", "done")
     assert "submodule `lib` is not merged" in note["text"]
     place = note["text"].split("`")[3]
     kept = git(repo / "lib", "show", f"{place}:README.md") if has_copy else (repo / place / "README.md").read_text()
@@ -47,3 +49,28 @@ def test_a_scratch_task_can_write_its_own_instructions_file(panel):
     panel.jaw("employee", "add", "ann", "--runtime", "command", "--command", "sh -c 'echo Mine > AGENTS.md'")
     panel.jaw("dispatch", "--agent", "ann", "--task", "Write AGENTS.md")
     assert [file.read_text() for file in panel.home.glob("artifacts/*/AGENTS.md")] == ["Mine\n"]
+
+
+def test_an_outward_link_goes_back_to_its_author_and_then_to_the_owner(crew):
+    crew.seat("ann", "touch work; if first_time; then ln -s /usr outward; else test -L outward; fi")
+    task = crew.settled(crew.add())
+    assert (task["reason"], task["rounds"], task["files"]) == ("left_out", 0, ["work"])
+    assert "`outward` is a link" in crew.prompts("ann")[1]
+
+    crew.team("edit", "--allow-bulk")
+
+    assert crew.task(task["id"])["reason"] == "left_out"
+    assert (crew.reply(task["id"], "true")["status"], crew.files()) == ("done", ["README.md", "outward", "work"])
+
+
+def test_what_the_set_up_links_or_writes_is_nobodys_edit_but_an_edit_to_a_copied_file_is(make_crew, repo):
+    commit(repo, {".gitignore": "node_modules/\n.env\n"})
+    (repo / ".env").write_text("KEY=1\n")
+    crew = make_crew(setup=f"ln -s {repo}/node_modules node_modules; echo PORT=2 >> .env", copy=".env", check="true")
+    crew.seat("ann")
+    assert crew.settled(crew.add("touch a"))["status"] == "done"
+
+    task = crew.settled(crew.add("test -L node_modules && echo NEW=3 >> .env"))
+
+    assert (task["reason"], "copied file `.env`" in task["detail"]) == ("left_out", True)
+    assert crew.files() == [".gitignore", "README.md", "a"]

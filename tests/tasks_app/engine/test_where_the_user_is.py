@@ -37,8 +37,8 @@ def test_a_team_made_in_a_subfolder_works_there(panel, repo):
 
     [prompt] = crew.prompts("ann")
     assert "works in the folder packages/it's billing" in prompt and "asked from the folder docs" in prompt
-    assert crew.team("edit", "--folder", ".")["folder"] in ("", None)
-    assert "leaves the repository" in crew.refusal("edit", "--folder", "../x")
+    assert crew.team("edit", "--workdir", ".")["workdir"] in ("", None)
+    assert "leaves the repository" in crew.refusal("edit", "--workdir", "../x")
 
 
 def test_a_layout_that_is_no_checkout_never_falls_to_scratch(crew, tmp_path):

@@ -71,7 +71,7 @@ def test_files_folders_and_links_may_trade_places(worktree, root, base, tmp_path
     os.mkfifo(folder / "b.txt")
     shutil.rmtree(folder / "src")
     (folder / "src").symlink_to(outside)
-    assert names(root, save(worktree)) == {".gitignore", "a.txt/inner", "src"}
+    assert names(root, worktree.snapshot("Work", author=None, with_bulk=True)) == {".gitignore", "a.txt/inner", "src"}
     worktree.switch(base)
     assert contents(folder) == contents(root)
     assert contents(outside) == {"c.txt": b"private"}

@@ -1,0 +1,57 @@
+"""What a snapshot keeps out, and what it takes although git ignores it."""
+
+import pytest
+
+from jaw_web import limits
+
+from .support import commit, git, names, write
+from .test_worktree import START, save
+
+
+@pytest.mark.parametrize(
+    ("target", "is_held"), [("../a.txt", False), ("../../a.txt", True), ("/usr", True), ("../.git/config", True)]
+)
+def test_only_a_link_that_stays_inside_is_taken(worktree, root, target, is_held):
+    (worktree.folder / "src/link").symlink_to(target)
+    assert ("src/link" not in names(root, save(worktree))) == bool(worktree.held_back) == is_held
+
+
+def test_bulk_never_reaches_the_repository_and_the_rest_of_the_work_does(worktree, root, base, monkeypatch):
+    monkeypatch.setattr(limits, "NEW_FILES", 5)
+    monkeypatch.setattr(limits, "NEW_FILE_BYTES", 100)
+    flood = {f"src/vendor/{number % 3}/{number}": str(number) for number in range(9)}
+    write(worktree.folder, flood | {"dump": "x" * 101, "src/real.py": "1", "a.txt": "y" * 101})
+
+    saved = save(worktree)
+
+    assert names(root, saved) == START | {"src/real.py"}
+    assert [each.place for each in worktree.held_back] == ["src/vendor/", "dump"]
+    assert "dangling blob" not in git(root, "fsck", "--no-progress")
+    worktree.switch(base, keep_held_back=True)
+    assert names(root, worktree.snapshot("All", author=None, with_bulk=True)) == {*START, *flood, "dump"}
+
+
+def test_what_is_held_back_does_not_reach_the_next_task(worktree, base):
+    (worktree.folder / "outward").symlink_to("/usr")
+    assert save(worktree) == base
+    worktree.switch(base)
+    assert not (worktree.folder / "outward").is_symlink()
+
+
+def test_add_by_force_and_remove_from_the_index_are_honoured(worktree, root):
+    write(root, {"node_modules/old": "1"})
+    git(root, "add", "--force", "node_modules/old")
+    worktree.switch(commit(root, {}))
+    write(worktree.folder, {"node_modules/wanted": "2", "node_modules/other": "3"})
+    git(worktree.folder, "add", "--force", "node_modules/wanted")
+    git(worktree.folder, "rm", "--cached", "node_modules/old", "a.txt")
+
+    assert names(root, save(worktree)) == START | {"node_modules/wanted"}
+    assert save(worktree) == worktree.head
+
+
+def test_a_copied_secret_stays_out_even_when_added_by_force(worktree, root, base):
+    write(root, {".env": "KEY=1\n"})
+    worktree.copy_from(root, [".env"])
+    git(worktree.folder, "add", "--force", ".env")
+    assert save(worktree) == base
