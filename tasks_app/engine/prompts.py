@@ -53,7 +53,9 @@ def standing(turn: Turn, member: Member, profile: Profile) -> list[Section]:
     superior = f", reporting to {member.reports_to.name}" if member.reports_to else ""
     context = [f"You are {member.name}, a {member.role} of the team {team.name}{superior}. {team.description}".strip()]
     if team.workdir:
-        context.append(f"The team works in the folder {team.workdir} of the repository. Its set-up and check run there.")
+        context.append(
+            f"The team works in the folder {team.workdir} of the repository. Its set-up and check run there."
+        )
     if team.check_command:
         context.append(f"The team's check command is: {team.check_command}")
     if turn.purpose not in JUDGING:

@@ -53,7 +53,7 @@ def settings_of(team):
         ("team edit", SETTING_NAMES, {"team", "repo", "no_repo"}),
         ("team serve", SETTING_NAMES, {"template", "goal", "var", "runtime", "model", "repo", "no_repo"}),
         ("team tasks create", TASK_FIELDS, {"team", "backlog"}),
-        ("team tasks update", TASK_FIELDS, {"team", "id", "backlog", "status", "result"}),
+        ("team tasks update", TASK_FIELDS, {"team", "id", "backlog", "status", "result", "message"}),
         ("employee add", PROFILE, {"name"}),
         ("employee edit", PROFILE, {"name", "rename"}),
     ],
