@@ -16,7 +16,7 @@ from jaw_web.names import clean_text
 from jaw_web.phrase import Phrase, joined, loads
 from jaw_web.wording import code_word
 from tasks_app.engine.shipping import advance
-from tasks_app.git import require_branch_name
+from tasks_app.git import PANEL_BRANCHES, require_branch_name
 from tasks_app.models import Delivery, Shipment, ShipmentState, Status, Task, Team
 from tasks_app.state import shipments
 from tasks_app.state.events import tasks_changed
@@ -26,6 +26,7 @@ from tasks_app.state.transitions import reload_task
 from tasks_app.workspaces import delivery, pull_requests
 from tasks_app.workspaces.integration import finish_interrupted_merge
 from tasks_app.workspaces.locks import git_lock
+from tasks_app.workspaces.merging import require_branch
 from tasks_app.workspaces.outgoing import Built
 from tasks_app.workspaces.team_branches import branches_of
 
@@ -54,8 +55,12 @@ def request_merge(
 ) -> Shipment:
     """With no ids, all that is finished. It replaces a merge that is waiting, and goes as far as it can at once."""
     caller.require_owner(_("merge into the target branch"))
+    if target and target != team.target and require_branch_name(target).startswith(PANEL_BRANCHES):
+        raise Invalid(_("%(branch)s is one of the panel's own branches. Name another.") % {"branch": target})
     with git_lock(team):
-        finish_interrupted_merge(branches_of(team))
+        finish_interrupted_merge(branches := branches_of(team))
+        if target:  # a mistyped one must not replace the merge that is waiting
+            require_branch(branches, target)
         with writing():
             tasks = [_require_mergeable(task) for task in existing_tasks(team, set(task_ids)).values()]
             if message is not None:
@@ -88,7 +93,7 @@ def request_delivery(
         if message is not None:
             task = set_message(caller, task, message)
         branch = require_branch_name(branch or delivery.branch_for(task))
-        if branch == task.team.target or branch.startswith("jaw/"):
+        if branch == task.team.target or branch.startswith(PANEL_BRANCHES):
             raise Invalid(_("A delivery needs a branch of its own. Name another."))
         earlier = Delivery.objects.filter(task=task, branch=branch).first()
         if pr or (earlier and earlier.url):

@@ -9,13 +9,13 @@ from jaw_web.db import writing
 from tasks_app.git import Repository
 from tasks_app.models import Task
 from tasks_app.state import reverts
-from tasks_app.state.landings import is_unmerged
 from tasks_app.state.transitions import reload_task
 from tasks_app.workspaces.commit_messages import written_message
 from tasks_app.workspaces.discarding import discard
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.target_sync import TargetConflict, sync_target
 from tasks_app.workspaces.team_branches import TeamBranches, branches_of
+from tasks_app.workspaces.whole_change import whole_base
 
 
 def revert(caller: Caller, task: Task) -> Task:
@@ -27,7 +27,9 @@ def revert(caller: Caller, task: Task) -> Task:
         with suppress(TargetConflict):  # taking this task back may be what ends the conflict
             sync_target(branches, task.member)
         reverts.require_revertible(task := reload_task(task))
-        return discard(branches, task, caller) if is_unmerged(task) else _add_revert(branches, caller, task)
+        if reverts.is_for_discarding(task):
+            return discard(branches, task, caller)
+        return _add_revert(branches, caller, task)
 
 
 def _add_revert(branches: TeamBranches, caller: Caller, task: Task) -> Task:
@@ -37,11 +39,25 @@ def _add_revert(branches: TeamBranches, caller: Caller, task: Task) -> Task:
     for old, new in reversed(_changes_of(repository, task)):
         undone = repository.apply(tree, new, old)
         tree, conflicts = undone.tree, [*conflicts, *undone.conflicts]
-    message = _revert_message(repository, task)
+    message = _revert_message(branches, task)
     commit = repository.commit_tree(tree, [base], message or reverts.title_for(task))
     branches.pin_commit(commit)
+    before = _base_of_all_rounds(branches, task)
     with writing():
+        Task.objects.filter(pk=task.pk).update(base=before)
         return reverts.add_revert(caller, reload_task(task), base, commit, conflicts=conflicts, message=message)
+
+
+def _base_of_all_rounds(branches: TeamBranches, task: Task) -> str:
+    """Retry brings back what lies between the task's base and its commit, which after a reply is one round."""
+    repository = branches.repository
+    commits = [task.base, *task.landings.values_list("commit", flat=True)]
+    if not all(commit and repository.has_commit(commit) for commit in commits):
+        return task.base
+    if (tree := whole_base(repository, task)) == task.base:
+        return task.base
+    branches.keep_reachable(base := repository.commit_tree(tree, [task.base], f"Before #{task.pk}"))
+    return base
 
 
 def _changes_of(repository: Repository, task: Task) -> list[tuple[str, str]]:
@@ -52,9 +68,11 @@ def _changes_of(repository: Repository, task: Task) -> list[tuple[str, str]]:
     return landings
 
 
-def _revert_message(repository: Repository, task: Task) -> str:
-    """As git words it."""
-    if task.merged_commit and repository.has_commit(task.merged_commit):
-        return f'Revert "{repository.subjects(task.merged_commit, 1)[0]}"\n\nThis reverts commit {task.merged_commit}.'
+def _revert_message(branches: TeamBranches, task: Task) -> str:
+    """As git words it. It names no commit that the user has since amended or rebased away."""
+    repository, commit, target = branches.repository, task.merged_commit, branches.require(task.team.target)
+    if commit and repository.has_commit(commit) and repository.is_ancestor(commit, target):
+        subject = repository.message_of(commit).partition("\n")[0]
+        return f'Revert "{subject}"\n\nThis reverts commit {commit}.'
     subject = written_message(task).partition("\n")[0]
     return subject and f'Revert "{subject}"'

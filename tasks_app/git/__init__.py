@@ -5,7 +5,7 @@ from .diffs import Change
 from .errors import BadName, FileTooLarge, GitError, InTheWay, Moved, NoSuchFile, Unreachable
 from .files import file_errors
 from .history import EMPTY_TREES, Merged, PanelCommit
-from .names import require_branch_name
+from .names import PANEL_BRANCHES, require_branch_name
 from .process import git_problem
 from .remotes import Heads, heads_of
 from .repository import Repository
@@ -13,6 +13,7 @@ from .worktree import Worktree
 
 __all__ = [
     "EMPTY_TREES",
+    "PANEL_BRANCHES",
     "BadName",
     "Change",
     "Checkout",

@@ -133,9 +133,20 @@ class History(Store):
     def parents_of(self, commit: str) -> list[str]:
         return self.git("rev-parse", f"{object_id(commit)}^@").text.split()
 
+    def commits_touching(self, since: str, tip: str, path: str) -> list[str]:
+        """Those of `tip` that change a file and that `since` lacks, oldest first."""
+        return self.git("rev-list", "--reverse", object_id(tip), f"^{object_id(since)}", "--", path).text.split()
+
     def message_of(self, commit: str) -> str:
         options = ("--max-count=1", "--no-commit-header", "--format=%B")
         return readable(self.git("rev-list", *options, object_id(commit), "--").stdout).strip()
+
+    def messages_by_hand(self, since: str, tip: str) -> list[str]:
+        """Of the commits that someone other than the panel made on a branch after `since`, oldest first."""
+        options = ("--reverse", "--first-parent", "--no-merges", "--no-commit-header", "--format=%ce %B%x00")
+        records = self.git("rev-list", *options, object_id(tip), f"^{object_id(since)}", "--").records
+        commits = (readable(record).removeprefix("\n").partition(" ") for record in records)
+        return [message.strip() for email, _, message in commits if email != PANEL_EMAIL]
 
     def subjects(self, commit: str, count: int) -> list[str]:
         """Of the latest commits that are no merges, newest first."""

@@ -31,6 +31,13 @@ def require_revertible(task: Task) -> None:
         raise Refused(_("Task #%(id)s has merged nothing that could be taken back.") % values)
 
 
+def is_for_discarding(task: Task) -> bool:
+    """Not if a delivered branch has taken an earlier round to the target: a discard would leave that there."""
+    was_reverted = task.follow_ups.filter(kind=TaskKind.REVERT, status=Status.DONE).exists()
+    merged_in_part = task.status == Status.DONE and task.landings.filter(unmerged=False).exists() and not was_reverted
+    return is_unmerged(task) and not merged_in_part
+
+
 def title_for(task: Task) -> str:
     return f"Revert #{task.pk}: {task.title}"[: limits.TITLE_CHARACTERS]
 

@@ -9,12 +9,13 @@ from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase
-from tasks_app.models import Delivery, Shipment, ShipmentState, Status, Task
+from tasks_app.models import Delivery, Landing, Shipment, ShipmentState, Status, Task
 from tasks_app.state.events import tasks_changed
 from tasks_app.state.landings import is_unmerged
 from tasks_app.state.shipments import set_state
 from tasks_app.state.transitions import reload_task
 from tasks_app.workspaces import pull_requests
+from tasks_app.workspaces.arrivals import has_arrived
 from tasks_app.workspaces.commit_messages import summary_message, written_message
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.outgoing import Built, build
@@ -84,7 +85,7 @@ def _update_branch(branches: TeamBranches, shipment: Shipment, task: Task, remot
     built = _build(branches, shipment, task, start, remote.note if remote and not start.earlier else "")
     if tip and not earlier and _is_the_same(branches, tip, built):  # a release that kept no record delivered it
         built["commit"] = tip
-    elif tip and not start.earlier and (earlier is None or tip != earlier.commit):
+    elif tip and not earlier:
         raise Refused(Phrase("The branch “%(branch)s” exists. Name another.", branch=name))
     elif tip and not start.earlier:
         branches.place(name, built["commit"])
@@ -103,8 +104,16 @@ def _start(branches: TeamBranches, name: str, earlier: Delivery | None, remote: 
         return fresh
     if not (ours or theirs):
         return fresh
-    if remote and not theirs and not repository.is_ancestor(earlier.start, remote.base):
-        return fresh  # it was made from commits that are not published
+    _require_current(branches, earlier, fresh.commit)
+    if remote and ours and not theirs and _has_unpublished_commits(branches, earlier, ours, remote):
+        if not _is_all_delivered(earlier, ours):
+            text = Phrase(
+                "%(branch)s has changes of your own, on top of commits that are not published. "
+                "Push it yourself, or name another branch.",
+                branch=name,
+            )
+            raise Refused(text)
+        return fresh
     if ours and theirs and not repository.is_ancestor(theirs, ours):
         if not repository.is_ancestor(ours, theirs):
             text = Phrase(
@@ -117,12 +126,46 @@ def _start(branches: TeamBranches, name: str, earlier: Delivery | None, remote: 
     return Start(ours or theirs or "", earlier)
 
 
+def _require_current(branches: TeamBranches, earlier: Delivery, base: str) -> None:
+    """A commit that is added to a merged branch reaches nobody, and discarded work must not leave after all."""
+    names = {"branch": earlier.branch, "target": branches.team.target}
+    landings = Landing.objects.filter(pk__in=earlier.landing_ids)
+    if landings.count() < len(set(earlier.landing_ids)):
+        raise Refused(Phrase("%(branch)s holds work that has since been discarded. Name another branch.", **names))
+    if landings.filter(task=earlier.task_id, unmerged=False).exists() or has_arrived(
+        branches.repository, earlier, base
+    ):
+        text = Phrase(
+            "%(branch)s has been merged. To deliver the rest, bring %(target)s up to date and name another branch.",
+            **names,
+        )
+        raise Refused(text)
+
+
+def _has_unpublished_commits(branches: TeamBranches, earlier: Delivery, tip: str, remote: RemoteView) -> bool:
+    """Of the target's. The branch has them from its start, or because the user has rebased it."""
+    repository = branches.repository
+    shared = repository.merge_base(tip, branches.require(branches.team.target))
+    start = [earlier.start] if repository.is_ancestor(earlier.start, tip) else []
+    return not all(repository.is_ancestor(each, remote.base) for each in (shared, *start))
+
+
+def _is_all_delivered(earlier: Delivery, tip: str) -> bool:
+    """Whether the panel made every commit of the branch, so that nothing is lost when it is made anew."""
+    shipments = Shipment.objects.filter(task=earlier.task_id, branch=earlier.branch)
+    for built in shipments.reverse().values_list("built", flat=True):
+        if built and built["commit"] == tip:
+            tip = built["base"]
+    return tip == earlier.start
+
+
 def _build(branches: TeamBranches, shipment: Shipment, task: Task, start: Start, note: str) -> Built:
     sent = start.earlier.messages if start.earlier else {}
     work = UnmergedWork(branches, skipping=start.earlier.landing_ids if start.earlier else ())
     selector = Selector(work, start.commit, shipment.last_landing)
-    if task.pk in work.tasks:
-        selection = selector.these([task.pk])
+    corrected = [each for each in selector.ready if str(each) in sent]  # also tasks that the branch only carries
+    if asked := {*corrected, *({task.pk} & work.tasks.keys())}:
+        selection = selector.these(asked)
     else:
         selection = Selection(frozenset(), branches.repository.tree_of(start.commit))
     if not start.earlier and selection.tree == branches.repository.tree_of(start.commit):

@@ -21,7 +21,7 @@ def merge(branches: TeamBranches, shipment: Shipment) -> None:
     if not shipment.is_open:
         return  # it had moved the branch just before a crash, and the sync has finished it
     require_no_landing(branches)
-    base = _require_branch(branches, target)
+    base = require_branch(branches, target)
     selector = Selector(UnmergedWork(branches), base, shipment.last_landing)
     selection = _select(branches, selector, shipment, resolver)
     behind = branches.repository.is_behind_upstream(target)
@@ -39,7 +39,7 @@ def require_no_landing(branches: TeamBranches) -> None:
 
 def merge_commit_as_user(branches: TeamBranches, commit: str, target: str, message: str) -> str:
     """For files that belong to no task, and so have no one commit of their own."""
-    repository, tip = branches.repository, _require_branch(branches, target)
+    repository, tip = branches.repository, require_branch(branches, target)
     if repository.is_ancestor(commit, tip):
         return tip
     merged = repository.merge(tip, commit)
@@ -56,7 +56,7 @@ def merge_commit_as_user(branches: TeamBranches, commit: str, target: str, messa
     return merge
 
 
-def _require_branch(branches: TeamBranches, branch: str) -> str:
+def require_branch(branches: TeamBranches, branch: str) -> str:
     if tip := branches.tip(branch):
         return tip
     raise Invalid(Phrase("The repository has no branch “%(branch)s”. Name one that exists.", branch=branch))

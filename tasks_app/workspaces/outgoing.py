@@ -36,20 +36,16 @@ def build(
 ) -> Built:
     """A shipment that waits is tried again and again. While nothing changes, its commits are not made again."""
     work, repository = selector.work, selector.work.repository
-    steps = work.one_step_for_each(selector.base, selection.task_ids, selection.tree)
-    trees = [repository.tree_of(selector.base), *(tree for _task, tree in steps)]
-    messages = [
-        (task and message_for(task)) or message_about(repository.changes(before, tree))
-        for (task, tree), before in zip(steps, trees, strict=False)
-    ]
+    messages = {each: message_for(work.tasks[each]) for each in sorted(selection.task_ids)}
     landing_ids = [each.pk for each in work.landings if each.task_id in selection.task_ids]
-    key = hashlib.sha256(repr((selector.base, trees, messages, landing_ids)).encode()).hexdigest()
+    key = hashlib.sha256(repr((selector.base, selection.tree, messages, landing_ids)).encode()).hexdigest()
     earlier: Built | None = shipment.built
     if earlier and earlier["key"] == key and repository.has_commit(earlier["commit"]):
         return earlier
     tip, commits = selector.base, {}
-    for (task, tree), message in zip(steps, messages, strict=True):
-        tip = repository.commit_as_user(tree, [tip], message)
+    for task, tree in work.one_step_for_each(selector.base, selection.task_ids, selection.tree):
+        message = messages[task.pk] if task else "\n\n".join(repository.messages_by_hand(work.target, work.integration))
+        tip = repository.commit_as_user(tree, [tip], message or message_about(repository.changes(tip, tree)))
         if task:
             commits[str(task.pk)] = tip
     built = shipment.built = Built(

@@ -1,6 +1,6 @@
 """Which tasks leave together: those that were asked for and those that they need, in a tree that passed the check."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +8,7 @@ from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase, joined
 from tasks_app.models import CheckedTree, Reason, Status, TaskKind
 from tasks_app.state.dependencies import listed
-from tasks_app.workspaces.unmerged import NeedsTask, UnmergedWork
+from tasks_app.workspaces.unmerged import UnmergedWork, with_fewest_others
 
 SHOWN_OUTPUT = 1500
 
@@ -61,16 +61,10 @@ class Selector:
 
     def all_that_can_go(self) -> Selection:
         """The ready tasks, less those that need one that is not."""
-        possible = [each for each in self.ready if self.possible([each])]
-        together = self.with_needs(possible)
-        if self.passes(together.tree):
-            return together
-        kept: list[int] = []
-        for task_id in possible:
-            if self._pass_together([*kept, task_id]):
-                kept.append(task_id)
-        if not kept:
-            raise self.failure(together, not_ready=sorted(self.work.tasks.keys() - set(self.ready)))
+        possible = self._most([], self.ready, lambda task_ids: self.possible(task_ids) is not None)
+        kept = self._most([], possible, self._pass_together)
+        if possible and not kept:
+            raise self.failure(self.with_needs(possible), not_ready=sorted(self.work.tasks.keys() - set(self.ready)))
         return self.with_needs(kept)
 
     def passes(self, tree: str) -> bool:
@@ -113,19 +107,7 @@ class Selector:
 
     def with_needs(self, asked: Collection[int]) -> Selection:
         """With the tasks that these declare that they need, and those whose lines they build on."""
-        suspects: list[int] = []
-        while True:
-            try:
-                selection = self._exactly([*asked, *suspects])
-                break
-            except NeedsTask as missing:
-                suspects.append(missing.task_id)
-        for suspect in suspects[:-1]:  # each touched a file that conflicted, but perhaps not the same lines
-            try:
-                selection = self._exactly([*asked, *(fewer := [each for each in suspects if each != suspect])])
-                suspects = fewer
-            except (NeedsTask, Refused):
-                continue
+        selection = with_fewest_others(lambda others: self._exactly([*asked, *others]))
         if waiting := sorted(selection.task_ids.difference(self.ready)):
             text = Phrase(
                 "This needs %(tasks)s, which is open again or has changed since you asked. Try again when it is done.",
@@ -147,6 +129,15 @@ class Selector:
     def _pass_together(self, asked: Collection[int]) -> bool:
         selection = self.possible(asked)
         return selection is not None and self.passes(selection.tree)
+
+    def _most(self, kept: list[int], more: list[int], will_do: Callable[[list[int]], bool]) -> list[int]:
+        """`kept`, and as many of `more` as will do with them, oldest first. It halves, to spare checks."""
+        if not more or will_do([*kept, *more]):
+            return [*kept, *more]
+        if len(more) == 1:
+            return kept
+        half = len(more) // 2
+        return self._most(self._most(kept, more[:half], will_do), more[half:], will_do)
 
     def _fewest(self, sure: list[int], helpers: list[int]) -> list[int]:
         """The helpers without which `sure` fails, given that it passes with them all. It halves, to spare checks."""

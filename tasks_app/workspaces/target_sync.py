@@ -9,11 +9,12 @@ from jaw_web.db import writing
 from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase
 from tasks_app.git import Repository
-from tasks_app.models import Delivery, Member, Status, Task, TaskKind, Team
-from tasks_app.state.landings import mark_merged, unmerged_landings
+from tasks_app.models import Member, Status, Task, TaskKind, Team
+from tasks_app.state.landings import mark_merged
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.task_queries import open_sync_task
 from tasks_app.state.transitions import move, reload_task
+from tasks_app.workspaces.arrivals import arrived_landings, replayed
 from tasks_app.workspaces.integration import finish_interrupted_merge, follow_the_rows, move_integration
 from tasks_app.workspaces.rebuilding import rebuild_if_lost
 from tasks_app.workspaces.team_branches import TeamBranches
@@ -50,12 +51,18 @@ def sync_target(branches: TeamBranches, resolver: Member | None) -> None:
         return level_with_target(branches, target)
     if waiting := open_sync_task(team):  # it was made for the integration branch as that now stands
         raise TargetConflict(waiting)
+    arrived = arrived_landings(repository, team, target)
     # After an amend, a rebase or a reset, what the user dropped must not come back through the integration branch.
     rewritten = is_rewritten(repository, synced, target)
     if rewritten or not repository.is_ancestor(target, ours):
-        merged = repository.merge(ours, target, base=synced if rewritten else None)
+        # Git cannot tell that both sides have the delivered work, and would undo a correction that takes some back.
+        shared = replayed(repository, synced, arrived) if arrived and _is_there(repository, synced) else None
+        merged = repository.merge(ours, target, base=shared or (synced if rewritten else None))
         if merged.conflicts:
-            raise TargetConflict(_conflict_task(branches, resolver, merged.tree, ours, target))
+            task = _conflict_task(branches, resolver, merged.tree, ours, target)
+            with writing():
+                mark_merged(team, [each.pk for each in arrived])
+            raise TargetConflict(task)
         if merged.tree == repository.tree_of(target):  # it got there by a squash or a pull request
             return level_with_target(branches, target)
         if rewritten:
@@ -65,27 +72,18 @@ def sync_target(branches: TeamBranches, resolver: Member | None) -> None:
         else:
             merge = repository.commit_tree(merged.tree, [ours, target], f"Merge {team.target}")
             branches.advance(team.integration, merge, ours)
-    arrived = _delivered_into(branches, target)
     with writing():
         Team.objects.filter(pk=team.pk).update(synced_target=target)
-        mark_merged(team, arrived)
+        mark_merged(team, [each.pk for each in arrived])
     return None
 
 
-def _delivered_into(branches: TeamBranches, target: str) -> list[int]:
-    """The landings whose delivered branch the target now holds, whether it was merged, squashed or rebased."""
-    repository, arrived = branches.repository, []
-    for delivery in Delivery.objects.filter(task__in=unmerged_landings(branches.team).values("task")):
-        if repository.has_commit(delivery.commit) and (
-            repository.is_ancestor(delivery.commit, target)
-            or repository.apply(target, delivery.start, delivery.commit).tree == repository.tree_of(target)
-        ):
-            arrived += delivery.landing_ids
-    return arrived
+def _is_there(repository: Repository, commit: str) -> bool:
+    return bool(commit) and repository.has_commit(commit)
 
 
 def is_rewritten(repository: Repository, synced: str, target: str) -> bool:
-    return bool(synced) and repository.has_commit(synced) and not repository.is_ancestor(synced, target)
+    return _is_there(repository, synced) and not repository.is_ancestor(synced, target)
 
 
 def repair_task(branches: TeamBranches, resolver: Member | None, output: str) -> Task:

@@ -1,7 +1,9 @@
 """A team's unmerged work as changes that can be taken apart: some tasks without the rest, or all but one."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from functools import cached_property
+from typing import TypeVar
 
 from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase
@@ -13,12 +15,30 @@ from tasks_app.workspaces.team_branches import TeamBranches
 
 NAMED_FILES = 10
 
+T = TypeVar("T")
+
 
 class NeedsTask(Exception):
     """The chosen changes build on the lines of a task that was not chosen."""
 
     def __init__(self, task_id: int) -> None:
         self.task_id = task_id
+
+
+def with_fewest_others(attempt: Callable[[list[int]], T]) -> T:
+    """The result of `attempt`, given the fewest other tasks with which it raises no `NeedsTask`."""
+    suspects: list[int] = []
+    while True:
+        try:
+            result = attempt(suspects)
+            break
+        except NeedsTask as missing:
+            suspects = [*suspects, missing.task_id]
+    for suspect in suspects[:-1]:  # each touched a file that conflicted, but perhaps not the same lines
+        with suppress(NeedsTask, Refused):
+            result = attempt(fewer := [each for each in suspects if each != suspect])
+            suspects = fewer
+    return result
 
 
 class UnmergedWork:
@@ -38,33 +58,30 @@ class UnmergedWork:
         """The tasks, with the unmerged ones that they depend on or follow up."""
         found, new = set(task_ids), set(task_ids)
         while new:
-            followed = {self.tasks[each].follows_id for each in new if each in self.tasks}
-            awaited = {each for _waiter, each in upstream_edges(new)}
-            new = (self.tasks.keys() & (followed | awaited)) - found
+            new = {needed for each in new for needed in self._declared.get(each, ())} - found
             found |= new
         return found
 
     def tree_with(self, base: str, task_ids: Collection[int]) -> str:
         """The tree of `base` with these tasks' changes. Raises `NeedsTask` if they cannot go without another."""
         tree, resolved = self.repository.tree_of(base), set[str]()
+        has_skipped = False
         for landing in self.landings:
             if landing.task_id not in task_ids:
+                has_skipped = True
                 continue
             applied = self._apply(tree, landing.onto, landing.commit)
             if applied.conflicts:
                 self._explain_conflict(landing, applied.conflicts, base, task_ids)
                 resolved.update(applied.conflicts)
+            elif has_skipped and (undone := self._undone_by(landing, tree, task_ids)):
+                raise NeedsTask(undone.task_id)
             tree = self.repository.take_files(applied.tree, self.integration, resolved)
         return tree
 
     def tree_without(self, task_id: int) -> tuple[str, list[int]]:
         """The integration branch's tree without a task, and the tasks that had to go with it."""
-        leaving = [task_id]
-        while True:
-            try:
-                return self._undo(leaving), leaving[1:]
-            except NeedsTask as entangled:
-                leaving.append(entangled.task_id)
+        return with_fewest_others(lambda others: (self._undo([task_id, *others]), others))
 
     def one_step_for_each(self, base: str, task_ids: Collection[int], final: str) -> list[tuple[Task | None, str]]:
         """The trees that lead from `base` to `final`, one for each task. A last one without a task holds the rest.
@@ -75,14 +92,17 @@ class UnmergedWork:
         steps: list[tuple[Task | None, str]] = []
         put_off: list[Landing] = []
         resolved: set[str] = set()
+        placed: set[int] = set()
         for task in (each for each in self.tasks.values() if each.pk in task_ids):
             first, *corrections = self._landings_by_task[task.pk]
             applied = self._apply(tree, first.onto, first.commit)
             resolved.update(applied.conflicts)
             tree, due, put_off = applied.tree, sorted([*put_off, *corrections], key=lambda each: each.pk), []
+            placed.add(task.pk)
             for landing in due:
                 applied = self._apply(tree, landing.onto, landing.commit)
-                if applied.conflicts or any(each.task_id == landing.task_id for each in put_off):
+                is_early = applied.conflicts or self._undone_by(landing, tree, placed)
+                if is_early or any(each.task_id == landing.task_id for each in put_off):
                     put_off.append(landing)
                 else:
                     tree = applied.tree
@@ -99,23 +119,48 @@ class UnmergedWork:
             by_task.setdefault(landing.task_id, []).append(landing)
         return by_task
 
+    @cached_property
+    def _declared(self) -> dict[int, set[int]]:
+        """Read once, since a search asks thousands of times."""
+        follows = [(task.pk, task.follows_id) for task in self.tasks.values() if task.follows_id]
+        needs: dict[int, set[int]] = {}
+        for task_id, needed in (*follows, *upstream_edges(self.tasks.keys())):
+            if needed in self.tasks:
+                needs.setdefault(task_id, set()).add(needed)
+        return needs
+
+    @cached_property
+    def _has_the_target(self) -> bool:
+        """False while a conflict with the target waits to be resolved."""
+        return self.repository.is_ancestor(self.target, self.integration)
+
     def _apply(self, tree: str, old: str, new: str) -> Merged:
         if (tree, old, new) not in self._applied:
             self._applied[tree, old, new] = self.repository.apply(tree, old, new)
         return self._applied[tree, old, new]
+
+    def _undone_by(self, landing: Landing, tree: str, present: Collection[int]) -> Landing | None:
+        """An absent task's landing that this one undoes. Git sees no conflict in deleting what is not there."""
+        there_and_back = self._apply(self._apply(tree, landing.onto, landing.commit).tree, landing.commit, landing.onto)
+        if there_and_back.tree == tree:
+            return None
+        others = self._others_touching(self._changed_paths(tree, there_and_back.tree), present)
+        return next((each for each in reversed(others) if each.pk < landing.pk), None)
 
     def _explain_conflict(self, landing: Landing, paths: list[str], base: str, chosen: Collection[int]) -> None:
         """Returns only if it is a conflict with the target, which the integration branch's files have resolved."""
         others = self._others_touching(paths, chosen)
         if earlier := [each for each in others if each.pk < landing.pk]:
             raise NeedsTask(earlier[-1].task_id)
+        values = {"id": landing.task_id, "files": ", ".join(paths[:NAMED_FILES]), "target": self.team.target}
         if base != self.target:
             text = Phrase(
                 "#%(id)s conflicts with that branch in %(files)s. Bring the branch level with %(target)s first.",
-                id=landing.task_id,
-                files=", ".join(paths[:NAMED_FILES]),
-                target=self.team.target,
+                **values,
             )
+            raise Refused(text)
+        if not self._has_the_target:
+            text = Phrase("#%(id)s conflicts with %(target)s in %(files)s. Try again once that is resolved.", **values)
             raise Refused(text)
         if others:
             raise NeedsTask(others[0].task_id)
@@ -139,6 +184,8 @@ class UnmergedWork:
 
     def _paths_of(self, landing: Landing) -> set[str]:
         if landing.pk not in self._paths:
-            changes = self.repository.changes(landing.onto, landing.commit)
-            self._paths[landing.pk] = {path for change in changes for path in (change.path, change.old_path)}
+            self._paths[landing.pk] = self._changed_paths(landing.onto, landing.commit)
         return self._paths[landing.pk]
+
+    def _changed_paths(self, old: str, new: str) -> set[str]:
+        return {path for change in self.repository.changes(old, new) for path in (change.path, change.old_path)}

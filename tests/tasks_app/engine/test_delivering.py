@@ -137,3 +137,63 @@ def test_a_branch_that_is_not_the_tasks_to_take_is_refused(crew, branch):
     git(crew.repo, "branch", "mine")
     assert "branch" in crew.refusal("deliver", task, f"--branch={branch}")
     assert crew.log() == crew.log("mine") == []
+
+
+def test_a_task_that_conflicts_with_the_target_is_not_delivered_over_the_users_commit(crew):
+    task, apart = finish(crew, A="echo team > README.md", Apart="touch apart")
+    crew.team("pause")
+    commit(crew.repo, {"README.md": "user\n"}, "Mine")
+    assert "conflicts with main in README.md" in crew.refusal("deliver", task, "--branch", "a")
+    crew.team("deliver", apart, "--branch", "apart")
+    assert crew.log("apart") == ["Mine", "Apart"]
+
+
+def test_corrections_outlast_the_merge_of_a_branch_that_lacks_them(crew):
+    [task] = finish(crew, A="echo one > a; echo debug > debug; echo 1 > edited")
+    crew.team("deliver", task, "--branch", "a")
+    crew.reply(task, "rm debug; echo two > a; echo TASK_DONE: Tidy up")
+    git(crew.repo, "merge", "--squash", "a")
+    git(crew.repo, "commit", "--message", "A (#1)")
+    commit(crew.repo, {"edited": "2\n"}, "Mine")
+
+    assert "has been merged" in crew.refusal("deliver", task)
+    crew.team("deliver", task, "--branch", "rest")
+    assert crew.log("rest") == ["A (#1)", "Mine", "Tidy up"]
+    assert (crew.files("rest"), crew.read("a", "rest")) == (["README.md", "a", "edited"], "two")
+    assert (crew.read("edited"), len(crew.team("tasks list"))) == ("2", 1)
+
+
+def test_a_task_that_is_merged_in_part_is_reverted_whole(crew):
+    [task] = finish(crew, A="touch a")
+    crew.team("deliver", task, "--branch", "a")
+    crew.reply(task, "echo more > more")
+    git(crew.repo, "merge", "a")
+    crew.settled(crew.team("tasks revert", task)["id"])
+    crew.team("merge")
+    assert crew.files("main") == ["README.md"]
+
+
+def test_delivering_again_follows_what_became_of_the_tasks_that_it_carries(crew, origin):
+    [a] = finish(crew, A="touch a")
+    c = crew.settled(crew.add("touch c", "--depends-on", a, title="C"))["id"]
+    crew.team("deliver", c, "--branch", "c")
+    crew.reply(a, "echo fixed > a")
+
+    crew.team("deliver", c)
+    assert crew.read("a", "c") == "fixed"
+
+    crew.team("tasks revert", a)
+    assert "discarded" in crew.refusal("deliver", c, "--push")
+
+
+def test_a_branch_with_the_users_own_commit_is_never_made_anew(crew, origin):
+    commit(crew.repo, {"private": "draft\n"}, "Private")
+    [task] = finish(crew, A="touch a")
+    crew.team("deliver", task, "--branch", "a")
+    git(crew.repo, "switch", "a")
+    commit(crew.repo, {"polish": "1\n"}, "Polish")
+    git(crew.repo, "switch", "main")
+    crew.team("deliver", task)
+
+    assert "not published" in crew.refusal("deliver", task, "--push")
+    assert crew.log("a") == ["Private", "A", "Polish"]

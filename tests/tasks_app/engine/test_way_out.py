@@ -51,6 +51,7 @@ def test_a_chosen_task_comes_with_what_it_needs_and_nothing_else(crew):
     merged = crew.team("merge", b)
 
     assert (crew.log(), merged["ids"], merged["needed"]) == (["A", "B"], [a, b], [a])
+    assert "panel's own" in crew.refusal("merge", "--target", crew.integration)
     crew.team("merge", y, x)
     assert crew.log() == ["A", "B", "X", "Y"]
 
@@ -99,11 +100,11 @@ def test_a_resolved_conflict_with_the_target_leaves_within_its_task(crew):
 def test_a_commit_by_hand_on_the_integration_branch_is_not_lost(crew):
     finish(crew, A="touch a")
     git(crew.repo, "switch", crew.integration)
-    commit(crew.repo, {"by-hand": "1\n"})
+    commit(crew.repo, {"by-hand": "1\n"}, "fix: by hand")
     crew.team("merge")
     finish(crew, B="touch b")
     crew.team("merge")
-    assert crew.log() == ["A", "Add by-hand", "B"]
+    assert crew.log() == ["A", "fix: by hand", "B"]
 
 
 def test_the_message_can_be_given_and_goes_through_the_users_hook_and_signing(crew, tmp_path):
@@ -229,3 +230,37 @@ def test_merged_work_is_reverted_by_a_commit_and_discarding_that_restores_it(cre
     crew.team("merge")
 
     assert (crew.log(), crew.files("main")) == (["A", 'Revert "A"'], ["README.md"])
+
+
+def test_retry_brings_back_every_round_of_a_reverted_task(crew):
+    [task] = finish(crew, A="echo 1 > a")
+    crew.reply(task, "echo 2 > a2")
+    crew.team("merge")
+    git(crew.repo, "commit", "--amend", "--message", "Reworded")
+    crew.settled(crew.team("tasks revert", task)["id"])
+    crew.team("merge")
+    assert git(crew.repo, "log", "-1", "--format=%B") == 'Revert "A"'  # the commit that it would name is gone
+    crew.team("remove", "ann")
+    crew.seat("bo", "true")
+
+    crew.team("tasks retry", task)
+
+    assert crew.settled(task)["files"] == ["a", "a2"]
+    crew.team("merge")
+    assert crew.files("main") == ["README.md", "a", "a2"]
+
+
+def test_deleting_what_another_task_wrote_builds_on_that_task(crew):
+    first, old, tidy, _ = finish(crew, First="touch f", Old="echo 1 > old", Tidy="rm old", Later="echo 2 > later")
+    crew.reply(first, "rm later; echo 3 > f")
+    assert crew.team("merge", tidy)["needed"] == [old]
+    crew.team("merge")
+    assert (crew.log(), crew.files("main")) == (["Old", "Tidy", "First", "Later"], ["README.md", "f"])
+
+
+def test_a_discard_spares_a_task_that_changed_other_lines_of_the_file(crew):
+    commit(crew.repo, {"f": "".join(f"{number}\n" for number in range(20))}, "Numbers")
+    top, bottom, again = finish(crew, Top="sed -i 1s/$/x/ f", Bottom="sed -i 20s/$/y/ f", Again="sed -i 1s/$/z/ f")
+    crew.team("pause")
+    crew.team("tasks revert", top)
+    assert [crew.task(each)["status"] for each in (bottom, again)] == ["done", "pending"]
