@@ -176,7 +176,8 @@ class Day:
         open_again = self.desk.team.tasks.filter(pk__in=self.on_branch).exclude(status="done")
         with_a_change = {task.pk for task in done if task.has_change or task.landings.exists()}
         assert with_a_change == self.on_branch - {task.pk for task in open_again}
-        assert all(is_unmerged(task) and task.status != "cancelled" for task in open_again if not task.parent_id)
+        for task in open_again.filter(parent=None):
+            assert is_unmerged(task) and task.status != "cancelled", (task.status, task.reason, task.kind)
         for task in done:
             said = self.said[task.pk, task.commit]
             if verdict_label(task) == "verified":
