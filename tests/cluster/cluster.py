@@ -44,6 +44,7 @@ class Cluster:
                 self.web.api("DELETE", f"/api/teams/{team['name']}").raise_for_status()
         self.sql("TRUNCATE tasks_app_task RESTART IDENTITY CASCADE")
         self.sql("DELETE FROM tasks_app_member")
+        self.sql("DELETE FROM tasks_app_pastrun")
         self.sql("UPDATE employees_run SET employee_id = NULL")
         self.sql("DELETE FROM employees_employee WHERE runtime = 'command'")
 

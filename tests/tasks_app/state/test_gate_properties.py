@@ -19,6 +19,8 @@ from tasks_app.state.landings import is_unmerged
 from tasks_app.state.readiness import NOBODY, Readiness, Waiting, teams_without_a_worker
 from tests.tasks_app.state.desk import Desk
 
+NOTHING_TO_DISCARD = {"landings": None}  # discarding needs git
+
 
 class Day:
     """It keeps its own record of what each gate said and of what is on the branch, and holds the rows to that."""
@@ -123,7 +125,7 @@ class Day:
 
     def drag(self):
         status = self.random.choice(Status.values)
-        for task in self.pick():
+        for task in self.pick(**NOTHING_TO_DISCARD if status == Status.CANCELLED else {}):
             with suppress(Refused):
                 task_actions.drag(OWNER, task, status)
                 if status == Status.DONE and task.stage == "approval":
@@ -131,7 +133,7 @@ class Day:
 
     def steer(self):
         deed = self.random.choice(["reply", "reply", "retry", "retry", "cancel", "ann", "bo", ""])
-        for task in self.pick():
+        for task in self.pick(**NOTHING_TO_DISCARD if deed == "cancel" else {}):
             with suppress(Refused):
                 if deed == "reply":
                     task_reply.reply(OWNER, task, "More, please")
@@ -189,7 +191,8 @@ class Day:
 
 @pytest.mark.django_db
 @pytest.mark.parametrize("seed", range(4))
-def test_nothing_lands_without_its_gates_passes_or_a_recorded_override(seed):
+def test_nothing_lands_without_its_gates_passes_or_a_recorded_override(seed, monkeypatch):
+    monkeypatch.setattr(task_reply, "_notice_a_merge_by_hand", lambda root: None)  # the desk's commits are made up
     day = Day(seed)
     whims = [day.create, day.override, day.steer, day.drag, day.revert, day.correct, day.correct, day.set_gates]
     for hour in range(200):
