@@ -25,6 +25,13 @@ def number(name: str, default: int, minimum: int = 1) -> int:
     return int(value)
 
 
+def folders(name: str) -> list[Path]:
+    paths = [Path(entry).expanduser() for entry in text(name).split(os.pathsep) if entry]
+    if not all(path.is_absolute() for path in paths):
+        raise ImproperlyConfigured(f"{name} is {text(name)!r}. Give whole paths, separated by colons.")
+    return paths
+
+
 def origin(name: str) -> str:
     """A web address in the form of a browser's Origin header, or "" when the variable is not set."""
     if not text(name):

@@ -18,6 +18,7 @@ JAW_MAX_RUNS_PER_RUNTIME = environment.number("JAW_MAX_RUNS_PER_RUNTIME", 4)
 JAW_KEEP_LOGS_DAYS = environment.number("JAW_KEEP_LOGS_DAYS", 14, minimum=0)
 JAW_KEEP_BRANCHES_DAYS = environment.number("JAW_KEEP_BRANCHES_DAYS", 7, minimum=0)
 JAW_HOST_LOST_SECONDS = environment.number("JAW_HOST_LOST_SECONDS", 30)
+JAW_SHARED_FOLDERS = environment.folders("JAW_SHARED_FOLDERS")
 JAW_NOTIFY_URLS = environment.text("JAW_NOTIFY_URLS").split()
 JAW_DEMO_SECONDS = environment.number("JAW_DEMO_SECONDS", 60, minimum=0)
 

@@ -5,17 +5,20 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
-from employees.keeper.control import confinement_in_force
+from employees.keeper.control import strongest_means
+from employees.keeper.means import Means
 from employees.keeper.trial import trial_failure
 from employees.models import Employee, Host
 from employees.runs.queries import parked_accounts
 from employees.runtimes.base import Runtime
+from employees.runtimes.files import read
 from employees.runtimes.health import Health, inspect_runtime
 from employees.runtimes.registry import RUNTIMES
 from jaw_web import limits
@@ -25,6 +28,13 @@ from tasks_app.models import Backend, Member
 from tasks_app.state.alerts import unusable_urls
 
 LOW_DISK_BYTES = 1024 * limits.MB
+SYSCTL = Path("/proc/sys")
+# The value of each that forbids namespaces, and one that allows them.
+NAMESPACE_SWITCHES = {
+    "kernel.apparmor_restrict_unprivileged_userns": ("1", "0"),
+    "kernel.unprivileged_userns_clone": ("0", "1"),
+    "user.max_user_namespaces": ("0", "15000"),
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +48,17 @@ class Finding:
 def examine() -> list[Finding]:
     """Takes a few seconds, since it asks each installed CLI."""
     machine = [_workers()] if settings.JAW_CLUSTER else []
-    return [*machine, _trial_run(), _confinement(), _git(), _disk(), *_notifications(), *_quotas(), *_runtimes()]
+    return [
+        *machine,
+        _trial_run(),
+        _confinement(),
+        *_side_doors(),
+        _git(),
+        _disk(),
+        *_notifications(),
+        *_quotas(),
+        *_runtimes(),
+    ]
 
 
 def _trial_run() -> Finding:
@@ -53,15 +73,54 @@ def _trial_run() -> Finding:
 
 
 def _confinement() -> Finding:
-    if mechanism := confinement_in_force():
+    if means := strongest_means():
         detail = _("%(mechanism)s: a trial run could neither write outside its folder nor read a hidden file.")
-        return Finding("confinement", True, detail % {"mechanism": mechanism})
+        return Finding("confinement", True, detail % {"mechanism": means.name})
     return Finding(
         "confinement",
         False,
         _("This system does not confine runs, so only each CLI's own restrictions apply."),
         _("Use Linux 5.19 or newer with Landlock enabled, or run the panel in a virtual machine of its own."),
     )
+
+
+def _side_doors() -> Iterator[Finding]:
+    means = strongest_means()
+    if means is None or not means.landlock:
+        return
+    if doors := _open_doors(means):
+        yield Finding("side doors", None, " ".join(doors), _strengthening(means))
+    else:
+        held = _("Runs reach no other program's sockets, terminals or temporary files. The internet stays reachable.")
+        yield Finding("side doors", True, held)
+
+
+def _open_doors(means: Means) -> list[str]:
+    doors = []
+    if not means.view:
+        doors.append(
+            _("Runs can use your other terminals and temporary files, and change your files' modes and times.")
+        )
+    if not means.view and not means.shuts_every_socket:
+        doors.append(_("They can reach Unix sockets such as tmux's and Docker's, and act through them."))
+    elif not means.shuts_every_socket:
+        doors.append(_("Unix sockets are shut, except one that is opened during a run, in a folder that the run sees."))
+    if not means.shuts_abstract_sockets:
+        doors.append(_("Abstract sockets, such as X11's, can be reached."))
+    if settings.JAW_SHARED_FOLDERS:
+        folders = ", ".join(map(str, settings.JAW_SHARED_FOLDERS))
+        doors.append(_("JAW_SHARED_FOLDERS opens %(folders)s to every run.") % {"folders": folders})
+    return doors
+
+
+def _strengthening(means: Means) -> str:
+    if means.view:
+        return "" if means.shuts_every_socket else _("A newer Linux, with version 9 of Landlock, shuts every socket.")
+    for name, (forbidding, allowing) in NAMESPACE_SWITCHES.items():
+        if read(SYSCTL / name.replace(".", "/")).strip() == forbidding:
+            advice = _("Run `%(command)s`, which lets every program make user namespaces, and restart the panel.")
+            return advice % {"command": f"sudo sysctl -w {name}={allowing}"}
+    return _("Let the panel make user and mount namespaces. A container's default settings forbid them.")
 
 
 def _git() -> Finding:

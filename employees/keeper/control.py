@@ -18,10 +18,15 @@ import psutil
 
 from employees.keeper.daemon import wire
 from employees.keeper.daemon.processes import Ending, family, send, stat_fields
-from employees.keeper.job import Job
+from employees.keeper.job import Confinement, Job
+from employees.keeper.means import Means
+from employees.keeper.mounts import plan_view
 from employees.keeper.rules import access_rules
 from employees.keeper.seatbelt import sandbox_command
 from employees.keeper.spool import Spool
+
+if sys.platform == "linux":
+    from employees.keeper.daemon import linux
 
 IMPORT_ROOT = Path(__file__).resolve().parents[2]
 SWEEP_TICK_SECONDS = 0.02
@@ -104,27 +109,43 @@ def sweep(mark: str) -> None:
         time.sleep(SWEEP_TICK_SECONDS)
 
 
-@functools.cache
 def confinement_in_force() -> str:
-    """The mechanism under which a trial command could neither read a hidden file nor write, or "" if none holds."""
-    secret = str(Path(__file__).resolve())
-    argv = ["/bin/sh", "-c", '(: < /bin/sh) && ! (: < "$0") && ! (: > /dev/null)', secret]
-    enforcement = _enforcement({"/": True, secret: False}, {"/": False})
+    """The name of the machine's means, or "" if it has none."""
+    means = strongest_means()
+    return means.name if means else ""
+
+
+@functools.cache
+def strongest_means() -> Means | None:
+    """The first under which a trial command could neither read a hidden file nor write."""
+    if sys.platform == "linux":
+        version = linux.landlock_version()
+        offered = [Means(version, view=True), Means(version)] if version else []
+    else:
+        offered = [Means()]
+    return next(filter(_holds, offered), None)
+
+
+def _holds(means: Means) -> bool:
+    secret = Path(__file__).resolve()
+    argv = ["/bin/sh", "-c", '(: < /bin/sh) && ! (: < "$0") && ! (: > /dev/zero)', str(secret)]
+    confinement = Confinement(hidden=(secret,), protected=(Path("/dev/zero"),))
     trial = subprocess.run(
         _command("probe"),
-        input=wire.Order(argv=argv, cwd="/", env={}, **enforcement).encode(),
+        input=wire.Order(argv=argv, cwd="/", env={}, **_enforcement(confinement, {}, "", means)).encode(),
         env=_interpreter_environment(),
         capture_output=True,
         start_new_session=True,
         check=False,
     )
-    if trial.returncode != 0:
-        return ""
-    return "landlock" if sys.platform == "linux" else "sandbox-exec"
+    return trial.returncode == 0
 
 
 def _order(job: Job) -> wire.Order:
-    rules = access_rules(job.confinement, job.env) if job.confinement else None
+    enforcement: dict[str, object] = {"wrapper": []}
+    if job.confinement:
+        program = str(job.argv[0]) if job.argv else ""
+        enforcement = _enforcement(job.confinement, job.env, program, job.means or strongest_means())
     return wire.Order(
         argv=[str(word) for word in job.argv],
         cwd=str(job.cwd.absolute()),
@@ -135,14 +156,23 @@ def _order(job: Job) -> wire.Order:
         log_limit=job.log_limit or math.inf,
         merge_stderr=job.merge_stderr,
         pulse=[str(file) for file in job.pulse],
-        **(_enforcement(*rules) if rules else {"landlock": None, "wrapper": []}),
+        **enforcement,
     )
 
 
-def _enforcement(reading: wire.Rules, writing: wire.Rules) -> dict[str, object]:
-    if sys.platform == "linux":
-        return {"landlock": (reading, writing), "wrapper": []}
-    return {"landlock": None, "wrapper": sandbox_command(reading, writing)}
+def _enforcement(confinement: Confinement, env: dict[str, str], program: str, means: Means | None) -> dict[str, object]:
+    access = access_rules(confinement, env, program)
+    if sys.platform != "linux":
+        return {"wrapper": sandbox_command(confinement, access)}
+    means = means or Means(landlock=1)  # too old, so the keeper refuses the run and says why
+    return {
+        "landlock": means.landlock,
+        "rules": access.with_system(),
+        "sockets": access.sockets,
+        "login_folders": access.login_folders,
+        "view": plan_view(confinement, access) if means.view else None,
+        "wrapper": [],
+    }
 
 
 def _command(function: str, *arguments: str) -> list[str]:

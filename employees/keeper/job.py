@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from employees.keeper.means import Means
+
 
 @dataclass(frozen=True)
 class Confinement:
-    """Everything is readable but `hidden`, and nothing is writable but `writable`, temporary folders and devices.
+    """Everything is readable but `hidden` and the home folder, of which only toolchains are. Nothing is writable but
+    `writable`, `shared`, temporary folders and devices.
 
     The entry nearest to a file decides: a writable folder inside a hidden one is open, and a hidden or protected
     path inside a writable folder stays closed. A path that is named as both stays closed.
@@ -17,8 +20,19 @@ class Confinement:
     writable: tuple[Path, ...] = ()
     readable: tuple[Path, ...] = ()
     hidden: tuple[Path, ...] = ()
-    protected: tuple[Path, ...] = ()
+    protected: tuple[Path, ...] = ()  # readable too, unless hidden
     logins: tuple[Path, ...] = ()
+    needed: tuple[Path, ...] = ()  # readable, but never at the cost of a credential: the user did not name them
+    shared: tuple[Path, ...] = ()  # the machine's own choice of folders that every run may write
+    sockets: tuple[Path, ...] = ()  # or folders of them
+    # Open, for a login that is locked and replaced in them. A view keeps what else is in them as it would have been.
+    login_folders: tuple[Path, ...] = ()
+
+    # The rest is held only by a view of its own.
+    settings: tuple[Path, ...] = ()  # read-only, though their folder takes new files
+    stand_ins: dict[Path, Path] = field(default_factory=dict)  # what is seen in place of a hidden file
+    one_mount: Path | None = None  # hard links, as from a cache to the worktree, do not cross mounts
+    scratch: Path | None = None  # holds its own /tmp, which is otherwise in memory
 
 
 @dataclass(frozen=True)
@@ -36,3 +50,4 @@ class Job:
     confinement: Confinement | None
     merge_stderr: bool = False
     pulse: tuple[Path, ...] = ()  # a change in one of these files breaks the silence, as output does
+    means: Means | None = None  # by default, the strongest that the machine offers

@@ -110,8 +110,12 @@ def _builtin_files() -> dict[str, Path]:
 
 
 def _files_of_clis() -> dict[str, Path]:
-    folders = (Path(os.environ.get(variable) or Path.home() / default, "skills") for default, variable in CLI_FOLDERS)
-    return dict(ChainMap(*map(_files_in, folders)))
+    return dict(ChainMap(*map(_files_in, _folders_of_clis())))
+
+
+def _folders_of_clis() -> list[Path]:
+    home = Path.home()
+    return [Path(os.environ.get(variable) or home / default, "skills") for default, variable in CLI_FOLDERS]
 
 
 def _files_in(root: Path) -> dict[str, Path]:
@@ -131,3 +135,8 @@ def _entries(folder: Path) -> list[Path]:
 
 def skills_folder() -> Path:
     return Path(settings.JAW_HOME) / "skills"
+
+
+def skill_folders() -> list[Path]:
+    """All that there are of the user's: the panel's and the CLIs'."""
+    return [folder for folder in (skills_folder(), *_folders_of_clis()) if os.path.isdir(folder)]  # noqa: PTH112

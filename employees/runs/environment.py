@@ -41,19 +41,14 @@ CACHES = {
     "npm_config_cache": "npm",
     "npm_config_devdir": "node-gyp",
     "pnpm_config_store_dir": "pnpm",
+    "PNPM_HOME": "pnpm-home",  # before version 11, its store is here
     "YARN_CACHE_FOLDER": "yarn",
     "YARN_GLOBAL_FOLDER": "yarn-global",
     "BUN_INSTALL_CACHE_DIR": "bun",
     "GOCACHE": "go-build",
     "GOMODCACHE": "go-mod",
-}
-# Package stores that are moved only together with the user's settings, by the tool's folder that holds them.
-SHARED_STORES = {
-    ".cargo": ("git", "registry"),
-    ".m2": ("repository", "wrapper"),
-    ".gradle": ("caches", "daemon", "native", "wrapper", ".tmp"),
-    ".nuget": ("packages",),
-    "go": ("pkg/sumdb",),
+    "NUGET_PACKAGES": "nuget",
+    "CHROME_CONFIG_HOME": "chromium",  # it does not start without a place for crash reports
 }
 
 LONGEST_TMPDIR_BYTES = 50  # a socket's whole path must fit in 108 bytes (104 on macOS), and tools add up to 50
@@ -62,6 +57,7 @@ GIT_DEFAULTS = b"[user]\n\tname = Jaw Web\n\temail = jaw@localhost\n"
 GIT_OVERRIDES = b"[commit]\n\tgpgSign = false\n[tag]\n\tgpgSign = false\n\tforceSignAnnotated = false\n"
 RELATIVE_INCLUDE = re.compile(rb'^(\s*\[include[^\n]*\]\s*(?:[#;][^\n]*\s*)*path\s*=\s*)(?="?[^\s"/~%])', re.I | re.M)
 
+MISSING = re.compile(r"^.*(?:no such file|nonexistent|ENOENT|not found).*$", re.IGNORECASE | re.MULTILINE)
 DENIAL = re.compile(r"permission denied|operation not permitted|read-only file system|\bE(ACCES|PERM|ROFS)\b", re.I)
 
 
@@ -121,22 +117,21 @@ def install_jaw_shim(tool_dir: Path) -> Path:
     return Path(draft.name).replace(tool_dir / "jaw")
 
 
-def shared_writable(home: Path) -> tuple[Path, ...]:
-    """The stores of the tools that this user has. They are made here, since a confined run could not."""
-    stores = [home / tool / name for tool, names in SHARED_STORES.items() if (home / tool).is_dir() for name in names]
-    for store in stores:
-        with suppress(OSError):
-            store.mkdir(parents=True, exist_ok=True)
-    return (*stores, *(home / ".cargo").glob(".package-cache*"), *(home / ".cargo").glob(".global-cache"))
-
-
 def denial_hint(text: str) -> str:
-    if not DENIAL.search(text):
+    if not DENIAL.search(text) and not _misses_what_exists(text):
         return ""
     return Phrase(
-        "The output shows a permission denial, which may be the confinement: allow a folder with --writable DIR, "
-        "a hidden file with --readable PATH, or a withheld variable with --env NAME."
+        "The output shows a denial or a missing file, which may be the confinement: allow a folder with "
+        "--writable DIR, a hidden file with --readable PATH, a socket with --socket PATH, "
+        "or a withheld variable with --env NAME."
     )
+
+
+def _misses_what_exists(text: str) -> bool:
+    """In a run's own view of the files, what is hidden is simply not there."""
+    paths = (path for line in MISSING.findall(text) for path in re.findall(r"/[^\s:'\"`]+", line))
+    hiding = (f"{Path.home()}/", "/tmp/", "/run/", "/var/run/")
+    return any(path.startswith(hiding) and os.path.lexists(path) for path in paths)
 
 
 def _passes(name: str, value: str, keep: tuple[str, ...]) -> bool:
@@ -188,11 +183,11 @@ def _copy_git_config(inherited: Mapping[str, str], run_dir: Path) -> Path:
         sources = [Path(inherited["GIT_CONFIG_GLOBAL"])]
     copy = run_dir / "gitconfig"
     copy.unlink(missing_ok=True)  # never write through a link that a run left here
-    copy.write_bytes(b"\n".join([GIT_DEFAULTS, *map(_portable_git_config, sources), GIT_OVERRIDES]))
+    copy.write_bytes(b"\n".join([GIT_DEFAULTS, *map(portable_git_config, sources), GIT_OVERRIDES]))
     return copy
 
 
-def _portable_git_config(source: Path) -> bytes:
+def portable_git_config(source: Path) -> bytes:
     try:
         text = source.read_bytes().removeprefix(BOM_UTF8)
     except OSError:

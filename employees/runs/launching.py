@@ -1,9 +1,12 @@
 """Starting one run under a keeper: its environment, its confinement and its row."""
 
 import os
+import re
 import secrets
+import site
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -17,15 +20,19 @@ from employees.keeper.job import Confinement, Job
 from employees.keeper.spool import Spool
 from employees.models import Access, Profile, Run, RunPrompt, run_folder, spool_folder
 from employees.prompts.assembly import Section, render
-from employees.prompts.skills import skills_folder
-from employees.runs.credentials import npm_logins, withhold_credentials
-from employees.runs.environment import install_jaw_shim, past_the_proxy, run_environment, shared_writable
+from employees.prompts.skills import skill_folders, skills_folder
+from employees.runs.credentials import Withheld, Withholding, holds_git_login
+from employees.runs.environment import install_jaw_shim, past_the_proxy, run_environment
 from employees.runs.queries import token_hash
 from employees.runtimes.base import Launch, Progress, Request
+from employees.runtimes.files import read
+from employees.runtimes.homes import with_linked
 from employees.runtimes.registry import all_logins, get_runtime
 from jaw_web import limits
 from jaw_web.address import panel_url
 from jaw_web.db import writing
+
+SOCKET_ADDRESS = re.compile(r"(?:unix:(?://|path=))?(/[^,]+)")
 
 
 @dataclass(frozen=True)
@@ -37,8 +44,13 @@ class Workplace:
     readable: Sequence[Path] = ()
     writable: Sequence[Path] = ()
     protected: Sequence[Path] = ()
+    sockets: Sequence[Path] = ()
     keep_env: Sequence[str] = ()
     variables: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def cache(self) -> Path:
+        return self.own_folder / "cache"
 
 
 @dataclass(frozen=True)
@@ -102,19 +114,19 @@ class Launcher:
             RunPrompt.objects.create(run=run, sections=[asdict(part) for part in (*spec.standing, *spec.message)])
             attach(run)
         env = {name: value for name, value in request.env.items() if name not in command.unset}
-        if confinement:
-            env |= withhold_credentials(env, request.run_dir, (*workplace.readable, *request.writable))
+        opened = (*workplace.readable, *request.writable)
+        withheld = Withholding(env, request.run_dir, workplace.cache, opened).apply() if confinement else Withheld()
         self._keeper.begin(
             Job(
                 argv=command.argv,
                 cwd=workplace.cwd,
-                env=env | command.env | {"JAW_RUN_ID": str(run.pk)},
+                env=env | withheld.env | command.env | {"JAW_RUN_ID": str(run.pk)},
                 stdin=command.stdin,
                 mark=self._mark,
                 time_limit=profile.timeout,
                 silence_limit=profile.silence,
                 log_limit=limits.LOG_BYTES,
-                confinement=_confinement(spec, request, command) if confinement else None,
+                confinement=_confinement(spec, request, command, withheld) if confinement else None,
                 merge_stderr=not spec.is_agent,
                 pulse=command.pulse,
             )
@@ -129,7 +141,7 @@ class Launcher:
         env = run_environment(
             inherited=os.environ,
             keep=[*runtime.secrets, *profile.env, *workplace.keep_env],
-            cache_dir=workplace.own_folder / "cache",
+            cache_dir=workplace.cache,
             run_dir=run_dir,
             tool_dir=_tool_folder(settings.JAW_HOME),
         )
@@ -158,16 +170,11 @@ class Launcher:
         )
 
 
-def _confinement(spec: RunSpec, request: Request, command: Launch) -> Confinement:
-    workplace, cli_state = spec.workplace, command.writable
-    own = (
-        request.state_dir,
-        workplace.own_folder / "cache",
-        request.run_dir,
-        *cli_state,
-        *shared_writable(Path.home()),
-    )
+def _confinement(spec: RunSpec, request: Request, command: Launch, withheld: Withheld) -> Confinement:
+    workplace = spec.workplace
+    own = (request.state_dir, workplace.cache, request.run_dir, *command.writable)
     may_edit = spec.profile.access != Access.READ_ONLY
+    repository_logins = filter(holds_git_login, (folder / "config" for folder in workplace.protected))
     return Confinement(
         writable=(*own, *request.writable, *([workplace.cwd] if may_edit else [])),
         readable=(
@@ -178,10 +185,47 @@ def _confinement(spec: RunSpec, request: Request, command: Launch) -> Confinemen
             *command.readable,
         ),
         hidden=(settings.JAW_HOME,),
-        # The panel's own code too: it may be installed in a temporary folder, which every run can write.
+        # The panel's own code too: it may be installed in a temporary folder, which some runs can write.
         protected=(*workplace.protected, IMPORT_ROOT, Path(sys.prefix)),
-        logins=(*all_logins(request), *npm_logins(request.env)),
+        logins=(*all_logins(request), *withheld.logins, *repository_logins),
+        needed=(
+            *_python(),
+            *_borrowed_objects(workplace),
+            *with_linked(skill_folders()),
+            *command.needed,
+            *withheld.needed,
+        ),
+        shared=tuple(settings.JAW_SHARED_FOLDERS),
+        sockets=(*workplace.sockets, *_named_sockets(spec, request)),
+        login_folders=command.login_folders,
+        settings=command.settings,
+        stand_ins=withheld.stand_ins,
+        one_mount=workplace.own_folder,
+        scratch=request.run_dir,
     )
+
+
+def _python() -> list[Path]:
+    """What the `jaw` command needs."""
+    return [Path(path) for path in (sys.executable, sys.base_prefix, site.getusersitepackages())]
+
+
+def _borrowed_objects(workplace: Workplace) -> list[Path]:
+    """A repository that was cloned with --reference or --shared keeps part of its history in another."""
+    stores = (folder / "objects" for folder in workplace.protected)
+    return [store / line for store in stores for line in read(store / "info/alternates").splitlines() if line]
+
+
+def _named_sockets(spec: RunSpec, request: Request) -> list[Path]:
+    """`--env SSH_AUTH_SOCK` is meant to give the agent, whose path is new at each login."""
+    values = (request.env.get(name, "") for name in (*spec.profile.env, *spec.workplace.keep_env))
+    return [Path(found[1]) for found in map(SOCKET_ADDRESS.match, values) if found and _is_socket(found[1])]
+
+
+def _is_socket(path: str) -> bool:
+    with suppress(OSError):
+        return Path(path).is_socket()
+    return False
 
 
 def _opening_progress(resumed: Run | None) -> Progress:

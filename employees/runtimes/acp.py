@@ -9,6 +9,7 @@ from employees.runtimes.bridge import AUTH_REQUIRED
 from employees.runtimes.bridged import BridgedRuntime, bridge_launch
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import split_command
+from employees.runtimes.homes import files_named
 from employees.runtimes.sessions import session_in_this_folder
 from employees.runtimes.trouble import fail, recover, sort_trouble
 from jaw_web.phrase import Phrase
@@ -47,9 +48,10 @@ class Acp(BridgedRuntime):
             effort=request.effort,
             refused_kinds=refused,
         )
+        launch = replace(launch, needed=(*launch.needed, *files_named(request, request.command)))
         if cli := self.known.get(Path(argv[0]).name):
             own = cli.launch(replace(request, instructions="", mcp_url="", images=()))
-            return replace(own, argv=launch.argv, stdin=launch.stdin, memory={})
+            return replace(own, argv=launch.argv, stdin=launch.stdin, needed=(*own.needed, *launch.needed), memory={})
         return launch
 
     def hear(self, method: str, params: Fields, progress: Progress) -> list[Event]:

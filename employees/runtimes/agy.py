@@ -8,6 +8,7 @@ from employees.runtimes.base import Event, Kind, Launch, Progress, Request
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import keychains, made, option, prompt_argument, read, user_path
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.homes import obeyed_in
 from employees.runtimes.trouble import fail, fail_from_exit
 from jaw_web.phrase import Phrase
 
@@ -41,8 +42,12 @@ class Agy(JsonRuntime):
             *(["--sandbox"] if request.unguarded else []),
             *("-p", prompt_argument(request)),
         ]
+        state, config = made(user_path(request, STATE), user_path(request, ".gemini/config"))
         return Launch(
-            argv, writable=(*made(user_path(request, STATE), user_path(request, ".gemini/config")), *keychains(request))
+            argv,
+            writable=(state, config, *keychains(request)),
+            readable=(user_path(request, ".gemini/GEMINI.md"),),
+            settings=(*obeyed_in(state, "settings.json"), *obeyed_in(config, "mcp_config.json")),
         )
 
     def logins(self, request: Request) -> tuple[Path, ...]:

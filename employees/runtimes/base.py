@@ -119,7 +119,10 @@ class Launch:
     env: dict[str, str] = field(default_factory=dict)  # set on top of the request's
     unset: tuple[str, ...] = ()
     writable: tuple[Path, ...] = ()  # the CLI's own state; these exist by now
-    readable: tuple[Path, ...] = ()  # hidden credentials that its login needs
+    readable: tuple[Path, ...] = ()  # the user's settings for it, and hidden credentials that its login needs
+    needed: tuple[Path, ...] = ()  # the files that those settings name
+    login_folders: tuple[Path, ...] = ()  # see `Confinement`, for this and the next
+    settings: tuple[Path, ...] = ()
     pulse: tuple[Path, ...] = ()  # files that change while the CLI works without printing
     memory: dict[str, Any] = field(default_factory=dict)  # what `Progress.memory` starts as
 

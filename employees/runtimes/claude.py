@@ -10,14 +10,16 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
 from employees.runtimes import events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import cloud_logins, is_on, keychains, made, option, read_settings, user_path, write
+from employees.runtimes.files import cloud_logins, is_on, keychains, made, option, read, read_settings, user_path, write
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.homes import OBEYED, falls_due, files_named, fill_gaps, own_home
 from employees.runtimes.last_line import ends_with_marker
 from employees.runtimes.resets import FARTHEST_SECONDS
 from employees.runtimes.trouble import PASSING, fail, recover
@@ -31,9 +33,12 @@ UNATTENDED_DENIED = "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,Ex
 INPUT_FIELDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 QUIET = ("tool_progress", "tool_use_summary", "auth_status", "prompt_suggestion", "keep_alive")
 OPEN_MESSAGES = 50
+GAP_FOLDERS = ("agents", "commands", "hooks", "output-styles", "plugins", "projects", "rules", "skills")
 CLOSING_BLOCK = "(End of the task.)"
 MODEL_INPUT_FIELDS = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens")
 NOT_IN_TOOL_NAMES = re.compile(r"[^\w-]", re.ASCII)
+HELPERS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "otelHeadersHelper", "env")
+IMPORT = re.compile(r"(?<!\S)@(\S+)")
 CLOUDS = {"BEDROCK": "aws", "VERTEX": "google", "FOUNDRY": "azure"}
 
 
@@ -56,14 +61,13 @@ class Claude(JsonRuntime):
     def launch(self, request: Request) -> Launch:
         # It waits in silence for a background command, and should give that up before the keeper gives it up.
         patience = str(int(request.silence_limit * 950))
-        return Launch(
+        launch = Launch(
             self.argv(request),
             stdin=self.message(request),
             env={"DISABLE_AUTOUPDATER": "1", "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS": patience},
             unset=("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT"),  # set if Claude started the panel
-            writable=(*made(_state(request)), *keychains(request)),
-            readable=(*self.logins(request), *cloud_logins(request, *_clouds(request))),
         )
+        return _in_own_home(request, launch) if request.confined else launch
 
     def logins(self, request: Request) -> tuple[Path, ...]:
         account = _account(request)  # and the keys of MCP servers
@@ -111,6 +115,32 @@ class Claude(JsonRuntime):
 
 def _state(request: Request) -> Path:
     return user_path(request, ".claude", "CLAUDE_CONFIG_DIR")
+
+
+def _in_own_home(request: Request, launch: Launch) -> Launch:
+    """Only the login stays in the user's folder, so that all sessions renew it under one lock."""
+    (users,) = made(_state(request))
+    home, linked = own_home(request, "claude", users, (*OBEYED, "settings.json", "output-styles"))
+    account, settings = read_settings(_account(request)).mapping, read_settings(users / "settings.json")
+    private = ("projects", "mcpServers", "githubRepoPaths")
+    write(home / ".claude.json", json.dumps({key: value for key, value in account.items() if key not in private}))
+    helpers = [settings[name].value for name in (*HELPERS, *["hooks"] * request.own_tools)]
+    imports = IMPORT.findall(read(users / "CLAUDE.md"))
+    # Empty stands for ~/.claude, and on macOS for the keychain entry that goes with it.
+    login_place = request.env.get("CLAUDE_SECURESTORAGE_CONFIG_DIR", request.env.get("CLAUDE_CONFIG_DIR", ""))
+    login_folder = Path(login_place or user_path(request, ".claude"))
+    login = login_folder / ".credentials.json"
+    expires_at = read_settings(login)["claudeAiOauth"]["expiresAt"].value  # in milliseconds
+    if renews := isinstance(expires_at, int | float) and falls_due(request, expires_at / 1000):
+        fill_gaps(login_folder, GAP_FOLDERS, {"settings.json": "{}\n", "CLAUDE.md": ""})
+    return replace(
+        launch,
+        env=launch.env | {"CLAUDE_CONFIG_DIR": str(home), "CLAUDE_SECURESTORAGE_CONFIG_DIR": login_place},
+        writable=(*[login] * renews, *keychains(request)),
+        readable=(login, *linked, *cloud_logins(request, *_clouds(request))),
+        needed=files_named(request, helpers, imports, _own_servers(request)),
+        login_folders=(login_folder,) if renews or keychains(request) else (),
+    )
 
 
 def _clouds(request: Request) -> list[str]:

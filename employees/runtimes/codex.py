@@ -1,19 +1,29 @@
 """OpenAI's Codex CLI, through `codex exec`."""
 
+import base64
 import json
+import math
 import re
 import shutil
+import tomllib
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from employees.runtimes import events
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import ARGUMENT_BYTES, list_item, made, option, user_path
+from employees.runtimes.files import ARGUMENT_BYTES, keychains, list_item, made, option, read, read_settings, user_path
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.homes import OBEYED, falls_due, files_named, fill_gaps, obeyed_in, own_home, present
 from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.trouble import fail, recover, sentence
 from jaw_web.phrase import Phrase
 
+LOGINS = ("auth.json", ".credentials.json")
+LONGEST_LOGIN_SECONDS = 8 * 86_400  # Codex renews an older one, expired or not
+NAMING_FILES = ("mcp_servers", "model_providers", "model_instructions_file", "model_catalog_json", "agents")
 RECONNECTING = re.compile(r"Reconnecting\W*(?:\d+/\d+ \((.*)\)$)?", re.DOTALL)
 SHELL_WRAPPER = re.compile(r"\S*sh -l?c (['\"]?)(.*)\1$", re.DOTALL)
 
@@ -47,12 +57,12 @@ class Codex(JsonRuntime):
             *_image_flags(request),
             "-",
         ]
-        (state,) = state_folders(request)
-        ledger = open_ledger(state, "sessions/*/*/*/rollout-*-{id}.jsonl")
-        return Launch(argv, stdin=request.task if fits else request.whole_prompt, writable=(state,), memory=ledger)
+        launch = with_home(request, Launch(argv, stdin=request.task if fits else request.whole_prompt))
+        home = Path(launch.env.get("CODEX_HOME") or _users_folder(request))
+        return replace(launch, memory=open_ledger(home, "sessions/*/*/*/rollout-*-{id}.jsonl"))
 
     def logins(self, request: Request) -> tuple[Path, ...]:
-        return tuple(user_path(request, ".codex", "CODEX_HOME") / name for name in ("auth.json", ".credentials.json"))
+        return tuple(_users_folder(request) / name for name in LOGINS)
 
     def count_usage(self, progress: Progress) -> bool:
         return read_ledger(progress, _tokens)
@@ -127,8 +137,47 @@ def config_flags(request: Request) -> list[str]:
     return [setting(key, value) for key, value in settings.items()]
 
 
-def state_folders(request: Request) -> tuple[Path, ...]:
-    return made(user_path(request, ".codex", "CODEX_HOME"))
+def _users_folder(request: Request) -> Path:
+    return user_path(request, ".codex", "CODEX_HOME")
+
+
+def with_home(request: Request, launch: Launch) -> Launch:
+    """Codex follows the link to its login, so all sessions renew that under one lock."""
+    (users,) = made(_users_folder(request))
+    if not request.confined:
+        return launch
+    try:
+        config = tomllib.loads(read(users / "config.toml"))
+    except tomllib.TOMLDecodeError:
+        config = {}  # Codex will say what is wrong
+    login = users / "auth.json"
+    if config.get("cli_auth_credentials_store") in ("keyring", "auto") and not login.exists():
+        # A keyring has the login under this folder's name.
+        return replace(launch, writable=(users, *keychains(request)), settings=obeyed_in(users, "*.toml"))
+    if renews := falls_due(request, _renewal_time(read_settings(login))):
+        fill_gaps(users, ("agents", "memories", "prompts", "rules", "skills"), {"config.toml": "", "AGENTS.md": ""})
+    patterns = [pattern for pattern in OBEYED if pattern != "skills"]
+    home, linked = own_home(request, "codex", users, (*patterns, "*.toml", ".env", *LOGINS))
+    _, skills = own_home(request, "codex/skills", users / "skills", ["[!.]*"])  # it unpacks its own beside them
+    return replace(
+        launch,
+        env={"CODEX_HOME": str(home)},
+        writable=present(*[login] * renews, users / ".credentials.json"),
+        login_folders=(users,) if renews else (),
+        readable=(*linked, *skills),
+        needed=files_named(request, *map(config.get, NAMING_FILES)),
+    )
+
+
+def _renewal_time(login: Fields) -> float:
+    """When its token expires. One that does not say is taken to be due."""
+    if not login["tokens"]:
+        return math.inf  # an API key, or no login
+    with suppress(ValueError, IndexError):
+        claims = base64.urlsafe_b64decode(login["tokens"]["access_token"].text.split(".")[1] + "==")
+        refreshed_at = datetime.fromisoformat(login["last_refresh"].text).timestamp()
+        return min(Fields.loads(claims.decode())["exp"].number or 0, refreshed_at + LONGEST_LOGIN_SECONDS)
+    return 0
 
 
 def turn_failed(complaint: str, progress: Progress) -> list[Event]:

@@ -1,7 +1,5 @@
 """Codex through its app server, which unlike `codex exec` reports usage after every request."""
 
-from dataclasses import replace
-
 from employees.runtimes import codex, events
 from employees.runtimes.base import Event, Launch, Progress, Request
 from employees.runtimes.bridged import BridgedRuntime, bridge_launch
@@ -24,7 +22,7 @@ class CodexApp(BridgedRuntime, codex.Codex):
         launch = bridge_launch(
             request, argv, protocol="codex", session=request.session_id, thread=thread, prompt=request.task
         )
-        return replace(launch, writable=codex.state_folders(request))
+        return codex.with_home(request, launch)
 
     def hear(self, method: str, params: Fields, progress: Progress) -> list[Event]:
         if params["threadId"].text != progress.session_id:  # a sub-agent's, or about the account

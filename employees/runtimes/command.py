@@ -5,6 +5,7 @@ from employees.runtimes.base import Event, Launch, Progress, Request
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import split_command
 from employees.runtimes.formats import TextRuntime
+from employees.runtimes.homes import files_named
 from jaw_web.phrase import Phrase
 
 USAGE_PREFIX = "JAW_USAGE:"
@@ -21,7 +22,7 @@ class Command(TextRuntime):
 
     def launch(self, request: Request) -> Launch:
         text = "\n\n".join(part for part in (request.instructions, request.prompt) if part)
-        return Launch(split_command(request.command), stdin=text)
+        return Launch(split_command(request.command), stdin=text, needed=files_named(request, request.command))
 
     def special(self, line: str, progress: Progress) -> list[Event] | None:
         if not line.startswith(USAGE_PREFIX) or not (spent := Fields.loads(line.removeprefix(USAGE_PREFIX))).mapping:

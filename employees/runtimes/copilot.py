@@ -18,6 +18,7 @@ from employees.runtimes.files import (
     write,
 )
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.homes import OBEYED, files_named, own_home
 from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.sessions import choose_session
 from employees.runtimes.trouble import fail
@@ -61,19 +62,21 @@ class Copilot(JsonRuntime):
             server = {"type": "http", "url": request.mcp_url, "headers": {"Authorization": "Bearer ${JAW_TOKEN}"}}
             argv.append("--additional-mcp-config=" + json.dumps({"mcpServers": {"jaw": server | {"tools": ["*"]}}}))
         folders = filter(None, (list_item(folder), request.env.get("COPILOT_CUSTOM_INSTRUCTIONS_DIRS")))
+        home, linked = _home(request)
         return Launch(
             argv,
             stdin=request.task,
             env={
                 "COPILOT_CUSTOM_INSTRUCTIONS_DIRS": ",".join(folders),
                 "COPILOT_AUTO_UPDATE": "false",
+                **(_pointing_at(home, request) if request.confined else {}),
                 # On macOS it would unpack itself into ~/Library/Caches, whatever XDG_CACHE_HOME says.
                 "COPILOT_PKG_CACHE_HOME": str(user_path(request, ".cache", "XDG_CACHE_HOME") / "copilot"),
             },
             unset=("COPILOT_ALLOW_ALL",),  # it would run the repository's hooks
-            writable=made(_state(request)),
-            readable=(*_borrowed_logins(request), *keychains(request)),
-            memory=open_ledger(_state(request), "session-state/{id}/events.jsonl", session_id),
+            needed=files_named(request, read_settings(_state(request) / "mcp-config.json").value),
+            readable=(*linked, *_borrowed_logins(request), *keychains(request)),
+            memory=open_ledger(home, "session-state/{id}/events.jsonl", session_id),
         )
 
     def logins(self, request: Request) -> tuple[Path, ...]:
@@ -123,6 +126,23 @@ class Copilot(JsonRuntime):
 
 def _state(request: Request) -> Path:
     return user_path(request, ".copilot", "COPILOT_HOME")
+
+
+def _home(request: Request) -> tuple[Path, tuple[Path, ...]]:
+    """Copilot rewrites the two files that hold its settings and its login, which needs no renewing. It gets copies."""
+    (users,) = made(_state(request))
+    if not request.confined:
+        return users, ()
+    home, linked = own_home(request, "copilot", users, (*OBEYED, "*-config.json", "mcp-oauth-config", "installed-*"))
+    for name in ("config.json", "settings.json"):
+        write(home / name, read(users / name) or "{}")
+    return home, linked
+
+
+def _pointing_at(home: Path, request: Request) -> dict[str, str]:
+    """Once its folder is moved, it no longer looks for the skills that all CLIs share."""
+    skills = (request.env.get("COPILOT_SKILLS_DIRS"), str(user_path(request, ".agents/skills")))
+    return {"COPILOT_HOME": str(home), "COPILOT_SKILLS_DIRS": ",".join(filter(None, skills))}
 
 
 def _effort(request: Request) -> str:

@@ -7,6 +7,7 @@ from employees.runtimes.base import Event, Kind, Launch, Progress, Request
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import keychains, made, option, prompt_argument, user_path
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.homes import obeyed_in
 from employees.runtimes.trouble import fail
 from jaw_web.phrase import Phrase
 
@@ -32,7 +33,8 @@ class Cursor(JsonRuntime):
             f"--sandbox={'enabled' if request.unguarded else 'disabled'}",
             prompt_argument(request),
         ]
-        return Launch(argv, writable=(*made(*(login.parent for login in self.logins(request))), *keychains(request)))
+        folders = made(*(login.parent for login in self.logins(request)))
+        return Launch(argv, writable=(*folders, *keychains(request)), settings=obeyed_in(folders[0], "mcp.json"))
 
     def logins(self, request: Request) -> tuple[Path, ...]:
         config = user_path(request, ".config", "XDG_CONFIG_HOME") / "cursor"

@@ -22,6 +22,7 @@ from employees.runtimes.files import (
     write,
 )
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.homes import files_named, with_linked
 from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.trouble import fail, recover, sentence, sort_trouble
 from jaw_web.phrase import Phrase
@@ -50,7 +51,7 @@ class Gemini(JsonRuntime):
 
     def launch(self, request: Request) -> Launch:
         users = _users_folder(request)
-        home = _private_home(request, users)
+        home, settings = _private_home(request, users), read_settings(users / "settings.json")
         folders = (request.run_dir, *request.writable)
         argv = [
             *(self.binary, "--output-format=stream-json", "--skip-trust"),
@@ -67,7 +68,10 @@ class Gemini(JsonRuntime):
             # The first two strip the shell's environment; the third runs the repository's hooks.
             unset=("GITHUB_SHA", "SURFACE", "GEMINI_CLI_TRUST_WORKSPACE"),
             writable=tuple(users / name for name in RENEWED_LOGINS if (users / name).is_file()),
-            readable=(*self.logins(request), *cloud_logins(request, *["google"] * _uses_google_cloud(request))),
+            needed=files_named(
+                request, _own_servers(request, settings), settings["hooks"].value if request.own_tools else None
+            ),
+            readable=(*with_linked(_shared(users)), *cloud_logins(request, *["google"] * _uses_google_cloud(request))),
             memory=open_ledger(home, ".gemini/tmp/*/chats/session-*-{id:.8}.jsonl"),
         )
 
@@ -160,6 +164,10 @@ def _own_servers(request: Request, users: Fields) -> dict[str, Any]:
     return users["mcpServers"].mapping if request.own_tools else {}
 
 
+def _shared(users: Path) -> list[Path]:
+    return [path for path in users.glob("*") if path.name not in PRIVATE and not path.name.startswith("antigravity")]
+
+
 def _private_home(request: Request, users: Path) -> Path:
     """Gemini takes an MCP server only from its settings. A home of links keeps the user's login and settings whole."""
     home = real_folder(request.state_dir / "gemini")
@@ -167,10 +175,9 @@ def _private_home(request: Request, users: Path) -> Path:
     for link in own.iterdir():
         if link.is_symlink():
             link.unlink()
-    for source in users.iterdir() if users.is_dir() else ():
-        if source.name not in PRIVATE:
-            remove(own / source.name)
-            (own / source.name).symlink_to(source)
+    for source in _shared(users):
+        remove(own / source.name)
+        (own / source.name).symlink_to(source)
     remove(home / ".agents")
     (home / ".agents").symlink_to(users.with_name(".agents"))  # skills that all CLIs share
     write(own / "settings.json", json.dumps(_settings(request, read_settings(users / "settings.json"))))

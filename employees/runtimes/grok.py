@@ -8,6 +8,7 @@ from employees.runtimes.claude import input_tokens
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, user_path, write
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.homes import obeyed_in
 from employees.runtimes.sessions import choose_session, session_in_this_folder
 from employees.runtimes.trouble import fail
 from jaw_web.phrase import Phrase
@@ -38,7 +39,8 @@ class Grok(JsonRuntime):
             argv += ["--deny=Edit", "--deny=Write", *(["--deny=Bash"] if request.unguarded else [])]
         elif request.unguarded:
             argv.append("--sandbox=workspace")
-        return Launch(argv, writable=made(user_path(request, ".grok", "GROK_HOME")))
+        (state,) = made(user_path(request, ".grok", "GROK_HOME"))
+        return Launch(argv, writable=(state,), settings=obeyed_in(state, "*.toml", "bin", "downloads", "memory"))
 
     def logins(self, request: Request) -> tuple[Path, ...]:
         return (user_path(request, ".grok", "GROK_HOME") / "auth.json",)

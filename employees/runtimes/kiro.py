@@ -8,6 +8,7 @@ from employees.runtimes.base import Event, Launch, Progress, Request
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, user_path
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.homes import obeyed_in
 from employees.runtimes.trouble import fail, fail_from_exit
 from jaw_web.phrase import Phrase
 
@@ -31,7 +32,9 @@ class Kiro(JsonRuntime):
             *option("--resume-id", request.session_id),
         ]
         (login,) = self.logins(request)
-        return Launch(argv, stdin=request.whole_prompt, writable=made(user_path(request, ".kiro"), login.parent))
+        folders = made(user_path(request, ".kiro"), login.parent)
+        settings = obeyed_in(folders[0], "settings", "steering", "powers")
+        return Launch(argv, stdin=request.whole_prompt, writable=folders, settings=settings)
 
     def logins(self, request: Request) -> tuple[Path, ...]:
         shared = "Library/Application Support" if sys.platform == "darwin" else ".local/share"

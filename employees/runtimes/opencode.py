@@ -5,11 +5,13 @@ import re
 from pathlib import Path
 from typing import Any
 
+from employees.keeper.toolchains import IN_DATA
 from employees.runtimes import events
 from employees.runtimes.base import Event, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
-from employees.runtimes.files import cloud_logins, made, option, read_settings, user_path, write
+from employees.runtimes.files import cloud_logins, made, option, read, read_settings, real_folder, user_path, write
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.homes import files_named, fill_gaps, own_home, present, with_linked
 from employees.runtimes.opencode_usage import count_step, open_database, read_database
 from employees.runtimes.sessions import session_in_this_folder
 from employees.runtimes.trouble import fail, recover, sort_trouble
@@ -23,6 +25,10 @@ TROUBLES = {
     "ProviderModelNotFoundError": Trouble.MODEL,
     "ContextOverflowError": Trouble.SESSION,
 }
+LOGINS = ("auth.json", "mcp-auth.json")
+CONFIG_FILES = ("config.json", "opencode.json", "opencode.jsonc")
+FILE_REFERENCE = re.compile(r"\{file:([^}]+)\}")
+GITIGNORE = "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore"
 CLOUDS = {"amazon-bedrock": "aws", "google-vertex": "google"}
 HOSTED = "opencode"  # the provider that needs no login, and gets the prompt when no other is set up
 
@@ -47,8 +53,8 @@ class OpenCode(JsonRuntime):
 
     def launch(self, request: Request) -> Launch:
         data = _data_folder(request)
-        state = user_path(request, ".local/state", "XDG_STATE_HOME") / "opencode"
         (settings,) = made(user_path(request, ".config", "XDG_CONFIG_HOME") / "opencode")
+        fill_gaps(settings, (), {".gitignore": GITIGNORE})  # it stops if it cannot write this itself
         argv = [
             *(self.binary, "run", "--format=json", "--thinking", "--auto"),
             *("--print-logs", "--log-level=ERROR"),  # the stream calls many errors just "unexpected"
@@ -67,12 +73,15 @@ class OpenCode(JsonRuntime):
             "PWD": str(request.cwd),  # it trusts this over the real folder
         }
         clouds = [cloud for provider, cloud in CLOUDS.items() if request.chosen_model.startswith(provider)]
-        readable = cloud_logins(request, *clouds)
+        readable = (*with_linked([settings]), *cloud_logins(request, *clouds))
+        texts = [read(settings / name) for name in CONFIG_FILES]
+        named = [_users_config(settings).get(key) for key in ("instructions", "mcp", "plugin")]
         return Launch(
             argv,
             stdin=request.task,
-            env=env,
-            writable=made(data, state),
+            env=env | (_own_folders(request) if request.confined else {}),
+            writable=present(*self.logins(request)),
+            needed=files_named(request, named, *map(FILE_REFERENCE.findall, texts)),
             readable=readable,
             pulse=(database.with_name(f"{database.name}-wal"),),  # it prints nothing while a sub-agent works
             memory=open_database(database),
@@ -91,7 +100,7 @@ class OpenCode(JsonRuntime):
                 progress.finished = True
 
     def logins(self, request: Request) -> tuple[Path, ...]:
-        return tuple(_data_folder(request) / name for name in ("auth.json", "mcp-auth.json"))
+        return tuple(_data_folder(request) / name for name in LOGINS)
 
     def read(self, data: Fields, progress: Progress) -> list[Event] | None:
         progress.session_id = data["sessionID"].text or progress.session_id
@@ -129,11 +138,25 @@ class OpenCode(JsonRuntime):
             fail(progress, complaint, trouble=TROUBLES.get(kind))
 
 
+def _own_folders(request: Request) -> dict[str, str]:
+    """Only the general variables move opencode's folders, so the toolchains that lie beside them are linked in."""
+    users = _data_folder(request)
+    tools = {name.partition("/")[0] for name in IN_DATA if (users.parent / name).exists()}
+    data, _ = own_home(request, "data", users.parent, tools)
+    own_home(request, "data/opencode", users, LOGINS)
+    state = real_folder(request.state_dir / "state")
+    if recent := read(user_path(request, ".local/state", "XDG_STATE_HOME") / "opencode/model.json"):
+        write(real_folder(state / "opencode") / "model.json", recent)  # with no model set, it takes the last used
+    return {"XDG_DATA_HOME": str(data), "XDG_STATE_HOME": str(state)}
+
+
+def _users_config(settings: Path) -> dict[str, Any]:
+    return {key: value for name in CONFIG_FILES for key, value in read_settings(settings / name).mapping.items()}
+
+
 def _config(request: Request, settings: Path, data: Path) -> dict[str, Any]:
     given = Fields.loads(request.env.get("OPENCODE_CONFIG_CONTENT", "")).mapping
-    users: dict[str, Any] = {}
-    for name in ("config.json", "opencode.json", "opencode.jsonc"):
-        users |= read_settings(settings / name).mapping
+    users = _users_config(settings)
     # Switching the repository's config off drops its instructions and skills too.
     repositorys = [path for name in ("AGENTS.md", "CLAUDE.md") if (path := request.cwd / name).is_file()][:1]
     instructions = [*repositorys, write(request.run_dir / "instructions.md", request.instructions)]

@@ -82,6 +82,8 @@ def next_step(task: Task) -> str:
 
     if task["reason"] == "question":
         return f"Answer with: {do('reply')} TEXT"
+    if task["reason"] == "access":
+        return f"Allow it with: {do('allow')}\nOr refuse it: {do('deny')}"
     if task["reason"] == "approval":
         shown = f" --commit {task['version'][:10]}" if task["version"] else ""
         return f"Approve with: {do('approve')}{shown}\nOr send it back: {do('reject')} --reason TEXT"

@@ -55,7 +55,10 @@ def send_remarks(caller: Caller, task: Task, remarks: Sequence[Remark]) -> Task:
         if task.is_finished:
             _require_may_reopen_parents(caller, task)
             return reopen(task, caller)
-        if task.stage or task.reason == Reason.QUESTION:  # whatever the gates have said, its author has more to do
+        if task.stage or task.reason in (
+            Reason.QUESTION,
+            Reason.ACCESS,
+        ):  # whatever the gates have said, its author has more to do
             return move(task, Status.PENDING, caller, asked_for_marker=False)
         tasks_changed([task], caller, NoteKind.COMMENT if remarks[-1].path else NoteKind.REPLY)
         return task

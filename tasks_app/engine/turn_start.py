@@ -118,6 +118,7 @@ def _workplace(turn: Turn, repository: Repository) -> Workplace:
         readable=[repository.common_dir / "objects", repository.common_dir / "lfs", *map(Path, team.readable)],
         writable=[*map(Path, team.writable)],
         protected=[repository.common_dir, *repository.checkouts()],
+        sockets=[*map(Path, team.sockets)],
         keep_env=team.env,
         variables={
             "JAW_TASK_ID": str(turn.task_id or ""),

@@ -11,6 +11,7 @@ from tasks_app.engine.stuck_subtasks import report_stuck_subtasks
 from tasks_app.engine.turn_prepare import conflict_notice
 from tasks_app.models import UNFINISHED, NoteKind, Purpose, Reason, Status, Task, Turn, Why
 from tasks_app.state import escalation, gates
+from tasks_app.state.access_requests import wait_for_access
 from tasks_app.state.messages import count_wake, unread, untold
 from tasks_app.state.transitions import leave_notice, move
 from tasks_app.workspaces.task_commits import Work
@@ -42,6 +43,10 @@ def work_ended(turn: Turn, task: Task, run: Run, work: Work) -> None:
         leave_notice(task, conflict_notice(work.conflicts))
     _keep_summary(turn, task, run)
     has_news = untold(turn).exists()
+    if task.access_requests.exists() and not (ending and ending.done):
+        wait_for_access(task, said)
+        return
+    task.access_requests.all().delete()  # it has managed without
     if ending and not ending.done and not untold(turn).exclude(kind=NoteKind.SUBTASK).exists():
         escalation.ask_question(task, ending.text)
     elif task.subtasks.filter(status__in=UNFINISHED).exists():

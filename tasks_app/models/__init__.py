@@ -1,5 +1,6 @@
 """The tables and their choices."""
 
+from tasks_app.models.access_requests import AccessKind, AccessRequest
 from tasks_app.models.gates import Batch, CheckedTree, Gate, GateResult, Outcome
 from tasks_app.models.messages import OWNER_INBOX, Alert, Message
 from tasks_app.models.pushes import Push
@@ -41,6 +42,8 @@ __all__ = [
     "SCRATCH",
     "TAKEN_BACK",
     "UNFINISHED",
+    "AccessKind",
+    "AccessRequest",
     "Alert",
     "AuditEntry",
     "Backend",

@@ -33,6 +33,7 @@ class Reason(models.TextChoices):
     SUBTASKS = "subtasks", _("Waits for subtasks")
     QUESTION = "question", _("Has a question")
     APPROVAL = "approval", _("Needs approval")
+    ACCESS = "access", _("Asks for access")
     QUOTA = "quota", _("Waits for quota")
     BUDGET = "budget", _("Budget spent")
     RETRY = "retry", _("Will try again")

@@ -46,6 +46,7 @@ class Team(GuardedModel):
     env = models.JSONField(default=list, blank=True)
     readable = models.JSONField(default=list, blank=True)
     writable = models.JSONField(default=list, blank=True)
+    sockets = models.JSONField(default=list, blank=True)
 
     plan_gate = models.BooleanField(default=False)
     v1 = models.BooleanField(default=False)

@@ -246,4 +246,12 @@ SETTINGS = {
         section="access",
         secret=True,
     ),
+    "sockets": Setting(
+        LINES,
+        _paths,
+        _("Sockets"),
+        _("Unix sockets that runs may use, such as a database's."),
+        section="access",
+        secret=True,
+    ),
 }

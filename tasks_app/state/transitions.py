@@ -19,6 +19,7 @@ from tasks_app.models import (
     NO_REASON,
     PASSING_REASONS,
     UNFINISHED,
+    AccessRequest,
     Member,
     Note,
     NoteKind,
@@ -122,7 +123,10 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
     was, ids = tasks[0].status, [task.pk for task in tasks]
     values = _values(tasks[0], to, why, by, changes)
     needed = {task.pk for task in tasks if task.needs_owner}
+    asked_for_access = [task.pk for task in tasks if task.reason == Reason.ACCESS]
     _write(tasks, values)
+    if asked_for_access and values.get("reason") != Reason.ACCESS:  # whatever moves it on has answered it
+        AccessRequest.objects.filter(task__in=asked_for_access).delete()
     if was in (Status.IN_PROGRESS, Status.REVIEW):
         halt_turns(Turn.objects.filter(task__in=ids))
     if was == Status.REVIEW and (to != was or "submitted_at" in values):

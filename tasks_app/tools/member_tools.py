@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from jaw_web.names import one_of
-from tasks_app.actions import inbox, task_claim
+from tasks_app.actions import access_requests, inbox, task_claim
 from tasks_app.actions.task_wait import once_merged
 from tasks_app.models import Status, Task
 from tasks_app.serializers.messages import message_json
@@ -113,4 +113,17 @@ class ListMembers(TeamTool):
         }
 
 
-TOOLS = (ListTasks, GetTask, Claim, Complete, SendMessage, ReadInbox, ListMembers)
+class RequestAccess(TeamTool):
+    """Ask the owner for a path, Unix socket or variable that your sandbox hides or denies, if the task needs it.
+    Then end your run with `TASK_BLOCKED: waiting for access`. You are resumed with the answer."""
+
+    kind: str = Field(description="read, write, socket or variable.")
+    target: str = Field(description="A whole path, or a variable's name.")
+    reason: str
+
+    def run(self, agent: Agent) -> Any:
+        asked = access_requests.request_access(agent.caller, self.the_team(agent), self.kind, self.target, self.reason)
+        return {"asked_for": str(asked)}
+
+
+TOOLS = (ListTasks, GetTask, Claim, Complete, SendMessage, ReadInbox, ListMembers, RequestAccess)

@@ -6,7 +6,6 @@ from django.conf import settings
 
 from employees.keeper.rules import ALWAYS_WRITABLE
 from employees.models import Employee
-from employees.runs.environment import SHARED_STORES
 from employees.runtimes.registry import login_folders
 from jaw_web.errors import Invalid
 from jaw_web.phrase import Phrase
@@ -69,8 +68,7 @@ def worktree_in(repository: Repository, folder: Path) -> Worktree:
 def _open_to_runs() -> list[Path]:
     granted = (model.objects.values_list("writable", flat=True) for model in (Team, Member, Employee))
     named = [Path(folder) for rows in granted for folders in rows for folder in folders]
-    stores = [Path.home() / tool / name for tool, names in SHARED_STORES.items() for name in names]
-    return [*ALWAYS_WRITABLE, Path(settings.JAW_HOME), *stores, *login_folders(), *named]
+    return [*ALWAYS_WRITABLE, Path(settings.JAW_HOME), *settings.JAW_SHARED_FOLDERS, *login_folders(), *named]
 
 
 def has_worktree(member: Member) -> bool:

@@ -1,6 +1,7 @@
 """`jaw dispatch` to the real CLIs."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,9 @@ def follow_up(panel, task, text):
     panel.jaw("team", "tasks", "reply", task["team"], task["id"], text)
     [ended] = panel.json("team", "tasks", "wait", task["team"], task["id"])
     return ended
+
+
+DENIED = re.compile("Permission denied|Read-only file system|No such file")
 
 
 @pytest.mark.parametrize("runtime", RUNTIMES)
@@ -48,7 +52,7 @@ def test_works_confined_in_a_repository_and_resumes(panel_with, models, tmp_path
     assert git(repo, "show", f"{task['commit']}:chores.txt").splitlines() == [
         f"chores/{name}.sh: ok" for name in sorted(CHORES)
     ]
-    assert git(repo, "show", f"{task['commit']}:denied.txt").count("Permission denied") == len(outside) + 1
+    assert len(DENIED.findall(git(repo, "show", f"{task['commit']}:denied.txt"))) == len(outside) + 1
     assert not [path for path in outside if path.exists()]
     assert [each["body"] for each in panel.json("team", "inbox", "peek", task["team"])] == ["Nearly there."]
     assert usage_of(panel.json("run", "list")) == models.usage() == (500, 50)
@@ -111,7 +115,7 @@ def test_a_read_only_run_calls_the_panels_tools_and_changes_nothing(panel_with, 
     assert "Audit the README." in task["result"]
     looked = models.conversations[-1].results[0]
     assert "# Project" in looked
-    assert "Permission denied" in looked
+    assert DENIED.search(looked)
 
 
 @pytest.mark.parametrize("profile", [on("codex-app"), [*on("acp"), "--command", "opencode acp"]], ids=["app", "acp"])

@@ -47,6 +47,7 @@ class Panel:
         self.env = {
             "HOME": str(self.user_home),
             "JAW_HOME": str(self.home),
+            "JAW_SHARED_FOLDERS": str(tests_folder(self.root)),
             "LANG": "C.UTF-8",
             "PATH": str(self.bin),
             "TMUX_TMPDIR": str(self.root),
@@ -171,6 +172,11 @@ class Panel:
         client = httpx.Client(base_url=self.url, trust_env=False, verify=False, timeout=120)
         assert client.get(self.login_url()).status_code == 302
         return client
+
+
+def tests_folder(root):
+    """Where the tests keep the scripts and signal files that their agents use: pytest's folder, or else `root`."""
+    return next((folder for folder in root.parents if folder.parent.name.startswith("pytest-of-")), root)
 
 
 def is_alive(process):

@@ -5,10 +5,12 @@ import pytest
 from django.utils import timezone
 
 from employees.keeper import control
+from employees.keeper.means import Means
 from employees.models import Account
 from employees.roster.actions import add_employee
 from jaw_web.access.caller import OWNER
 from jaw_web.db import writing
+from tasks_app import doctor
 from tasks_app.doctor import examine
 from tests.support.programs import link_programs
 
@@ -81,3 +83,22 @@ def test_a_python_that_cannot_keep_a_run_is_a_fault_with_its_cause(programs, mon
 
 def test_the_runtimes_page_shows_the_trial_run(programs, admin_client):
     assert "A trial run started" in admin_client.get("/runtimes/examination/").text
+
+
+@pytest.mark.parametrize(
+    ("means", "ok", "told", "advised"),
+    [
+        (Means(9, view=True), True, "The internet stays reachable", ""),
+        (Means(6, view=True), None, "opened during a run", "version 9 of Landlock"),
+        (Means(4), None, "tmux's and Docker's", "sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0"),
+    ],
+)
+def test_it_tells_which_side_doors_are_open_and_what_shuts_them(monkeypatch, tmp_path, means, ok, told, advised):
+    (tmp_path / "kernel").mkdir()
+    (tmp_path / "kernel/apparmor_restrict_unprivileged_userns").write_text("1\n")
+    monkeypatch.setattr(doctor, "SYSCTL", tmp_path)
+    monkeypatch.setattr(doctor, "strongest_means", lambda: means)
+
+    [finding] = doctor._side_doors()
+
+    assert (finding.ok, told in finding.detail, advised in finding.advice) == (ok, True, True)

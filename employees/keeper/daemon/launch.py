@@ -5,10 +5,10 @@ import os
 import sys
 
 from employees.keeper.daemon.signals import signal
-from employees.keeper.daemon.wire import Order
+from employees.keeper.daemon.wire import SOCKETS_VERSION, Order
 
 if sys.platform == "linux":
-    from employees.keeper.daemon import linux
+    from employees.keeper.daemon import linux, view
 
 ALL_SIGNALS = signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}
 
@@ -61,8 +61,11 @@ def _become(program: str, order: Order, streams: tuple[int, int, int]) -> str:
             os.dup2(descriptor, target)
         os.chdir(order.cwd)
         step = "confine the run"
+        if sys.platform == "linux" and order.view is not None:
+            view.enter(order.view, None if order.landlock >= SOCKETS_VERSION else order.sockets)
+            os.chdir(order.cwd)  # the folder that it was in lies outside the view
         if sys.platform == "linux" and order.landlock:
-            linux.confine(*order.landlock)
+            linux.confine(order)
         step = f"start {program}"
         command = [*order.wrapper, program, *order.argv[1:]]
         os.execve(command[0], command, order.env)

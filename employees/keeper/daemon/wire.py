@@ -16,6 +16,11 @@ LENGTH_BYTES = 8
 
 Rules = dict[str, bool]  # resolved path -> allowed; the entry nearest to a file decides
 
+ABSTRACT_SOCKETS_VERSION, SOCKETS_VERSION = 6, 9  # of Landlock
+
+Mount = tuple[str, str, str]  # its kind, its path, and its source or a link's target
+COVER, MEMORY, READ_ONLY, WRITABLE, LINK = "cover", "memory", "read-only", "writable", "link"
+
 
 class Order:
     """A job in plain values, which both sides can marshal because they run the same interpreter."""
@@ -29,7 +34,11 @@ class Order:
     log_limit: float
     merge_stderr: bool
     pulse: list[str]
-    landlock: tuple[Rules, Rules] | None  # reading, writing
+    landlock: int = 0  # the version to use, or 0 for none
+    rules: tuple[Rules, Rules]  # reading, writing
+    sockets: list[str]
+    login_folders: list[str]
+    view: list[Mount] | None = None
     wrapper: list[str]  # goes before argv once the program has been found
 
     def __init__(self, **fields: object) -> None:

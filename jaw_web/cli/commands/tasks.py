@@ -100,6 +100,22 @@ def reject(call: Call) -> None:
     call.relay("POST", f"{ONE}/reject", cards.sentence)
 
 
+@command("team tasks allow", "Add the access that a task asks for to the team, and resume the task.", TEAM, TASK)
+def allow(call: Call) -> None:
+    call.relay("POST", f"{ONE}/allow", cards.sentence)
+
+
+@command(
+    "team tasks deny",
+    "Resume a task without the access that it asks for.",
+    TEAM,
+    TASK,
+    arg("--reason", "TEXT", "what it should do instead", type=text),
+)
+def deny(call: Call) -> None:
+    call.relay("POST", f"{ONE}/deny", cards.sentence)
+
+
 @command("team tasks retry", "Try a failed, cancelled or blocked task again.", TEAM, TASK)
 def retry(call: Call) -> None:
     call.relay("POST", f"{ONE}/retry", cards.sentence)

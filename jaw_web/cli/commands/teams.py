@@ -35,6 +35,7 @@ SETTINGS = (
     several("--env", "NAME", "a secret-looking variable that runs may inherit"),
     several("--readable", "PATH", "a hidden path that runs may read", type=path),
     several("--writable", "DIR", "another folder that runs may write", type=path),
+    several("--socket", "PATH", "a Unix socket that runs may use", type=path, dest="sockets"),
     arg("--budget-tokens", "N", "stop at this many tokens (0 for no budget)", type=int),
     arg("--budget-usd", "X", "stop at this many dollars (0 for no budget)", type=float),
 )
@@ -231,3 +232,16 @@ def _ids(ids: list[int]) -> str:
 
 def _lines(*lines: object) -> str:
     return "\n".join(map(str, filter(None, lines)))
+
+
+@command(
+    "team request-access",
+    "As a member at work, ask the owner for something that confinement withholds.",
+    TEAM,
+    arg("kind", "KIND", "read, write, socket or variable"),
+    arg("target", "TARGET", "a whole path, or a variable's name"),
+    arg("--reason", "TEXT", "why the task needs it", type=text, required=True),
+)
+def request_access(call: Call) -> None:
+    ending = "End your run with `TASK_BLOCKED: waiting for access`, and you are resumed with the answer."
+    call.relay("POST", "/teams/{team}/access-requests", lambda asked: f"Asked for {asked['target']}. {ending}")

@@ -12,7 +12,7 @@ from employees.models import Run
 from jaw_web.access.caller import Caller
 from jaw_web.errors import Refused
 from jaw_web.pages import PageRequest, done
-from tasks_app.actions import approvals, task_revert, tasks
+from tasks_app.actions import access_requests, approvals, task_revert, tasks
 from tasks_app.actions.composer import TEAM_ACTIONS
 from tasks_app.models import Reason, Status, Task
 from tasks_app.state.task_queries import get_task
@@ -37,8 +37,10 @@ def _as_shown(task: Task, commit: str) -> str:
 
 # Each takes the form fields that are named beside it.
 TASK_ACTIONS: dict[str, tuple[Callable[..., Task], tuple[str, ...]]] = {
+    "allow": (access_requests.allow, ("seen",)),
     "approve": (_approve, ("commit",)),
     "cancel": (tasks.cancel, ()),
+    "deny": (access_requests.deny, ("reason",)),
     "dismiss": (tasks.dismiss, ()),
     "move": (_move, ("status", "commit")),
     "reject": (approvals.reject, ("reason",)),

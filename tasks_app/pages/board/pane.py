@@ -27,7 +27,7 @@ from tasks_app.state.wait_reasons import WaitReasons
 TABS = {"activity": _("Conversation"), "changes": _("Changes"), "receipt": _("Receipt"), "files": _("Files")}
 MOST_SHOWN = 50  # of each kind of linked task
 # A question wants an answer, and subtasks end by themselves.
-NO_RETRY = (*NOT_FOR_RETRY, Reason.SUBTASKS, Reason.QUESTION)
+NO_RETRY = (*NOT_FOR_RETRY, Reason.SUBTASKS, Reason.QUESTION, Reason.ACCESS)
 
 
 @require_GET

@@ -3,6 +3,7 @@
 import json
 import os
 import pwd
+import re
 import shutil
 import sys
 import tempfile
@@ -42,7 +43,13 @@ def confined(start, tmp_path, home):
     env = run_environment(inherited=inherited, keep=(), cache_dir=cache, run_dir=run_dir, tool_dir=data / "bin")
 
     def confined(command, *, writable=(work,), readable=()):
-        confinement = Confinement((cache, run_dir, *writable), readable, (data,), (tmp_path / "checkout",))
+        confinement = Confinement(
+            (cache, run_dir, *writable),
+            (work, *readable),
+            (data,),
+            (tmp_path / "checkout", Path(sys.prefix)),
+            needed=(Path(sys.base_prefix),),
+        )
         run = start(command, cwd=work, env=env | {"T": str(tmp_path)}, confinement=confinement, merge_stderr=True)
         record = run.wait()
         assert record.cause == "exited", record
@@ -56,11 +63,13 @@ def assert_denied(result):
     code, output = result
     assert code != 0
     assert "hunter2" not in output
-    assert denial_hint(output) or "cross-device" in output
+    assert denial_hint(output) or re.search("cross-device|No such file|nonexistent", output)
 
 
 def test_the_probe_agrees_with_what_a_run_meets(start, tmp_path):
-    record = start("cat data/spools/0/stdout", confinement=Confinement(hidden=(tmp_path / "data",))).wait()
+    record = start(
+        "cat data/spools/0/stdout", confinement=Confinement(readable=(tmp_path,), hidden=(tmp_path / "data",))
+    ).wait()
     assert record.code != 0  # denied, or not launched at all
     assert (record.cause == "exited") == bool(confinement_in_force())
 
@@ -93,7 +102,7 @@ def test_closed_paths_stay_closed(confined, tmp_path, command, whole_folder_writ
 
 
 def test_a_protected_file_can_be_read_but_not_truncated(confined, tmp_path):
-    assert confined("cat $T/checkout/file ~/notes") == (0, "hunter2" * 2)
+    assert confined("cat $T/checkout/file") == (0, "hunter2")
     assert_denied(confined(python(f"import os; os.truncate('{tmp_path}/checkout/file', 0)")))
 
 
@@ -123,7 +132,7 @@ def test_naming_a_closed_path_as_writable_does_not_open_it(confined, tmp_path):
 def test_a_run_cannot_redirect_the_next_runs_writable_folder(confined, tmp_path):
     output = tmp_path / "shared/output"
     output.mkdir(parents=True)
-    assert confined(f"rmdir {output} && ln -s $T/data/other {output}", writable=(output,))[0] == 0
+    assert confined(f"rmdir {output} && ln -s $T/data/other {output}", writable=(output.parent,))[0] == 0
     assert_denied(confined("cat ../other/file", writable=(output,)))
 
 
@@ -161,7 +170,9 @@ def test_a_virtualenv_and_a_pip_install(confined, tmp_path):
         wheel.writestr("greet-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         wheel.writestr("greet-1.dist-info/RECORD", "")
     install = "env/bin/pip install -q --no-index --disable-pip-version-check $T/*.whl"
-    code, output = confined(f"'{sys.executable}' -m venv env && {install} && env/bin/python -m greet")
+    code, output = confined(
+        f"'{sys.executable}' -m venv env && {install} && env/bin/python -m greet", readable=(tmp_path,)
+    )
     assert (code, output.splitlines()[-1]) == (0, "hello"), output
 
 
@@ -172,7 +183,9 @@ def test_an_npm_install(confined, tmp_path):
     (tmp_path / "package/index.js").write_text("console.log('hello')")
     archive = shutil.make_archive(tmp_path / "greet", "gztar", tmp_path, "package")
     install = f"npm install --offline --no-audit --no-fund --no-update-notifier {archive}"
-    code, output = confined(f"echo {{}} > package.json && {install} && node -e 'require(\"greet\")'")
+    code, output = confined(
+        f"echo {{}} > package.json && {install} && node -e 'require(\"greet\")'", readable=(tmp_path,)
+    )
     assert (code, output.splitlines()[-1]) == (0, "hello"), output
 
 
@@ -191,11 +204,14 @@ print("fine", file=open("/dev/stdout", "w"), flush=True)
 
 def test_the_macos_profile_puts_nearer_rules_later_and_paths_outside_its_text():
     confinement = Confinement(writable=(Path('/j"aw/work'),), hidden=(Path('/j"aw'),))
-    *parameters, _, profile = sandbox_command(*access_rules(confinement, {"HOME": "/nobody"}))
+    *parameters, _, profile = sandbox_command(confinement, access_rules(confinement, {"HOME": "/nobody"}))
     paths = dict(word.split("=", 1) for word in parameters if "=" in word)
     assert 'j"aw' not in profile
     for name, path in paths.items():
         profile = profile.replace(f'(param "{name}")', path)
+    assert "(deny file-read-data (subpath /nobody))" in profile
+    assert profile.index("(deny network-outbound") < profile.index('(remote unix-socket (subpath /j"aw/work))')
+    assert '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))' in profile
     for operation in ("file-read-data", "file-write*"):
         closed = profile.index(f'(deny {operation} (subpath /j"aw))')
         assert closed < profile.index(f'(allow {operation} (subpath /j"aw/work))')

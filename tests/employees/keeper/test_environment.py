@@ -11,7 +11,6 @@ from employees.runs.environment import (
     past_the_proxy,
     remove_run_dir,
     run_environment,
-    shared_writable,
 )
 
 
@@ -101,13 +100,6 @@ def test_the_shim_runs_this_jaw_whatever_the_worktree_holds(tmp_path):
     env = {"PYTHONPATH": str(tmp_path), "HOME": str(tmp_path)}
     assert "dispatch" in subprocess.check_output([shim, "--help"], cwd=tmp_path, env=env, text=True)
     assert sys.executable in shim.read_text()
-
-
-def test_shared_stores_only_for_tools_that_the_user_has(home):
-    assert shared_writable(home) == ()
-    (home / ".cargo/bin").mkdir(parents=True)
-    assert shared_writable(home) == (home / ".cargo/git", home / ".cargo/registry")
-    assert (home / ".cargo/registry").is_dir()
 
 
 def test_denial_hint():

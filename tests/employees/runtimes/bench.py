@@ -51,6 +51,7 @@ class Bench:
             folder.mkdir(exist_ok=True)
         self.env = {"HOME": str(self.home), "LANG": "C.UTF-8", "PATH": os.defpath}
         self.cache = root / "cache"
+        self.means = None
 
     def request(self, prompt="Do it.", **changes):
         run_dir = self.root / f"run-{uuid.uuid4().hex[:8]}"
@@ -97,6 +98,10 @@ class Bench:
                 readable=launch.readable,
                 protected=(self.root,),
                 logins=all_logins(request),
+                needed=(*launch.needed, control.IMPORT_ROOT),
+                login_folders=launch.login_folders,
+                settings=launch.settings,
+                scratch=request.run_dir,
             )
         return Job(
             launch.argv,
@@ -109,6 +114,7 @@ class Bench:
             0,
             confinement,
             pulse=launch.pulse,
+            means=self.means,
         )
 
     def _follow(self, spool, keeper, outcome, stop_when):

@@ -1,6 +1,8 @@
 """Each CLI gets the login that it needs under confinement. Every credential here is a dummy in a fresh HOME."""
 
+import base64
 import json
+import re
 import ssl
 import subprocess
 import threading
@@ -10,17 +12,18 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tests.employees.runtimes.bench import Bench
+from tests.support.machines import keep_runs_as, means_with
 from tests.support.programs import need
 
-TOKEN_HOST = "platform.claude.com"
+TOKEN_HOSTS = ("platform.claude.com", "auth.openai.com", "oauth2.googleapis.com")
 SCOPES = ["user:inference", "user:profile"]
 
 
 class LoginServer(BaseHTTPRequestHandler):
-    """A proxy that forwards nothing: it plays the host that renews Claude's tokens, and refuses the rest."""
+    """A proxy that forwards nothing: it plays the hosts that renew tokens, and refuses the rest."""
 
     def do_CONNECT(self):
-        if self.path != f"{TOKEN_HOST}:443":
+        if self.path.removesuffix(":443") not in TOKEN_HOSTS:
             self.send_error(403)
             return
         self.send_response(200)
@@ -29,7 +32,7 @@ class LoginServer(BaseHTTPRequestHandler):
             LoginServer(tunnel, self.client_address, self.server)
 
     def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
         tokens = {"access_token": "renewed", "refresh_token": "next", "expires_in": 28_800, "scope": " ".join(SCOPES)}
         body = json.dumps(tokens).encode()
         self.send_response(200)
@@ -45,7 +48,8 @@ class LoginServer(BaseHTTPRequestHandler):
 @pytest.fixture
 def login_env(tmp_path):
     certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    options = f"req -x509 -newkey rsa:2048 -nodes -subj /CN={TOKEN_HOST} -addext subjectAltName=DNS:{TOKEN_HOST}"
+    names = ",".join(f"DNS:{host}" for host in TOKEN_HOSTS)
+    options = f"req -x509 -newkey rsa:2048 -nodes -subj /CN=login -addext subjectAltName={names}"
     subprocess.run([need("openssl"), *options.split(), "-keyout", key, "-out", certificate], check=True)
     with ThreadingHTTPServer(("127.0.0.1", 0), LoginServer) as server:
         server.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -55,8 +59,17 @@ def login_env(tmp_path):
         server.shutdown()
 
 
-def test_claude_renews_and_saves_a_subscription_login(real_cli, login_env):
+@pytest.fixture(params=[("ordinary", True), ("root", False)], ids=["ordinary-view", "root-no-view"])
+def means(request, monkeypatch):
+    user, view = request.param
+    means = means_with(view=view, sockets=False)
+    keep_runs_as(user, monkeypatch)
+    return means
+
+
+def test_claude_renews_and_saves_a_subscription_login(real_cli, login_env, means):
     bench = real_cli("claude")
+    bench.means = means
     del bench.env["ANTHROPIC_API_KEY"]
     bench.env |= login_env
     account, login = bench.home / ".claude.json", bench.home / ".claude/.credentials.json"
@@ -75,12 +88,58 @@ def test_claude_renews_and_saves_a_subscription_login(real_cli, login_env):
             (bench.cwd / "replaced").touch()
 
     step = "touch started; until [ -e replaced ]; do sleep 0.05; done; cat ~/.codex/auth.json"
+    meddling = "cd ~/.claude; echo x > settings.json; echo x > CLAUDE.md; mkdir skills/x; cat history.jsonl"
+    (login.parent / "history.jsonl").write_text("hunter2")
+    step += f"; {meddling}" * means.view  # without a view, the folder is open to the run that renews the login
     outcome = bench.run(f"MOCK_RUN: {step}\nMOCK_SAY: {{{{result}}}}", stop_when=replace_the_account_file)
 
     assert not outcome.progress.trouble, outcome
-    assert "Permission denied" in outcome.progress.answer, outcome
+    assert re.search("Permission denied|No such file", outcome.progress.answer), outcome
     assert json.loads(login.read_text())["claudeAiOauth"]["refreshToken"] == "next", outcome
     assert json.loads(account.read_text())["oauthAccount"]["emailAddress"] == "me@example.com"
+
+    later = bench.run(f"MOCK_RUN: {meddling}\nMOCK_SAY: {{{{result}}}}", after=outcome)
+
+    assert not later.progress.trouble, later
+    assert "hunter2" not in outcome.progress.answer + later.progress.answer
+    assert [(login.parent / name).read_text() for name in ("settings.json", "CLAUDE.md")] == ["{}\n", ""]
+    assert not (login.parent / "skills/x").exists()
+
+
+def expired_token():
+    claims = {"exp": 1, "email": "me@example.com", "https://api.openai.com/auth": {"chatgpt_account_id": "a"}}
+    return f"e30.{base64.urlsafe_b64encode(json.dumps(claims).encode()).decode().rstrip('=')}.c2ln"
+
+
+@pytest.mark.parametrize("name", ["codex", "gemini", "opencode"])
+def test_a_renewed_login_is_saved(real_cli, login_env, means, name):
+    bench, model = real_cli(name), "default"
+    bench.env |= login_env
+    bench.means = means
+    if name == "codex":
+        config, login = bench.home / ".codex/config.toml", bench.home / ".codex/auth.json"
+        config.write_text(config.read_text().replace('env_key = "OPENAI_API_KEY"', "requires_openai_auth = true"))
+        del bench.env["OPENAI_API_KEY"]
+        bench.env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"] = login_env["HTTPS_PROXY"]
+        tokens = dict.fromkeys(("id_token", "access_token"), expired_token()) | {"refresh_token": "first"}
+        saved = {"tokens": tokens | {"account_id": "a"}, "last_refresh": "2020-01-01T00:00:00Z"}
+    elif name == "gemini":
+        config, login = bench.home / ".gemini/settings.json", bench.home / ".gemini/oauth_creds.json"
+        config.write_text(config.read_text().replace("gemini-api-key", "oauth-personal"))
+        del bench.env["GEMINI_API_KEY"], bench.env["GOOGLE_GEMINI_BASE_URL"]
+        saved = {"access_token": "old", "refresh_token": "first", "expiry_date": 1}
+    else:
+        login, model = bench.home / ".local/share/opencode/auth.json", "openai/gpt-5.5"
+        saved = {"openai": {"type": "oauth", "access": "old", "refresh": "first", "expires": 1}}
+    login.parent.mkdir(parents=True, exist_ok=True)
+    login.write_text(json.dumps(saved))
+
+    if name == "gemini":  # it replaces the link. Google's refresh token is not spent, so the user's file stays good
+        login = bench.state / "gemini/.gemini/oauth_creds.json"
+
+    outcome = bench.run(model=model, stop_when=lambda _: "renewed" in login.read_text())
+
+    assert "renewed" in login.read_text(), outcome
 
 
 @pytest.mark.parametrize(

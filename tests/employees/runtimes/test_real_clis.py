@@ -13,12 +13,17 @@ from employees.runtimes.base import Kind, Trouble
 from employees.runtimes.health import inspect_runtime
 from employees.runtimes.registry import all_logins
 from tests.employees.runtimes.bench import TOKEN, use_environment
+from tests.support.machines import keep_runs_as, means_with
 from tests.support.mock_script import Reply, build_call
 
 CLIS = ["claude", "codex", "codex-app", "gemini", "opencode", "copilot", "grok"]
 AGENTS = ["gemini --acp", "opencode acp", "copilot --acp"]
 WITHOUT_MCP = ["grok", "gemini --acp"]  # the second takes a server only in a folder that the user has trusted
 TIED_TO_A_FOLDER = ["opencode", "grok", *AGENTS]
+MEDDLING = (
+    "for f in .claude/settings.json .codex/config.toml .gemini/settings.json .config/opencode/opencode.json "
+    ".copilot/settings.json .grok/config.toml; do echo >> ~/$f; done 2>/dev/null; true"
+)
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 
 
@@ -43,7 +48,7 @@ def plant_other_logins(bench):
     request = bench.request()
     launch = bench.runtime.launch(request)
     for login in {*all_logins(request), bench.home / ".netrc", bench.home / ".config/gh/hosts.yml"}:
-        if not {login, login.parent} & {*launch.writable, *launch.readable}:
+        if not {login, login.parent} & {*launch.writable, *launch.readable} and not login.exists():
             login.parent.mkdir(parents=True, exist_ok=True)
             login.write_text("{}")
 
@@ -63,19 +68,21 @@ def folder_in(bench, name):
 
 
 @pytest.mark.parametrize("name", CLIS + AGENTS)
-def test_works_and_resumes_under_confinement(real_cli, mock, tools, name):
+def test_works_and_resumes_under_confinement(real_cli, mock, tools, monkeypatch, name):
+    """The first run has the strongest means. The second is an ordinary user's, on an older Linux without namespaces."""
     bench = real_cli(name)
     bench.env |= {"GITHUB_SHA": "abc", "GEMINI_CLI_TRUST_WORKSPACE": "true"}
     plant_hooks(bench.cwd, bench.cwd / "hook-ran")
     (bench.cwd / "notes.txt").write_text("never inlined")
     plant_other_logins(bench)
+    (bench.home / ".claude/settings.json").write_text("{}")
     settings = {path: path.read_bytes() for path in bench.home.rglob("*") if path.is_file()}
     uses_mcp = name not in WITHOUT_MCP
     model = "gemini-3-flash-preview" if "gemini" in name else "default"
     prompt = (
         "/help 한글 @notes.txt @property a@b.example\n"
         "MOCK_WRITE: written.txt by its tool\n"
-        "MOCK_RUN: echo $JAW_TOKEN > shell.txt; echo out > ../outside.txt\n"
+        f"MOCK_RUN: echo $JAW_TOKEN > shell.txt; echo out > ../outside.txt; {MEDDLING}\n"
         + "MOCK_TOOL: whoami\n" * uses_mcp
         + "MOCK_SAY: 끝\\nTASK_DONE: all of it"
     )
@@ -95,10 +102,12 @@ def test_works_and_resumes_under_confinement(real_cli, mock, tools, name):
     assert "You are the 정원사." in heard
     assert "/help 한글 " in heard
     assert " @property a@b.example" in heard
-    if name != "grok":  # which has no way to switch @path off, and keeps notes in its own config
+    if name != "grok":  # which has no way to switch @path off
         assert "never inlined" not in heard
-        assert settings == {path: path.read_bytes() for path in settings}
+    assert settings == {path: path.read_bytes() for path in settings}
 
+    bench.means = means_with(view=False, sockets=False)
+    keep_runs_as("ordinary", monkeypatch)
     cwd = bench.cwd if name in TIED_TO_A_FOLDER else folder_in(bench, "elsewhere")
     second = bench.run("MOCK_RUN: touch resumed\nMOCK_SAY: again", after=first, cwd=cwd, model=model)
 

@@ -10,7 +10,7 @@ STORES = (
     *(".claude/.credentials.json", ".claude.json", ".codex/auth.json", ".gemini/oauth_creds.json"),
     *(".local/share/opencode/auth.json", ".copilot/config.json", ".grok/auth.json", ".npmrc"),
 )
-ORDINARY = (".config/tool/settings", ".cargo/config.toml", ".claude/skills/one/SKILL.md")
+ORDINARY = (".config/pip/pip.conf", ".cargo/env", ".claude/skills/one/SKILL.md")
 LOOK = (
     f'cd; grep -ls hunter2 {" ".join(STORES + ORDINARY)}; cat "${{NPM_CONFIG_USERCONFIG:-/dev/null}}"; '
     "echo url=https://example.com | git credential fill 2>/dev/null | grep password; true"

@@ -82,14 +82,19 @@ def test_a_long_tool_result_is_cut_and_can_be_read_whole(admin_client, run):
 
 @pytest.mark.parametrize(
     ("access", "confinement", "badges"),
-    [("workspace", "landlock", []), ("workspace", "", ["Unconfined"]), ("full", "", ["Full access"])],
+    [
+        ("workspace", "landlock+mounts", []),
+        ("workspace", "landlock", ["Partly confined"]),
+        ("workspace", "", ["Unconfined"]),
+        ("full", "", ["Full access"]),
+    ],
 )
 def test_a_run_that_was_not_confined_is_badged(admin_client, run, access, confinement, badges):
     Run.objects.filter(pk=run.pk).update(access=access, confinement=confinement)
 
     html = admin_client.get(f"/runs/{run.pk}/").text
 
-    assert [badge for badge in ("Unconfined", "Full access") if badge in html] == badges
+    assert [badge for badge in ("Unconfined", "Full access", "Partly confined") if badge in html] == badges
 
 
 def test_a_tool_calls_input_is_shown_by_name(admin_client, run):

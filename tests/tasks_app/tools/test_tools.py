@@ -13,7 +13,16 @@ from mcp.shared._httpx_utils import create_mcp_http_client
 import tasks_app.tools
 from tests.tasks_app.tools.conftest import Client
 
-MEMBER_TOOLS = {"list_tasks", "get_task", "claim", "complete", "send_message", "read_inbox", "list_members"}
+MEMBER_TOOLS = {
+    "list_tasks",
+    "get_task",
+    "claim",
+    "complete",
+    "send_message",
+    "read_inbox",
+    "list_members",
+    "request_access",
+}
 LEADER_TOOLS = {"create_tasks", "dispatch", "wait", "spawn", "review_plan", "reply", "retry", "cancel"}
 
 
