@@ -11,6 +11,7 @@ from tasks_app.git import Merged
 from tasks_app.models import Landing, Task
 from tasks_app.state.dependencies import upstream_edges
 from tasks_app.state.landings import unmerged_landings
+from tasks_app.state.task_queries import open_sync_task
 from tasks_app.workspaces.team_branches import TeamBranches
 
 NAMED_FILES = 10
@@ -130,9 +131,9 @@ class UnmergedWork:
         return needs
 
     @cached_property
-    def _has_the_target(self) -> bool:
-        """False while a conflict with the target waits to be resolved."""
-        return self.repository.is_ancestor(self.target, self.integration)
+    def _conflict_is_open(self) -> bool:
+        """The integration branch lacks the target, and a task has yet to bring the two together."""
+        return bool(open_sync_task(self.team)) and not self.repository.is_ancestor(self.target, self.integration)
 
     def _apply(self, tree: str, old: str, new: str) -> Merged:
         if (tree, old, new) not in self._applied:
@@ -159,7 +160,7 @@ class UnmergedWork:
                 **values,
             )
             raise Refused(text)
-        if not self._has_the_target:
+        if self._conflict_is_open:
             text = Phrase("#%(id)s conflicts with %(target)s in %(files)s. Try again once that is resolved.", **values)
             raise Refused(text)
         if others:
