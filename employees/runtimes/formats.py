@@ -83,3 +83,5 @@ class TextRuntime(Runtime):
             fail_from_exit(progress, exit_code, stderr, progress.answer)
         if progress.trouble == Trouble.SESSION and not self.resumes:
             progress.trouble = Trouble.OTHER.value  # it had no session to lose
+        if progress.trouble == Trouble.MODEL and not self.binary:
+            progress.trouble = Trouble.OTHER.value  # the panel gives the user's own program no model
