@@ -138,7 +138,7 @@ def test_a_worker_that_freezes_as_its_merge_lands_does_not_have_it_land_twice(cl
     cluster.workers["east"].process.send_signal(signal.SIGSTOP)  # the first by name runs the queue, and has its lock
     crew.signal("go")
 
-    assert "Merged into" in crew.until(task, status="done")["gates"][-1]["text"]
+    assert "Landed on" in crew.until(task, status="done")["gates"][-1]["text"]
     cluster.start()
     assert crew.settled(crew.add("echo b > b"))["status"] == "done"
     assert (landed(crew), len(crew.runs()), len(crew.task(task)["gates"])) == (2, 2, 1)
