@@ -103,7 +103,7 @@ def _serve(queue: Queue, may_check: bool, branches: TeamBranches) -> bool:
         return _check(branches, queue, [each for each in layers if each.task in plan.tasks], tip_tree, may_check)
     if queue.gate == Gate.MERGE:
         landing.land(branches, passed, checked)
-    elif checked:
+    else:
         _pass_without_a_run([layer.task for layer in passed], checked)
     return True
 
@@ -179,7 +179,10 @@ def _act_on_failure(plan: CheckBase | SendBack | WaitForGreen, may_check: bool) 
 
 
 @writing()
-def _pass_without_a_run(tasks: Sequence[Task], checked: CheckedTree) -> None:
+def _pass_without_a_run(tasks: Sequence[Task], checked: CheckedTree | None) -> None:
+    if checked is None:  # the team has no check any more
+        gates.advance(unchanged(tasks[0]))
+        return
     output = output_of(checked.turn.run) if checked.turn and checked.turn.run else ""
     batches.pass_checks([*map(unchanged, tasks)], checked, output, together=[task.pk for task in tasks])
 

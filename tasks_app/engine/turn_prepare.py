@@ -55,10 +55,10 @@ def prepare(turn: Turn, branches: TeamBranches) -> None:
 def finish_setup(turn: Turn, repository: Repository) -> None:
     """Files that a set-up leaves unignored are nobody's edits. The next switch removes them, so it is due again."""
     folder = folder_of(turn)
-    worktree_in(repository, folder).after_setup()
+    (worktree := worktree_in(repository, folder)).after_setup()
     if turn.purpose not in (Purpose.WORK, Purpose.SETUP):
-        after_setup = worktree_in(repository, folder).snapshot("Set up", author=None)
-        if after_setup != turn.commit:
+        after_setup = worktree.snapshot("Set up", author=None)
+        if after_setup != turn.commit or worktree.held_back:
             with writing():
                 Turn.objects.filter(pk=turn.pk, purpose=Purpose.MESSAGE).update(commit=after_setup)
             return

@@ -43,6 +43,7 @@ def switch(branches: TeamBranches, member: Member, commit: str, *, same_task: bo
     report_left_out(worktree, member)
     if worktree.held_back and not same_task:
         report_dropped(member, held_back_lines(worktree))
+        _stamp_file(member_folder(member)).unlink(missing_ok=True)  # they may have been the set-up's
     copy_files(team, worktree)
     return worktree
 
