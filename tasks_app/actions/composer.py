@@ -65,10 +65,11 @@ def split_leading_name(text: str, names: Iterable[str]) -> tuple[str, str]:
     known = {name_key(" ".join(name.split())): name for name in names}
     for length in range(LONGEST_NAME_WORDS, 0, -1):
         words = text.split(maxsplit=length)
-        if name := known.get(name_key(" ".join(words[:length]))):
+        said = " ".join(words[:length])
+        if name := known.get(name_key(said)) or known.get(name_key(said.rstrip(",:"))):
             return name, "".join(words[length:])
     first, *rest = text.split(maxsplit=1) or [""]
-    return first, "".join(rest)
+    return first.rstrip(",:"), "".join(rest)
 
 
 def completions(members: Iterable[Member]) -> list[tuple[str, str, object]]:

@@ -116,6 +116,7 @@ def _act_on_outcome(turn: Turn, failure: Exception | None, snapshot: Snapshot | 
             failures.setup_failed(turn, task, turn.setup)
     elif task and turn.purpose in AUTHORING and (run.status == RunStatus.FINISHED or work_results.had_ended(turn, run)):
         work_results.work_ended(turn, task, run, snapshot.work if snapshot else Work("", ""))
+        _answer_the_owner(turn, run)
     elif run.status != RunStatus.FINISHED:
         failures.run_failed(turn, task, run)
     elif task:
@@ -153,12 +154,13 @@ def _release_claim(turn: Turn) -> None:
 
 
 def _answer_the_owner(turn: Turn, run: Run) -> None:
-    """A run that the owner's message woke answers with its final message, unless it has sent one itself."""
+    """A run that was given the owner's message answers with its final message, unless it has sent one itself."""
     seats = turn.team.members.values("name")
     asked = turn.messages.filter(broadcast=False, from_agent=False).exclude(sender__in=seats)
     wrote = turn.team.messages.filter(sender=run.agent, recipient=OWNER_INBOX, sent_at__gte=run.started_at)
     if run.answer and asked.exists() and not wrote.exists():
-        post(turn.team, run.agent, None, run.answer)
+        ending = read_ending(run.answer)
+        post(turn.team, run.agent, None, (ending and ending.text) or run.answer)
 
 
 def _pass_on_unanswered(member: Member) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
@@ -18,6 +18,7 @@ from .store import Store
 
 Status = Literal["added", "modified", "deleted", "renamed"]
 _STATUSES: dict[bytes, Status] = {b"A": "added", b"D": "deleted", b"R": "renamed"}
+_ABSENT, _EXECUTABLE, _LINK = "000000", "100755", "120000"
 
 # Finding edited renames is quadratic, hence the cap. Exact ones are found at any size.
 _DIFF = ("diff-tree", "-r", "--find-renames", "-l400", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
@@ -34,6 +35,24 @@ class Change:
     added: int
     removed: int
     binary: bool
+    old_mode: str = field(default="", compare=False)
+    mode: str = field(default="", compare=False)
+
+    @property
+    def is_link(self) -> bool:
+        return self.mode == _LINK
+
+    @property
+    def is_no_longer_a_link(self) -> bool:
+        return self.old_mode == _LINK and self.mode not in (_LINK, _ABSENT)
+
+    @property
+    def becomes_executable(self) -> bool:
+        return self.mode == _EXECUTABLE != self.old_mode
+
+    @property
+    def is_no_longer_executable(self) -> bool:
+        return self.old_mode == _EXECUTABLE and self.mode not in (_EXECUTABLE, _ABSENT)
 
 
 @dataclass(frozen=True)
@@ -43,17 +62,18 @@ class _Entry:
     status: Status
     old_path: str
     path: str
+    modes: tuple[str, str]
 
 
 def _parse(records: list[bytes]) -> tuple[list[_Entry], Iterator[bytes]]:
     """Split the output of `--raw -z` into its entries and the records that follow them."""
     entries, at = [], 0
     while at < len(records) and records[at].startswith(b":"):
-        _, _, old_blob, new_blob, letter = records[at].split()
+        old_mode, mode, old_blob, new_blob, letter = records[at][1:].split()
         status = _STATUSES.get(letter[:1], "modified")
         last = at + (2 if status == "renamed" else 1)
         paths = readable(records[at + 1]), readable(records[last])
-        entries.append(_Entry(old_blob.decode(), new_blob.decode(), status, *paths))
+        entries.append(_Entry(old_blob.decode(), new_blob.decode(), status, *paths, (old_mode.decode(), mode.decode())))
         at = last + 1
     return entries, iter(records[at:])
 
@@ -69,7 +89,7 @@ class Diffs(Store):
                 next(counts), next(counts)
             binary = added == b"-"
             lines = (0, 0) if binary else (int(added), int(removed))
-            changes.append(Change(entry.path, entry.old_path, entry.status, *lines, binary))
+            changes.append(Change(entry.path, entry.old_path, entry.status, *lines, binary, *entry.modes))
         return changes
 
     def patch(self, base: str, commit: str, *, paths: Sequence[str] = (), limit: int) -> str:

@@ -1,6 +1,7 @@
 """The inbox as the owner reads it: one thread for each member, and one of everything."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -46,9 +47,19 @@ def posts_of(messages: QuerySet[Message], before: int = 0) -> tuple[list[Post], 
     """The latest, oldest first, and the id before which there are more."""
     latest = list((messages.filter(pk__lt=before) if before else messages).order_by("-pk")[: PAGE_MESSAGES + 1])
     shown = latest[:PAGE_MESSAGES][::-1]
-    groups = [list(copies) for _key, copies in groupby(shown, _identity)]
+    groups = [copies for _key, alike in groupby(shown, _identity) for copies in _each_sending(alike)]
     posts = [Post(copies[0], list(Counter(copy.state for copy in copies).items())) for copies in groups]
     return posts, shown[0].pk if len(latest) > PAGE_MESSAGES else None
+
+
+def _each_sending(alike: Iterable[Message]) -> list[list[Message]]:
+    """A member gets one copy of a broadcast, so its second shows that the same words were sent again."""
+    sendings: list[dict[int | None, Message]] = [{}]
+    for message in alike:
+        if message.member_id in sendings[-1]:
+            sendings.append({})
+        sendings[-1][message.member_id] = message
+    return [[*copies.values()] for copies in sendings]
 
 
 def _identity(message: Message) -> object:

@@ -36,6 +36,7 @@ class Row:
     line: int = 0  # where a comment on this row points in the new file
     html: str = ""
     cut: bool = False
+    ending: str = ""  # CRLF or LF, where the changed lines differ in that
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Page:
 def page_of(patch: str, path: str, start: int = 0) -> Page:
     rows = list(islice(rows_of(patch), start, start + PAGE_ROWS + 1))
     page = Page(rows[:PAGE_ROWS], start + PAGE_ROWS if len(rows) > PAGE_ROWS else None)
+    _name_mixed_endings([row for row in page.rows if row.kind in ("added", "removed")])
     for row in page.rows:
         text = row.text.removesuffix("\n").removesuffix("\r")
         row.cut = len(text) > LINE_CHARACTERS
@@ -57,6 +59,14 @@ def page_of(patch: str, path: str, start: int = 0) -> Page:
         if not is_header:
             _highlight(list(hunk), lexer)
     return page
+
+
+def _name_mixed_endings(changed: list[Row]) -> None:
+    """Else a line whose ending alone has changed would look the same before and after."""
+    endings = ["CRLF" if row.text.endswith("\r\n") else "LF" for row in changed]
+    if len(set(endings)) > 1:
+        for row, ending in zip(changed, endings, strict=True):
+            row.ending = ending
 
 
 def legible(text: str) -> str:

@@ -111,6 +111,8 @@ def test_the_boss_sets_goals_and_steers_tasks(admin_client, team):
         ("data fix it", ("Data", "fix it")),
         ("DATA  lead fix it\nand this", ("Data Lead", "fix it\nand this")),
         ("Data\nfix it", ("Data", "fix it")),
+        ("Data, fix it", ("Data", "fix it")),
+        ("Data Lead: fix it", ("Data Lead", "fix it")),
         ("Data", ("Data", "")),
         ("Database fix it", ("Database", "fix it")),
         ("", ("", "")),
