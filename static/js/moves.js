@@ -24,7 +24,9 @@ async function move(card, status) {
   card.toggleAttribute("data-hold", true);
   const target = board.querySelector(`#cards-${status}`);
   place(target, target?.firstChild);
+  if (status === "cancelled") card.setAttribute("hx-confirm", menu.dataset.cancelQuestion);
   await htmx.ajax("POST", `${boardUrl}tasks/${card.dataset.id}/do/move/`, { source: card, swap: "none", values: { status, commit: shown } });
+  card.removeAttribute("hx-confirm");
   if (!accepted) place(list, next?.parentElement === list ? next : null);
   card.removeAttribute("data-hold");
   refresh(board);

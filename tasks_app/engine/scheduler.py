@@ -159,7 +159,7 @@ class SchedulerPass:
             if isinstance(start, Why):
                 self._note_if_no_room(start)
             elif member.brief_due and (member.role == Role.LEADER or self.team.plan_gate):
-                kind = TaskKind.GOAL if member.role == Role.LEADER else TaskKind.TASK
+                kind = TaskKind.GOAL if member.role == Role.LEADER else TaskKind.DISPATCH
                 self._assign(add_task(OWNER, self.team, member, kind, **title_and_description(member.brief)), start)
             elif member.brief_due or self._count_waking_mail(member.pk):
                 self._open(start, purpose=Purpose.MESSAGE)

@@ -32,7 +32,8 @@ def receipt_markdown(task: Task, title: str = "") -> str:
     if task.dod:
         parts += ["### Definition of done", _quoted(task.dod)]
     if gates:
-        parts += ["### Gates", _table(["Gate", "Outcome", "Author's commit", "By", "Notes"], [*map(_gate_row, gates)])]
+        rows = [_gate_row(result, is_public=bool(title)) for result in gates]
+        parts += ["### Gates", _table(["Gate", "Outcome", "Author's commit", "By", "Notes"], rows)]
     if subtasks := list(task.descendants.select_related("member").prefetch_related("gates").order_by("id")):
         parts += [
             "### Subtasks",
@@ -59,12 +60,13 @@ def _whereabouts(task: Task) -> str:
     return " ".join(places) or (f"Commit `{task.commit[:10]}`." if task.commit else "")
 
 
-def _gate_row(result: GateResult) -> list[str]:
+def _gate_row(result: GateResult, *, is_public: bool) -> list[str]:
     turn = result.turn
     judge = f"{result.by} ({_model(turn.run)})" if turn and turn.run and turn.run.is_agent else result.by
     stand_in = f"{turn.stand_in_reason} " if turn and turn.stand_in else ""
     outcome = OUTCOME_WORDS[Outcome(result.outcome)]
-    notes = f"{stand_in}{result.what_was_checked} {result.text}"
+    is_chat = result.outcome == Outcome.FAIL and turn is None and result.gate in (Gate.APPROVAL, Gate.PLAN)
+    notes = f"{stand_in}{result.what_was_checked} {'' if is_public and is_chat else result.text}"
     return [str(result.get_gate_display()), outcome, result.commit[:10], judge, notes]
 
 

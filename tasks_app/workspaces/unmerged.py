@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase
-from tasks_app.git import Merged
+from tasks_app.git import GitError, Merged
 from tasks_app.models import Landing, Task
 from tasks_app.state.dependencies import upstream_edges
 from tasks_app.state.landings import unmerged_landings
@@ -53,6 +53,7 @@ class UnmergedWork:
         self.landings = list(landings)
         self.tasks: dict[int, Task] = {landing.task_id: landing.task for landing in self.landings}  # oldest first
         self._applied: dict[tuple[str, str, str], Merged] = {}
+        self._starts: dict[int, str] = {}
         self._paths: dict[int, set[str]] = {}
 
     def declared_needs(self, task_ids: Collection[int]) -> set[int]:
@@ -77,6 +78,8 @@ class UnmergedWork:
                 resolved.update(applied.conflicts)
             elif has_skipped and (undone := self._undone_by(landing, tree, task_ids)):
                 raise NeedsTask(undone.task_id)
+            elif has_skipped and (twins := self._others_touching(self._lacking(landing, applied.tree), task_ids)):
+                raise NeedsTask(twins[0].task_id)
             tree = self.repository.take_files(applied.tree, self.integration, resolved)
         return tree
 
@@ -148,6 +151,17 @@ class UnmergedWork:
         others = self._others_touching(self._changed_paths(tree, there_and_back.tree), present)
         return next((each for each in reversed(others) if each.pk < landing.pk), None)
 
+    def _lacking(self, landing: Landing, tree: str) -> set[str]:
+        """The files in which a tree lacks what the author wrote. A landing omits what another task had landed first."""
+        if landing.pk not in self._starts:
+            self._starts[landing.pk] = landing.onto
+            with suppress(GitError):  # git has collected the author's commit, or the user has rewritten all history
+                self._starts[landing.pk] = self.repository.merge_base(landing.head, landing.onto)
+        if self._starts[landing.pk] == landing.onto:
+            return set()
+        whole = self._apply(tree, self._starts[landing.pk], landing.head)
+        return set() if whole.conflicts or whole.tree == tree else self._changed_paths(tree, whole.tree)
+
     def _explain_conflict(self, landing: Landing, paths: list[str], base: str, chosen: Collection[int]) -> None:
         """Returns only if it is a conflict with the target, which the integration branch's files have resolved."""
         others = self._others_touching(paths, chosen)
@@ -176,6 +190,13 @@ class UnmergedWork:
                     raise NeedsTask(next((each for each in others if each.pk > landing.pk), others[0]).task_id)
                 reset.update(undone.conflicts)
                 tree = self.repository.take_files(undone.tree, self.target, reset)
+        as_it_is = self.repository.tree_of(self.integration)
+        gone = [each for each in self.landings if each.task_id in task_ids]
+        touched = set[str]().union(*map(self._paths_of, gone))
+        for landing in self.landings:
+            is_later = bool(gone) and landing.pk > gone[0].pk and landing.task_id not in task_ids
+            if is_later and touched & self._lacking(landing, tree) - self._lacking(landing, as_it_is):
+                raise NeedsTask(landing.task_id)
         return tree
 
     def _others_touching(self, paths: Iterable[str], task_ids: Collection[int]) -> list[Landing]:

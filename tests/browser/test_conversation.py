@@ -233,3 +233,17 @@ def test_a_long_conversation_opens_at_the_newest_and_leaves_its_reader_alone(mak
     expect(page.locator("textarea:focus")).to_have_value("Half a thought")
     page.get_by_role("button", name="Newest").click()
     expect(remark(31)).to_be_in_viewport()
+
+
+def test_changes_names_links_and_modes_and_a_move_to_cancelled_asks_first(make_crew, visit):
+    crew = make_crew(approval=True)
+    task = finished(crew, "chmod +x README.md; ln -s README.md link")
+    page = visit(crew, task, "changes")
+    expect(page.locator(".diff-file summary .badge.amber")).to_have_text(["Executable", "Symbolic link"])
+
+    for answer, status in (("button:not([value=yes])", "blocked"), ("[value=yes]", "cancelled")):
+        card(page, task).hover()
+        card(page, task).locator(".card-move").click()
+        page.locator("#move-menu [value=cancelled]").click()
+        page.locator(f"#confirm {answer}").click()
+        crew.until(task, status=status)

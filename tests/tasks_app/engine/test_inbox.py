@@ -113,3 +113,13 @@ def test_the_messages_of_a_stopped_run_wake_nobody_and_wait_for_retry(crew, pane
 
     crew.team("tasks retry", task)
     assert crew.settled(task)["result"] == "heard"
+
+
+def test_a_busy_members_answer_reaches_the_inbox(crew):
+    crew.seat("ann")
+    task = crew.add("if told 'How far'; then echo TASK_DONE: Nearly there; else signal up; await go; fi")
+    crew.heard("up")
+    crew.team("inbox send", "ann", "How far are you?")
+    crew.signal("go")
+    crew.settled(task)
+    assert [each["body"] for each in crew.team("inbox receive")] == ["Nearly there"]

@@ -264,3 +264,16 @@ def test_a_discard_spares_a_task_that_changed_other_lines_of_the_file(crew):
     crew.team("pause")
     crew.team("tasks revert", top)
     assert [crew.task(each)["status"] for each in (bottom, again)] == ["done", "pending"]
+
+
+@pytest.mark.parametrize("deed", ["merge", "discard"])
+def test_a_task_keeps_a_change_that_another_task_also_made(crew, deed):
+    crew.team("edit", "--check", "", "--approval")
+    first, second = finish(crew, A="touch a; echo same > both", B="touch b; echo same > both")
+    for task in (first, second):
+        crew.team("tasks approve", task)
+    if deed == "discard":
+        crew.team("tasks revert", first)
+        crew.team("tasks approve", crew.settled(second)["id"])
+    crew.team("merge", second)
+    assert {"b", "both"} <= set(crew.files("main"))

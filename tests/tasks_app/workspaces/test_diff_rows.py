@@ -69,3 +69,10 @@ def test_comments_on_a_deleted_file_use_its_old_lines(repo):
     git(repo, "commit", "-m", "Delete")
     patch = Repository(repo).patch(before, Repository(repo).resolve("HEAD"), limit=1000)
     assert [row.line for row in page_of(patch, "gone.txt").rows[1:]] == [1, 2]
+
+
+def test_line_ends_are_named_only_where_they_differ(repo):
+    def endings(old, new):
+        return [row.ending for row in page_of(patch_between(repo, "x", old, new), "x").rows[1:]]
+
+    assert (endings("a\n", "a\r\n"), endings("a\r\n", "b\r\n")) == (["LF", "CRLF"], ["", ""])
