@@ -186,7 +186,7 @@ def test_a_cli_that_is_not_logged_in_says_how_to_log_in(panel_with, repo, runtim
 
     assert ended.returncode == 1
     assert f"{runtime} is not logged in" in ended.stderr
-    assert f"Run `{runtime}" in ended.stderr
+    assert f"run `{runtime}" in ended.stderr.lower()
     assert [run["trouble"] for run in panel.json("run", "list")] == ["login"]
 
 
