@@ -16,7 +16,7 @@ def means_with(*, view, sockets):
     """This machine's means, less a view of the run's own or Landlock's right for sockets."""
     strongest = control.strongest_means() or Means()
     if not strongest.landlock or view > strongest.view or sockets > strongest.shuts_every_socket:
-        pytest.skip("needs Linux with user namespaces and version 9 of Landlock")
+        pytest.xfail("needs Linux with user namespaces and version 9 of Landlock, which no script can install")
     return Means(strongest.landlock if sockets else min(strongest.landlock, SOCKETS_VERSION - 1), view)
 
 

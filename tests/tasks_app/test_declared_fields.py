@@ -75,13 +75,13 @@ def test_a_template_takes_every_setting(unusual, repo):
     assert settings_of(launch(OWNER, "mine", repo=str(repo))) == unusual
 
 
-def test_the_boss_agent_gives_every_setting_but_the_merge_into_the_users_branch(unusual, repo):
+def test_the_boss_agent_gives_every_setting_but_those_that_put_things_in_the_users_repository(unusual, repo):
     arguments = unusual | {"name": "t", "repo": str(repo)}
     with pytest.raises(Invalid, match="auto_merge: There is no such field"):
         validated(CreateTeam, arguments)
-    del arguments["auto_merge"]
+    del arguments["auto_merge"], arguments["allow_bulk"]
     validated(CreateTeam, arguments).run(Agent.of(OWNER))
-    assert settings_of(Team.objects.get(name="t")) == unusual | {"auto_merge": False}
+    assert settings_of(Team.objects.get(name="t")) == unusual | {"auto_merge": False, "allow_bulk": False}
     assert "null" not in json.dumps(CreateTeam.input_schema())
 
 

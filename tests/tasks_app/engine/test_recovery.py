@@ -3,7 +3,7 @@
 import signal
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -27,7 +27,11 @@ def transcript(panel, run_id):
 
 
 def keepers(panel):
-    return [each for each in panel.offspring() if "employees.keeper" in " ".join(each.cmdline())]
+    found = []
+    for each in panel.offspring():
+        with suppress(psutil.Error):  # it has just ended
+            found += [each] * ("employees.keeper" in " ".join(each.cmdline()))
+    return found
 
 
 def orphans(crew):
