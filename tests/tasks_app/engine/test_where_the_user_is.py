@@ -1,6 +1,9 @@
 """A check gives the answer that it would give in the user's checkout, on their branch and in their folder."""
 
 import json
+import venv
+
+import pytest
 
 from tests.support.crew import PASSING, Crew, gates_of
 from tests.support.repos import commit, git
@@ -49,3 +52,27 @@ def test_a_layout_that_is_no_checkout_never_falls_to_scratch(crew, tmp_path):
     for folder in (bare, crew.repo / ".git/refs", other):
         refused = dispatch(crew, "true", folder, check=False)
         assert (refused.returncode, "is no git checkout" in refused.stderr) == (1, True)
+
+
+# The two ways in which installers make a project editable.
+FINDER = """import importlib.util, sys
+class Finder:
+    def find_spec(name, path=None, target=None):
+        return importlib.util.spec_from_file_location(name, {!r}) if name == "shop" else None
+sys.meta_path.append(Finder)
+"""
+
+
+@pytest.mark.parametrize("by", ["folder", "finder"])
+def test_a_check_of_an_editable_install_runs_on_the_tasks_code(make_crew, repo, by):
+    commit(repo, {".gitignore": ".venv\n", "src/shop/__init__.py": "", "src/shop/cart.py": "TOTAL = 1\n"})
+    venv.create(repo / ".venv", symlinks=True)
+    [site] = repo.glob(".venv/lib/*/site-packages")
+    (site / "shop_finder.py").write_text(FINDER.format(str(repo / "src/shop/__init__.py")))
+    (site / "shop.pth").write_text(f"{repo}/src\n" if by == "folder" else "import shop_finder\n")
+    crew = make_crew(check=f"{repo}/.venv/bin/python -c 'from shop import cart; assert cart.TOTAL'", max_rounds=1)
+    crew.seat("ann")
+
+    tasks = [crew.settled(crew.add(f"echo TOTAL = {total} > src/shop/cart.py")) for total in (0, 2)]
+
+    assert [task["status"] for task in tasks] == ["failed", "done"]
