@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.core import signing
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -12,9 +13,11 @@ from employees.models import Access, Employee
 from employees.prompts.skills import list_skills, skills_folder
 from employees.roster import actions
 from employees.roster.availability import available_runtimes, default_runtime
+from employees.roster.fields import COLUMNS, PROFILE
 from employees.roster.queries import get_employee, prompt_preview
 from employees.runtimes.base import Runtime
 from employees.runtimes.registry import RUNTIMES, get_runtime
+from jaw_web.errors import Refused
 from jaw_web.names import one_of
 from jaw_web.pages import PageRequest, done, whole_number
 
@@ -40,7 +43,7 @@ def edit(request: PageRequest, name: str) -> HttpResponse:
     employee = get_employee(name)
     if request.method == "GET":
         return _panel(request, employee)
-    employee = actions.edit_employee(request.caller, employee, name=request.POST.get("name"), **_fields(request.POST))
+    employee = actions.edit_employee(request.caller, employee, **_changes(request.POST, employee))
     return done(_("Saved %(name)s.") % {"name": employee.name})
 
 
@@ -88,12 +91,39 @@ def _fields(form: QueryDict) -> dict[str, Any]:
     }
 
 
+def _stored(employee: Employee) -> dict[str, Any]:
+    """In the shape of `_fields`."""
+    columns = {name: getattr(employee, COLUMNS.get(name, name)) for name in ("name", *PROFILE)}
+    return columns | {"fallback": employee.fallback.name if employee.fallback else ""}
+
+
+def _changes(form: QueryDict, employee: Employee) -> dict[str, Any]:
+    """Only what the user changed, since someone else may have saved the employee while the panel was open."""
+    typed, stored = {"name": form.get("name")} | _fields(form), _stored(employee)
+    shown = signing.loads(signed) if (signed := form.get("shown")) else stored
+    changed = {name: value for name, value in typed.items() if value is not None and _differ(value, shown[name])}
+    for name, value in changed.items():
+        if _differ(stored[name], shown[name]) and _differ(stored[name], value):
+            text = _("Someone else changed “%(field)s” meanwhile. Nothing was saved. Open the employee again.")
+            raise Refused(text % {"field": name.replace("_", " ")})
+    # A new runtime would reset these two to its own defaults.
+    return changed | ({name: typed[name] for name in ("model", "effort")} if "runtime" in changed else {})
+
+
+def _differ(one: object, other: object) -> bool:
+    """A browser sends its own line ends, and the skills in the order of the list."""
+    if isinstance(one, list) and isinstance(other, list):
+        return sorted(one) != sorted(other)
+    return str(one).splitlines() != str(other).splitlines()
+
+
 def _runtime_context(employee: Employee) -> dict[str, Any]:
     return {"employee": employee, "runtime": get_runtime(employee.runtime), "installed": available_runtimes()}
 
 
 def _panel(request: PageRequest, employee: Employee) -> HttpResponse:
     context = _runtime_context(employee) | {
+        "shown": signing.dumps(_stored(employee)),
         "runtimes": list(RUNTIMES),
         "access_levels": Access.choices,
         "skills": list(dict.fromkeys([*(skill.name for skill in list_skills(skills_folder())), *employee.skills])),

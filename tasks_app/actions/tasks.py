@@ -4,6 +4,7 @@ from django.utils.translation import gettext as _
 
 from employees.models import Run
 from employees.runs.actions import account_of, unpark_account
+from jaw_web import limits
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Refused
@@ -126,5 +127,7 @@ def require_may_restart(caller: Caller, task: Task) -> None:
     permissions.require_not_set_aside(caller, task)
     if caller.is_owner:
         Team.objects.filter(pk=task.team_id, wakes__gt=0).update(wakes=0)
-    elif not count_wake(task.team):
+    elif Team.objects.filter(pk=task.team_id, wakes__gt=limits.WAKES_IN_A_ROW).exists():
         raise Refused(_("This has gone back and forth too often. End your run, and the owner will look."))
+    else:
+        count_wake(task.team)  # the one that reaches the cap goes through, since a refusal would undo the alert

@@ -140,7 +140,8 @@ def test_questions_and_answers_between_agents_stop_at_the_cap(crew):
     crew.seat("ann", "echo TASK_BLOCKED: Which one?")
     lead(crew, "if first_time; then create A true; else jaw team tasks reply crew 2 'You choose' >&2; fi; true")
     assert not crew.wait()
-    assert (crew.task(2)["needs_owner"], len(crew.runs("ann"))) == (True, 21)
+    assert (crew.task(2)["needs_owner"], len(crew.runs("ann"))) == (True, 22)
+    assert any("woken each other 20 times" in message["body"] for message in crew.team("inbox peek"))
 
 
 def test_a_leader_cannot_restart_what_the_owner_stopped(crew, panel):

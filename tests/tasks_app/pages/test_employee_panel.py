@@ -33,3 +33,17 @@ def test_a_limit_that_is_no_number_is_refused_by_name(admin_client):
 
     assert (answer.status_code, answer.text) == (400, "“soon” is not a whole number.")
     assert not Employee.objects.filter(key="ann").exists()
+
+
+def test_a_save_keeps_what_someone_else_changed_meanwhile(admin_client, writable_db):
+    ann = Employee.objects.create(name="Ann", key="ann", runtime="claude", instructions="One\nTwo")
+    shown = re.search(r'name="shown" value="(.*?)"', admin_client.get("/roster/edit/ann/").text)[1]
+    form = {"shown": shown, "name": "Ann", "runtime": "claude", "model": ann.model, "instructions": "One\r\nTwo"}
+    Employee.objects.filter(pk=ann.pk).update(model="theirs", instructions="Theirs", env=["TOKEN"])
+
+    assert admin_client.post("/roster/edit/ann/", form | {"role": "Mine"}).status_code == 204
+    clash = admin_client.post("/roster/edit/ann/", form | {"model": "mine"})
+
+    ann.refresh_from_db()
+    assert (ann.specialty, ann.model, ann.instructions, ann.env) == ("Mine", "theirs", "Theirs", ["TOKEN"])
+    assert "Someone else changed “model”" in clash.text
