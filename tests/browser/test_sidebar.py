@@ -30,7 +30,7 @@ def test_edit_an_employee_dispatch_and_watch_the_transcript(shared_panel, open_p
     expect(employee(page, "Frontend")).to_contain_text("Working on #")
 
     stage.cue("go")
-    expect(page.locator(".pane-result strong")).to_have_text("tidy")
+    expect(page.locator(".pane-result .prose strong")).to_have_text("tidy")
     expect(page.locator(".pane-header")).to_contain_text("Done")
     expect(employee(page, "Frontend")).to_contain_text("Idle")
     page.locator(".timeline-run > summary").click()

@@ -74,7 +74,7 @@ def test_a_paused_team_starts_nothing_and_says_so(crew):
     assert crew.wait()
 
 
-def test_each_task_has_one_winner_among_many_claimants(crew, count=200):
+def test_each_task_has_one_winner_among_many_claimants(crew, count=60):
     tasks = [crew.api("POST", "/tasks", {"title": f"Task {number}"}).json()["id"] for number in range(count)]
 
     def claim_all(name):

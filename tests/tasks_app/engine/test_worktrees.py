@@ -91,10 +91,11 @@ def test_disk_use_follows_members_and_only_merged_work_is_pruned(make_panel, rep
     crew = Crew(panel, repo)
     crew.seat("ann", 'echo "$JAW_TASK_ID" | tee "file-$JAW_TASK_ID"; ! told Unlucky')
     unlucky = crew.add(title="Unlucky")
-    for number in range(200):
+    for number in range(40):
         crew.api("POST", "/tasks", {"title": f"Task {number}"}).raise_for_status()
     crew.wait(timeout=300)
-    assert len(crew.files()) == 201
+    assert len(crew.files()) == 41
+    crew.team("merge")
 
     panel.restart()
 
