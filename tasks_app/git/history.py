@@ -74,6 +74,12 @@ class History(Store):
     def tree_of(self, commit: str) -> str:
         return _tree_of(WorkingTree(self.path, self.git_dir), object_id(commit))
 
+    def containing(self, commit: str, others: Sequence[str]) -> set[str]:
+        """Those of `others` that contain the commit."""
+        revisions = "\n".join([f"^{object_id(commit)}", *map(object_id, others), ""]).encode()
+        found = self.git("rev-list", "--ancestry-path", "--ignore-missing", "--stdin", stdin=revisions)
+        return set(found.text.split()).intersection(others)
+
     def has_path(self, commit: str, path: str) -> bool:
         return bool(self.git("ls-tree", "--full-tree", object_id(commit), "--", path).stdout)
 

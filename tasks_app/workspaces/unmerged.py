@@ -190,14 +190,21 @@ class UnmergedWork:
                     raise NeedsTask(next((each for each in others if each.pk > landing.pk), others[0]).task_id)
                 reset.update(undone.conflicts)
                 tree = self.repository.take_files(undone.tree, self.target, reset)
-        as_it_is = self.repository.tree_of(self.integration)
-        gone = [each for each in self.landings if each.task_id in task_ids]
-        touched = set[str]().union(*map(self._paths_of, gone))
-        for landing in self.landings:
-            is_later = bool(gone) and landing.pk > gone[0].pk and landing.task_id not in task_ids
-            if is_later and touched & self._lacking(landing, tree) - self._lacking(landing, as_it_is):
-                raise NeedsTask(landing.task_id)
+        self._require_no_twin(tree, [each for each in self.landings if each.task_id in task_ids])
         return tree
+
+    def _require_no_twin(self, tree: str, gone: list[Landing]) -> None:
+        """A task that was written without knowing these may have made one of their changes too."""
+        if not gone:
+            return
+        task_ids, as_it_is = {each.task_id for each in gone}, self.repository.tree_of(self.integration)
+        later = [each for each in self.landings if each.pk > gone[0].pk and each.task_id not in task_ids and each.head]
+        knew = self.repository.containing(gone[-1].commit, [each.head for each in later]) if later else set()
+        for landing in later:
+            if landing.head not in knew and (lacking := self._lacking(landing, tree)):
+                touched = set[str]().union(*map(self._paths_of, gone))
+                if touched & lacking - self._lacking(landing, as_it_is):
+                    raise NeedsTask(landing.task_id)
 
     def _others_touching(self, paths: Iterable[str], task_ids: Collection[int]) -> list[Landing]:
         wanted = set(paths)
