@@ -18,6 +18,7 @@ from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
 from django.core.management import call_command
 from django.db import connection
+from django.db.models import QuerySet
 from django.test import Client
 from kombu import Connection
 
@@ -156,7 +157,7 @@ def _rows() -> Iterator[Figure]:
         yield _compared(
             "Block 1,000 imported tasks",
             partial(update_all, tasks, names),
-            partial(Task.objects.bulk_update, tasks, names),
+            partial(QuerySet(Task).bulk_update, tasks, names),
             3,
         )
 

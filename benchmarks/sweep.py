@@ -107,6 +107,7 @@ class Sweep:
             self._jaw(line, name=name, new=task)
         done = self._done_by("Scribe")["id"]
         self._jaw("team deliver {team} {done}", done=done)
+        self._jaw("team merge {team} {done}", done=done)
         revert = json.loads(self._jaw("team tasks revert {team} {done} --json", done=done))
         self.rig.finished(TEAM, revert["id"])
         self._jaw("team merge {team}")
