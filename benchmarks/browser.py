@@ -70,15 +70,15 @@ def _many_tasks(rig: Rig, page: Page) -> Iterator[Figure]:
 
 def _long_transcript(rig: Rig, page: Page) -> Iterator[Figure]:
     talker.install(rig, events=100_000)
-    rig.finished(TEAM, task := _dispatch(rig, talker.NAME))
-    yield _opening("100,000 events: the task's transcript", rig, page, f"{BOARD}tasks/{task}/", ".entry")
+    run = rig.finished(TEAM, _dispatch(rig, talker.NAME))["runs"][0]
+    yield _opening("100,000 events: the run's transcript", rig, page, f"/runs/{run}/", ".entry")
 
 
 def _huge_log(rig: Rig, page: Page) -> Iterator[Figure]:
     rig.hire("Flood", HUGE_LOG)
     task = rig.finished(TEAM, _dispatch(rig, "Flood"))
     label = "A 200 MB log with a 10 MB line"
-    yield _opening(f"{label}: the task's transcript", rig, page, f"{BOARD}tasks/{task['id']}/", ".entry")
+    yield _opening(f"{label}: the run's transcript", rig, page, f"/runs/{task['runs'][0]}/", ".entry")
     began = time.time()
     with page.expect_download() as download:
         page.get_by_role("link", name="Raw log").click()
