@@ -22,7 +22,7 @@ from tests.support.waiting import wait_for
 TEAM = "chaos"
 WORKERS = [f"worker-{number}" for number in range(4)]
 VICTIMS = ("panel", "keeper", "agent", "keeper", "agent")
-LETTER = re.compile(r"letter-\d+")
+LETTER = re.compile(r"(?m)^letter-\d+")  # a later prompt may quote one as history
 STALL_SECONDS = 90
 # It refuses to start before its dependencies have landed. It writes in two steps, and the check and the reviewer
 # fail what a kill has left half done. One task in ten is also sent back once by the reviewer.
