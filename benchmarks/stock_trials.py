@@ -157,7 +157,7 @@ def _rows() -> Iterator[Figure]:
         yield _compared(
             "Block 1,000 imported tasks",
             partial(update_all, tasks, names),
-            partial(QuerySet(Task).bulk_update, tasks, names),
+            partial(QuerySet[Task](Task).bulk_update, tasks, names),
             3,
         )
 
