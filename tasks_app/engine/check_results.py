@@ -22,10 +22,8 @@ def record_checked_tree(turn: Turn, tree: str, run: Run) -> CheckedTree:
     else:
         output = output_of(run)
         checked.failures += 1
-        checked.output = (
-            f"`{turn.team.check_command}` exited with {run.exit_code}.\n\n{output}\n\n{denial_hint(output)}"
-        )
-        checked.output = checked.output.strip()
+        ending = f"`{turn.team.check_command}` exited with {run.exit_code}."
+        checked.output = f"{ending}\n\n{output}\n\n{denial_hint(output)}".strip()
     checked.save()
     return checked
 

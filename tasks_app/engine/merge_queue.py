@@ -80,14 +80,13 @@ def _try(team: Team, task: Task, step: Callable[[TeamBranches], bool]) -> bool:
 
 
 def _serve(queue: Queue, may_check: bool, branches: TeamBranches) -> bool:
-    team, repository = branches.team, branches.repository
+    team = branches.team
     rebuild_if_lost(branches)
     if queue.gate == Gate.MERGE and _settled_without_a_stack(branches, queue):
         return True
     onto = _tip_for(branches, queue.first)
     needs_check = bool(team.check_command) and not queue.first.forced
-    # A task that is there to repair its base, or to write the first files, cannot lay a failure at the base's door.
-    tip_tree = "" if stands_alone(queue.first) or repository.tree_of(onto) in EMPTY_TREES else repository.tree_of(onto)
+    tip_tree = _tree_that_may_be_at_fault(branches, queue.first, onto)
     plan = plan_check(team, queue.tasks, tip_tree) if needs_check else Check(queue.tasks)
     if not isinstance(plan, Check):
         return _act_on_failure(plan, may_check)
@@ -136,6 +135,12 @@ def _tip_for(branches: TeamBranches, task: Task) -> str:
             if task.status == Status.REVIEW and not at_checks:  # only landing has to wait for that
                 raise
     return branches.base_of(task)
+
+
+def _tree_that_may_be_at_fault(branches: TeamBranches, task: Task, onto: str) -> str:
+    """Empty for a task that is there to repair its base, or to write the first files."""
+    tree = "" if stands_alone(task) else branches.repository.tree_of(onto)
+    return "" if tree in EMPTY_TREES else tree
 
 
 def _layers(branches: TeamBranches, gate: Gate, tasks: Sequence[Task], onto: str) -> list[Layer]:

@@ -17,7 +17,6 @@ from tasks_app.state.readiness import CheckStart, Readiness
 from tasks_app.state.transitions import move, reload_task
 
 CHECKER = "checks"
-SHOWN_OUTPUT = 600
 TIMED_RUNS = 9
 
 
