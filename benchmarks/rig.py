@@ -92,8 +92,8 @@ class Rig:
         self.post(f"/teams/{team}/tasks/{task}/claim", agent="outsider")
         return task
 
-    def finished(self, team: str, task: int) -> Any:
-        task_json = self.get(f"/teams/{team}/tasks/{task}/wait?timeout=110")["task"]
+    def finished(self, team: str, task: int, *, brief: bool = False) -> Any:
+        task_json = self.get(f"/teams/{team}/tasks/{task}/wait?timeout=110&brief={brief}")["task"]
         if task_json["status"] != "done":
             raise RuntimeError(f"Task {task} is {task_json['status']}: {task_json['detail']}")
         return task_json
