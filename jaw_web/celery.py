@@ -2,8 +2,8 @@
 
 import logging
 import ssl
+import threading
 import time
-from functools import partial
 from typing import Any
 
 from celery import Celery, signals
@@ -49,14 +49,39 @@ app.set_default()
 _broker_rests_until = 0.0
 
 
+class _Unsent(threading.local):
+    """The nudges that wait for this thread's commit."""
+
+    def __init__(self) -> None:
+        self.nudges: set[tuple[str, tuple[object, ...], str]] = set()
+
+
+_unsent = _Unsent()
+
+
 def host_queue(host: str) -> str:
     return f"{SHARED_QUEUE}.host.{host}"
 
 
 def nudge(task_name: str, *args: object, host: str | None = None) -> None:
-    """Ask any worker, or the one on `host`, to run a task once the present transaction has committed."""
-    queue = host_queue(host) if host and settings.JAW_CLUSTER else SHARED_QUEUE
-    after_commit(partial(_send, task_name, args, queue))
+    """Ask any worker, or the one on `host`, to run a task once the present transaction has committed.
+
+    A transaction sends the same nudge only once.
+    """
+    message = (task_name, args, host_queue(host) if host and settings.JAW_CLUSTER else SHARED_QUEUE)
+    _unsent.nudges.add(message)
+
+    def send_if_unsent() -> None:
+        if message in _unsent.nudges:
+            _unsent.nudges.remove(message)
+            _send(*message)
+
+    after_commit(send_if_unsent)
+
+
+def withdraw_nudge(task_name: str, *args: object) -> None:
+    """The present transaction has done that task's work itself."""
+    _unsent.nudges.discard((task_name, args, SHARED_QUEUE))
 
 
 def _send(task_name: str, args: tuple[object, ...], queue: str) -> None:

@@ -12,12 +12,13 @@ from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused, TooLarge
 from jaw_web.names import one_of
 from tasks_app.actions.members import member_for_dispatch
+from tasks_app.engine.scheduler import schedule
 from tasks_app.models import FINISHED, Member, Phase, Role, Status, Task, TaskKind, Team, Turn
 from tasks_app.state import permissions
 from tasks_app.state.task_draft import TaskDraft, title_and_description
 from tasks_app.state.task_insert import add_task, insert_tasks
 from tasks_app.state.team_queries import get_member, top_leader
-from tasks_app.state.transitions import leave_notice
+from tasks_app.state.transitions import leave_notice, reload_task
 from tasks_app.workspaces.leader_sync import share_work
 from tasks_app.workspaces.repositories import folder_within
 
@@ -63,7 +64,8 @@ def dispatch(
             leave_notice(
                 task, f"This was asked from the folder {folder} of the repository. Paths may be relative to it."
             )
-        return task
+        schedule(team.pk)  # here and now, since someone is waiting for it
+        return reload_task(task)
 
 
 @writing()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from asgiref.sync import sync_to_async
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from jaw_web.access.caller import Caller
@@ -78,6 +78,14 @@ def awaited_tasks(caller: Caller, team: Team, ids: Sequence[int]) -> QuerySet[Ta
 
 
 def _look(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
+    if ids and not turn:  # the usual wait, which one query mostly settles
+        in_a_turn = Exists(Turn.objects.filter(task=OuterRef("pk"), open=True))
+        seen = list(Task.objects.filter(team=team_id, pk__in=ids).values_list("status", in_a_turn))
+        if len(seen) == len(ids):
+            if any(status == Status.IN_PROGRESS or busy for status, busy in seen):
+                return None
+            if all(status in FINISHED for status, _busy in seen):
+                return Waited(at_rest=True, all_done=all(status == Status.DONE for status, _busy in seen))
     # Looking takes several queries, and a task could slip between two of them. So rest is confirmed under the lock.
     if _at_rest(team_id, ids, turn) is None:
         return None

@@ -14,7 +14,15 @@ from tasks_app.actions import tasks as task_actions
 from tasks_app.actions.task_create import create_tasks
 from tasks_app.actions.task_wait import awaited_tasks, once_merged, wait_for_tasks
 from tasks_app.models import Status, Task, Team
-from tasks_app.serializers.tasks import TaskDetailJson, TaskJson, task_detail_json, task_json, tasks_json
+from tasks_app.serializers.tasks import (
+    TaskDetailJson,
+    TaskJson,
+    TaskOutcomeJson,
+    task_detail_json,
+    task_json,
+    task_outcome_json,
+    tasks_json,
+)
 from tasks_app.serializers.teams import count_by_status
 from tasks_app.state.task_draft import TASK_FIELDS, TaskDraft
 from tasks_app.state.task_queries import get_task, in_column
@@ -64,7 +72,7 @@ class Reply(Body):
 
 class TaskWait(TypedDict):
     at_rest: bool
-    task: TaskDetailJson
+    task: TaskDetailJson | TaskOutcomeJson
 
 
 class BoardWait(TypedDict):
@@ -146,11 +154,18 @@ def reply_to_task(request: Request, team: str, id: Id, body: Reply) -> TaskJson:
 
 
 @router.get("/teams/{team}/tasks/{id}/wait", response=TaskWait)
-async def wait_for_task(request: Request, team: str, id: Id, timeout: Seconds = 50) -> TaskWait:
-    """Answers when the task ends or needs a person, or with `at_rest` false after `timeout` seconds."""
+async def wait_for_task(
+    request: Request, team: str, id: Id, timeout: Seconds = 50, brief: bool = False
+) -> HttpResponse:
+    """Answers when the task ends or needs a person, or with `at_rest` false after `timeout` seconds.
+
+    `brief` leaves out the task's history, such as its runs, gates and receipt.
+    """
     found = await sync_to_async(get_team)(request.auth, team)
     waited = await wait_for_tasks(request.auth, found, [id], timeout)
-    return {"at_rest": waited.at_rest, "task": await sync_to_async(lambda: task_detail_json(get_task(found, id)))()}
+    describe = task_outcome_json if brief else task_detail_json
+    task = await sync_to_async(lambda: describe(get_task(found, id)))()
+    return json_response({"at_rest": waited.at_rest, "task": task})
 
 
 @router.get("/teams/{team}/wait", response=BoardWait)

@@ -28,7 +28,7 @@ from tasks_app.models import (
     Why,
 )
 from tasks_app.state.about_to_land import members_to_save
-from tasks_app.state.events import TASKS, wake_scheduler
+from tasks_app.state.events import TASKS, let_scheduler_rest, wake_scheduler
 from tasks_app.state.gate_passes import needs_plan
 from tasks_app.state.messages import count_wake
 from tasks_app.state.placement import Staffing
@@ -47,7 +47,9 @@ _teams_without_room: set[int] = set()
 def schedule(team_id: int) -> None:
     with writing():
         if team := Team.objects.filter(pk=team_id).first():
-            SchedulerPass(team).run()
+            (one_pass := SchedulerPass(team)).run()
+            if not one_pass.left_work:
+                let_scheduler_rest(team_id)
 
 
 def wake_merge_queue(staffing: Staffing) -> None:
@@ -65,6 +67,7 @@ class SchedulerPass:
     def __init__(self, team: Team) -> None:
         self.team = team
         self.readiness = Readiness(team)
+        self.left_work = False  # whether a second pass could do what this one did not
 
     def run(self) -> None:
         stages = set(self._in_review().values_list("stage", flat=True).distinct())
@@ -91,7 +94,7 @@ class SchedulerPass:
         return (
             self.team.tasks.filter(status=Status.PENDING).exists()
             or bool(self.readiness.mail)
-            or any(member.brief_due for member in self.readiness.staffing.members.values())
+            or self.team.members.filter(brief_due=True, removed=False).exists()
         )
 
     def _free_members(self) -> list[Member]:
@@ -119,6 +122,7 @@ class SchedulerPass:
         for task in self._in_review().filter(stage=stage).order_by("-priority", "submitted_at")[:LOOKED_AT]:
             if (why := self._start(task)) and why.reason == Reason.NO_MEMBER and not self._has_judge(task):
                 move(task, Status.BLOCKED, why=why)
+                self.left_work = True
 
     def _has_judge(self, task: Task) -> bool:
         return bool(self.readiness.staffing.judges(task.stage, self.readiness.authors_of(Waiting.of(task))))
@@ -185,6 +189,7 @@ class SchedulerPass:
     def _note_if_no_room(self, why: Why) -> None:
         if why == NO_ROOM:
             _teams_without_room.add(self.team.pk)
+            self.left_work = True  # in a cluster, the hint must be in a worker's process
 
     def _assign(self, task: Task, start: MemberStart) -> None:
         self._open(start, purpose=Purpose.PLAN if needs_plan(task) else Purpose.WORK, task=task)

@@ -25,10 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 def load(turn_id: int) -> Turn | None:
-    turns = Turn.objects.filter(pk=turn_id, open=True).select_related(
-        "team", "task", "member__employee", "run", "setup"
-    )
-    for turn in turns:
+    for turn in Turn.objects.filter(pk=turn_id, open=True).select_related("team", "task", "member__employee"):
         if turn.task:
             turn.task.team = turn.team
         if turn.member:

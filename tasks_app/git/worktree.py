@@ -210,6 +210,8 @@ class Worktree:
         return head
 
     def _set_head(self, commit: str) -> None:
+        if commit == self.head == files.read(self.repository.common_dir / self._ref):
+            return
         (self.repository.common_dir / f"{self._ref}.lock").unlink(missing_ok=True)
         # The ref's log keeps earlier snapshots within reach, should the caller die before it stores one.
         self.repository.update_ref("--create-reflog", self._ref, commit)
@@ -241,8 +243,10 @@ class Worktree:
         self, git: Runner, commit: str, extras: Extras, *, from_head: bool, wipe_ignored: bool, clean: bool
     ) -> None:
         def attempt(*trees: str) -> None:
-            git("read-tree", "--reset", "-u", *trees)
-            extras.release_replaced()
+            if trees != (commit, commit) or self.held_back:
+                git("read-tree", "--reset", "-u", *trees)
+            if not wipe_ignored:
+                extras.release_replaced()
             # After the checkout, so that the new commit's .gitignore decides what may stay.
             spared = ["-x"] if wipe_ignored else [f"--exclude={throwaway.ignore_rule(path)}" for path in extras.paths]
             if clean:

@@ -61,24 +61,27 @@ class DeliveryJson(TypedDict):
     needed: list[int]
 
 
-class TaskDetailJson(TaskJson):
-    phase: str
+class TaskOutcomeJson(TaskJson):
     plan: str
-    rounds: int
     activity: str
+    version: str | None
+    files: list[str]
+    artifacts: str | None
+
+
+class TaskDetailJson(TaskOutcomeJson):
+    phase: str
+    rounds: int
     needs_owner: bool
     subtasks: list[int]
     runs: list[int]
     gates: list[GateJson]
     notes: list[NoteJson]
     verdict: str | None
-    version: str | None
     message: str | None
     merged_commit: str | None
     delivery: DeliveryJson | None
     receipt: str
-    files: list[str]
-    artifacts: str | None
     created_at: str | None
     finished_at: str | None
 
@@ -103,29 +106,33 @@ def task_json(task: Task) -> TaskJson:
     return next(_described(task.team, [row], names, Dependency.objects.filter(task=task)))
 
 
-def task_detail_json(task: Task) -> TaskDetailJson:
-    team = task.team
+def task_outcome_json(task: Task) -> TaskOutcomeJson:
     files = changed_paths(task)
-    turns = list(task.turns.values_list("setup_id", "run_id", "open", "run__activity"))
     return {
         **task_json(task),
-        "phase": task.phase,
         "plan": task.plan,
+        "activity": task.turns.filter(open=True).values_list("run__activity", flat=True).first() or "",
+        "version": task.version or None,
+        "files": files,
+        "artifacts": str(artifacts_of(task)) if task.team.is_scratch and files else None,
+    }
+
+
+def task_detail_json(task: Task) -> TaskDetailJson:
+    return {
+        **task_outcome_json(task),
+        "phase": task.phase,
         "rounds": task.rounds,
-        "activity": next((activity or "" for *_, is_open, activity in turns if is_open), ""),
         "needs_owner": task.needs_owner,
         "subtasks": list(task.subtasks.order_by("id").values_list("id", flat=True)),
-        "runs": [run for turn in turns for run in turn[:2] if run],
+        "runs": [run for turn in task.turns.values_list("setup_id", "run_id") for run in turn if run],
         "gates": list(task.gates.values("gate", "outcome", "commit", "by", "text", "tree", "checked_with", "flaky")),
         "notes": list(task.notes.values("kind", "by", "text", "path", "line")),
         "verdict": verdict_label(task) or None,
-        "version": task.version or None,
         "message": written_message(task) or None,
         "merged_commit": task.merged_commit or None,
         "delivery": next(map(_delivery_json, Delivery.objects.filter(task=task)), None),
         "receipt": receipt_markdown(task),
-        "files": files,
-        "artifacts": str(artifacts_of(task)) if team.is_scratch and files else None,
         "created_at": timestamp(task.created_at),
         "finished_at": timestamp(task.finished_at),
     }

@@ -8,7 +8,7 @@ from django.utils import timezone
 from jaw_web import phrase
 from jaw_web.access.caller import Caller
 from jaw_web.bulk import insert_rows
-from jaw_web.celery import nudge
+from jaw_web.celery import nudge, withdraw_nudge
 from jaw_web.live.publish import publish
 from tasks_app.models import AuditEntry, Task, Team
 
@@ -52,3 +52,8 @@ def needs_changed() -> None:
 
 def wake_scheduler(team_id: int) -> None:
     nudge(f"{TASKS}.schedule", team_id)
+
+
+def let_scheduler_rest(team_id: int) -> None:
+    """A pass in this transaction has seen every change so far."""
+    withdraw_nudge(f"{TASKS}.schedule", team_id)

@@ -41,7 +41,7 @@ def dispatch(call: Call) -> int:
         waited = {"at_rest": False, "task": task}
         while not waited["at_rest"]:
             waiter.progress(_doing(waited["task"]))
-            waited = waiter.poll(f"/teams/{segment(task['team'])}/tasks/{task['id']}/wait")
+            waited = waiter.poll(f"/teams/{segment(task['team'])}/tasks/{task['id']}/wait", brief=not call.as_json)
     return _report(call, waited["task"])
 
 
