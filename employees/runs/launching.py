@@ -47,6 +47,7 @@ class Workplace:
     sockets: Sequence[Path] = ()
     keep_env: Sequence[str] = ()
     variables: dict[str, str] = field(default_factory=dict)
+    thrown_away: bool = False  # what is written in `cwd` does not last, so a read-only run's commands may write there
 
     @property
     def cache(self) -> Path:
@@ -167,13 +168,14 @@ class Launcher:
             silence_limit=profile.silence,
             own_tools=profile.own_tools,
             checkouts=tuple(workplace.protected),
+            unpack_dir=settings.JAW_HOME / "unpacked",
         )
 
 
 def _confinement(spec: RunSpec, request: Request, command: Launch, withheld: Withheld) -> Confinement:
     workplace = spec.workplace
     own = (request.state_dir, workplace.cache, request.run_dir, *command.writable)
-    may_edit = spec.profile.access != Access.READ_ONLY
+    may_edit = spec.profile.access != Access.READ_ONLY or workplace.thrown_away
     repository_logins = filter(holds_git_login, (folder / "config" for folder in workplace.protected))
     return Confinement(
         writable=(*own, *request.writable, *([workplace.cwd] if may_edit else [])),

@@ -81,6 +81,7 @@ class Request:
     silence_limit: float = 900
     own_tools: bool = False  # the user's MCP servers and hooks are on
     checkouts: tuple[Path, ...] = ()  # the user's own, by whose paths a CLI files its settings for the project
+    unpack_dir: Path | None = None  # for what a CLI unpacks once for all members; no run can write it
 
     @property
     def read_only(self) -> bool:

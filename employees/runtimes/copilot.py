@@ -22,6 +22,7 @@ from employees.runtimes.homes import OBEYED, files_named, own_home
 from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.sessions import choose_session
 from employees.runtimes.trouble import fail
+from employees.runtimes.unpacking import unpack
 from jaw_web.phrase import Phrase
 
 USAGE_FILE = "usage.json"
@@ -63,6 +64,7 @@ class Copilot(JsonRuntime):
             argv.append("--additional-mcp-config=" + json.dumps({"mcpServers": {"jaw": server | {"tools": ["*"]}}}))
         folders = filter(None, (list_item(folder), request.env.get("COPILOT_CUSTOM_INSTRUCTIONS_DIRS")))
         home, linked = _home(request)
+        package = self._unpacked(request)
         return Launch(
             argv,
             stdin=request.task,
@@ -71,13 +73,22 @@ class Copilot(JsonRuntime):
                 "COPILOT_AUTO_UPDATE": "false",
                 **(_pointing_at(home, request) if request.confined else {}),
                 # On macOS it would unpack itself into ~/Library/Caches, whatever XDG_CACHE_HOME says.
-                "COPILOT_PKG_CACHE_HOME": str(user_path(request, ".cache", "XDG_CACHE_HOME") / "copilot"),
+                "COPILOT_PKG_CACHE_HOME": str(package or user_path(request, ".cache", "XDG_CACHE_HOME") / "copilot"),
             },
             unset=("COPILOT_ALLOW_ALL",),  # it would run the repository's hooks
             needed=files_named(request, read_settings(_state(request) / "mcp-config.json").value),
-            readable=(*linked, *_borrowed_logins(request), *keychains(request)),
+            readable=(*linked, *_borrowed_logins(request), *keychains(request), *filter(None, [package])),
             memory=open_ledger(home, "session-state/{id}/events.jsonl", session_id),
         )
+
+    def _unpacked(self, request: Request) -> Path | None:
+        """The folder of its 235 MB. If that cannot be filled, each member unpacks a copy of its own."""
+        if request.unpack_dir is None:
+            return None
+        folder = request.unpack_dir / self.name
+        env = {name: request.env[name] for name in ("HOME", "PATH") if name in request.env}
+        env |= {"COPILOT_PKG_CACHE_HOME": str(folder), "COPILOT_AUTO_UPDATE": "false"}
+        return folder if unpack([self.binary, "--version"], env, folder, "pkg/*/*") else None
 
     def logins(self, request: Request) -> tuple[Path, ...]:
         return tuple(_state(request) / name for name in ("config.json", "mcp-oauth-config"))

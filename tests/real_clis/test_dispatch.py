@@ -68,6 +68,8 @@ def test_works_confined_in_a_repository_and_resumes(panel_with, models, tmp_path
     assert panel.json("team", "status", task["team"])["spent_tokens"] == 770
     assert panel.token not in everything_in(resumed)
     assert state_of(repo) == before
+    unpacked = [path.relative_to(panel.home).parts[0] for path in panel.home.rglob(".extraction-complete")]
+    assert unpacked == (["unpacked"] if runtime == "copilot" else [])
 
 
 @pytest.mark.parametrize("runtime", ["claude", "codex"])  # the test above resumes every CLI once
