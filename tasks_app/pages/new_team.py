@@ -1,6 +1,5 @@
 """The way in: the first visit, a new team and the demo."""
 
-from pathlib import Path
 from typing import Any
 
 from django.http import HttpResponse
@@ -27,6 +26,7 @@ from tasks_app.pages.reports.runtimes import runtime_list
 from tasks_app.pages.team_forms import FIRST_SETTINGS, NewTeamForm
 from tasks_app.team_templates import launch, list_templates
 from tasks_app.workspaces.paths import users_checkout
+from tasks_app.workspaces.repositories import tracked_folder
 
 SOLE_WORKER = "worker-1"
 
@@ -60,8 +60,9 @@ def inspect_folder(request: PageRequest) -> HttpResponse:
     context: dict[str, Any] = {"completions": folder_picker.completions(typed)}
     try:
         if checkout := _checkout(typed):
-            context["checks"], context["setups"] = folder_picker.likely_commands(checkout.root)
-            context["checkout"] = checkout
+            workdir = tracked_folder(checkout.root, checkout.branch, folder_picker.folder_of(typed))
+            context["checks"], context["setups"] = folder_picker.likely_commands(checkout.root / workdir)
+            context |= {"checkout": checkout, "workdir": workdir}
     except Refused as refusal:
         context["problem"] = translated(str(refusal))
     return render(request, "teams/folder.html", context)
@@ -85,8 +86,8 @@ def _start(request: PageRequest, form: NewTeamForm) -> Team:
     values = form.values()
     template, goal = values["template"], clean_text(values["goal"], what=_("goal"))
     checkout = _checkout(values["repo"])
-    repo = str(checkout.root) if checkout else None
-    name = values["name"] or free_team_name(Path(repo).name.lstrip("-.@")[:60] if repo else template or "team")
+    repo = str(folder_picker.folder_of(values["repo"])) if checkout else None
+    name = values["name"] or free_team_name(checkout.root.name.lstrip("-.@")[:60] if checkout else template or "team")
     settings = {setting: values[setting] for setting in FIRST_SETTINGS if values[setting]}
     author, reviewer = form.profile("runtime"), form.profile("reviewer_runtime")
     if author.get("command") == "":

@@ -34,12 +34,16 @@ def settle(team: Team, repo: str | None) -> set[str]:
 
 
 def folder_within(team: Team, path: str | None) -> str:
-    """Where a path lies in the team's checkout. Empty for the top, and for a folder of which git holds nothing."""
-    place = Path(path or "/").expanduser().resolve()
-    if not team.repo or Path(team.repo) not in place.parents:
+    return tracked_folder(Path(team.repo), team.target, Path(path)) if team.repo and path else ""
+
+
+def tracked_folder(root: Path, branch: str | None, path: Path) -> str:
+    """Where a path lies in a checkout. Empty for the top, and for a folder of which the branch holds nothing."""
+    place = path.expanduser().resolve()
+    if not branch or root not in place.parents:
         return ""
-    folder, repository = place.relative_to(team.repo).as_posix(), Repository(team.repo)
-    tip = repository.tip(team.target)
+    folder, repository = place.relative_to(root).as_posix(), Repository(root)
+    tip = repository.tip(branch)
     return folder if tip and repository.has_path(tip, folder) else ""
 
 

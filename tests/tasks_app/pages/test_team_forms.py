@@ -1,6 +1,7 @@
 import pytest
 
 from tasks_app.models import Team
+from tests.support.repos import make_repo
 
 pytestmark = pytest.mark.django_db
 
@@ -46,3 +47,18 @@ def test_a_refused_form_names_the_cause_and_makes_no_team(admin_client, fields, 
 def test_the_demo_button_leads_to_a_board_with_a_goal(admin_client):
     assert admin_client.post("/welcome/demo/")["HX-Redirect"] == "/teams/demo/"
     assert Team.objects.get(name="demo").tasks.get().kind == "goal"
+
+
+@pytest.mark.parametrize("template", ["", "leader-worker"])
+def test_a_team_that_is_started_on_a_subfolder_works_there(admin_client, tmp_path, template):
+    repo = make_repo(tmp_path / "project", {"Makefile": "", "packages/billing/package-lock.json": "{}"})
+    folder = repo / "packages/billing"
+
+    shown = admin_client.get("/new-team/folder/", {"repo": folder}).text
+    admin_client.post("/new-team/", {"repo": folder, "runtime": "claude", "template": template})
+
+    assert "run in packages/billing" in shown
+    assert "npm ci" in shown
+    assert "make test" not in shown
+    team = Team.objects.get(name="project")
+    assert (team.repo, team.workdir) == (str(repo), "packages/billing")
