@@ -6,6 +6,7 @@ from tasks_app.models.messages import OWNER_INBOX, Alert, Message
 from tasks_app.models.pushes import Push
 from tasks_app.models.shipments import OPEN_SHIPMENT_STATES, Delivery, Landing, Shipment, ShipmentState
 from tasks_app.models.spending import PastRun
+from tasks_app.models.task_files import Attachment, Blob, Evidence, StoredFile
 from tasks_app.models.tasks import (
     FINISHED,
     ON_A_TIMER,
@@ -45,12 +46,15 @@ __all__ = [
     "AccessKind",
     "AccessRequest",
     "Alert",
+    "Attachment",
     "AuditEntry",
     "Backend",
     "Batch",
+    "Blob",
     "CheckedTree",
     "Delivery",
     "Dependency",
+    "Evidence",
     "Gate",
     "GateResult",
     "HostCall",
@@ -70,6 +74,7 @@ __all__ = [
     "ShipmentState",
     "Stage",
     "Status",
+    "StoredFile",
     "Task",
     "TaskKind",
     "Team",

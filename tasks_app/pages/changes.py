@@ -7,9 +7,12 @@ from pathlib import PurePosixPath
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header, urlencode
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
 
 from jaw_web import limits
+from jaw_web.errors import NotFound
+from jaw_web.file_contents import file_response
 from jaw_web.names import name_key
 from jaw_web.pages import PageRequest, whole_number
 from tasks_app.git import Change
@@ -64,7 +67,8 @@ def changes(request: PageRequest, team: str, task_id: int) -> HttpResponse:
         "since": since,
         "pinned": urlencode({"version": version, "since": since}),
         "files": [
-            (file, counts[file.path], unfold and file.added + file.removed <= UNFOLDED_LINES) for file in listing.files
+            (file, counts[file.path], unfold and file.added + file.removed <= UNFOLDED_LINES, diffs.may_be_image(file))
+            for file in listing.files
         ],
         "needs_index": unfold and len(files) > 1,
         "added": sum(file.added for file in files),
@@ -93,8 +97,21 @@ def latest_commit(request: PageRequest, team: str, task_id: int) -> HttpResponse
 def diff(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     task = find_task(request.caller, team, task_id)
     start = max(whole_number(request.GET.get("start")), 0)
-    file_diff = diffs.diff_of(task, request.GET.get("path", ""), start, _comparison(request, task))
-    return render(request, "workspaces/diff.html", {"task": task, "diff": file_diff})
+    path, comparison = request.GET.get("path", ""), _comparison(request, task)
+    if comparison and diffs.may_be_image(file := comparison.file_at(path)):
+        sides = {side: bool(comparison.image(file, side)) for side in diffs.sides_of(file)}
+        return render(request, "workspaces/images.html", {"task": task, "file": file, "sides": sides})
+    return render(request, "workspaces/diff.html", {"task": task, "diff": diffs.diff_of(task, path, start, comparison)})
+
+
+@require_GET
+def image(request: PageRequest, team: str, task_id: int) -> HttpResponse:
+    """One side of a changed image."""
+    comparison = _comparison(request, find_task(request.caller, team, task_id))
+    path, side = request.GET.get("path", ""), request.GET.get("side", "")
+    if not (content := comparison and comparison.image(comparison.file_at(path), side)):
+        raise NotFound(_("That is not an image that can be shown."))
+    return file_response(path, content)
 
 
 @require_GET

@@ -4,7 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from employees.roster import views as roster
 from employees.runs import views as runs
-from tasks_app.pages import changes, home, inbox, new_team, receipt, teams
+from tasks_app.pages import changes, home, inbox, new_team, receipt, task_files, teams
 from tasks_app.pages.board import board, buttons, commit_message, dialogs, pane, replies, shipping
 from tasks_app.pages.reports import views
 
@@ -21,6 +21,7 @@ task_urls = [
     path("changes/", changes.changes, name="task-changes"),
     path("changes/latest/", changes.latest_commit, name="task-latest"),
     path("changes/diff/", changes.diff, name="task-diff"),
+    path("changes/image/", changes.image, name="task-image"),
     path("receipt/", receipt.receipt, name="task-receipt"),
     path("files/", changes.files, name="task-files"),
     path("files/download/", changes.download, name="task-download"),
@@ -88,6 +89,9 @@ urlpatterns = [
     path("runtimes/examination/", views.examination, name="examination"),
     path("workers/", views.workers, name="workers"),
     path("staff/<str:name>/", views.employee, name="employee-page"),
+    path("uploads/", task_files.upload, name="upload"),
+    path("attachments/<int:file_id>/", task_files.attachment, name="attachment"),
+    path("evidence/<int:file_id>/", task_files.evidence, name="evidence"),
     path("teams/<str:team>/", include(team_urls)),
     path("runs/<int:run_id>/", include(run_urls)),
     path("roster/", include(roster_urls)),

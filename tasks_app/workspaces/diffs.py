@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 
 from jaw_web import limits
 from jaw_web.errors import NotFound
-from tasks_app.git import Change, Repository, Unreachable
+from jaw_web.file_contents import RASTER_SUFFIXES, image_type
+from tasks_app.git import Change, FileTooLarge, Repository, Unreachable
 from tasks_app.models import Note, NoteKind, Status, Task
 from tasks_app.workspaces.diff_comments import Comment, as_in_the_whole, place
 from tasks_app.workspaces.diff_rows import Row, page_of, rows_of
@@ -49,9 +50,32 @@ class Comparison:
             self.base, self.version.commit, paths=[file.old_path, file.path], limit=PATCH_BYTES
         )
 
+    def file_at(self, path: str) -> Change:
+        return _file_at(self.files, path)
+
+    def image(self, file: Change, side: str) -> bytes:
+        """The file `before` or `after` the change. Empty unless it is a raster image of a size that can be shown."""
+        if side not in sides_of(file):
+            return b""
+        commit, path = (self.base, file.old_path) if side == "before" else (self.version.commit, file.path)
+        try:
+            content = self.repository.read_file(commit, path, limit=limits.FILE_BYTES)
+        except FileTooLarge:
+            return b""
+        return content if image_type(content) else b""
+
     @property
     def whole(self) -> "Comparison":
         return replace(self, base=self.whole_base)
+
+
+def may_be_image(file: Change) -> bool:
+    """By its name, which spares reading every binary file of a change. `Comparison.image` judges the content."""
+    return file.binary and file.path.lower().endswith(RASTER_SUFFIXES)
+
+
+def sides_of(file: Change) -> tuple[str, ...]:
+    return {"added": ("after",), "deleted": ("before",)}.get(file.status, ("before", "after"))
 
 
 def compare(task: Task, version: Version | None = None, *, since: Version | None = None) -> Comparison | None:
