@@ -11,6 +11,7 @@ from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused, TooLarge
 from jaw_web.names import one_of
+from jaw_web.rows import one_or_none
 from tasks_app.actions.members import member_for_dispatch
 from tasks_app.engine.scheduler import schedule
 from tasks_app.models import FINISHED, Member, Phase, Role, Status, Task, TaskKind, Team, Turn
@@ -55,7 +56,7 @@ def dispatch(
         **title_and_description(text),
     }
     with writing():
-        if request_id and (repeated := Task.objects.filter(request_id=request_id[:64], team=team).first()):
+        if request_id and (repeated := one_or_none(Task.objects.filter(request_id=request_id[:64], team=team))):
             return repeated
         member = _addressee(turn, member_for_dispatch(caller, team, agent))
         kind = TaskKind.GOAL if member.role == Role.LEADER and member.reports_to_id is None else TaskKind.DISPATCH

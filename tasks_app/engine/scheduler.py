@@ -9,6 +9,7 @@ from django.utils import timezone
 from jaw_web.access.caller import OWNER, PANEL
 from jaw_web.celery import nudge
 from jaw_web.db import writing
+from jaw_web.rows import one_or_none
 from tasks_app.engine.queues import LOOKED_AT, QUEUED
 from tasks_app.models import (
     JUDGING,
@@ -46,7 +47,7 @@ _teams_without_room: set[int] = set()
 
 def schedule(team_id: int) -> None:
     with writing():
-        if team := Team.objects.filter(pk=team_id).first():
+        if team := one_or_none(Team.objects.filter(pk=team_id)):
             (one_pass := SchedulerPass(team)).run()
             if not one_pass.left_work:
                 let_scheduler_rest(team_id)

@@ -13,6 +13,7 @@ from jaw_web.celery import nudge
 from jaw_web.db import is_outage, is_shortage
 from jaw_web.errors import Refused
 from jaw_web.live.publish import publish
+from jaw_web.rows import one_or_none
 from tasks_app.engine.turn_finish import finish_turn, note_crash
 from tasks_app.engine.turn_start import CalledOff, start
 from tasks_app.git import Moved, Unreachable
@@ -25,13 +26,12 @@ logger = logging.getLogger(__name__)
 
 
 def load(turn_id: int) -> Turn | None:
-    for turn in Turn.objects.filter(pk=turn_id, open=True).select_related("team", "task", "member__employee"):
-        if turn.task:
-            turn.task.team = turn.team
-        if turn.member:
-            turn.member.team = turn.team
-        return turn
-    return None
+    turn = one_or_none(Turn.objects.filter(pk=turn_id, open=True).select_related("team", "task", "member__employee"))
+    if turn and turn.task:
+        turn.task.team = turn.team
+    if turn and turn.member:
+        turn.member.team = turn.team
+    return turn
 
 
 def advance(turn_id: int) -> None:

@@ -4,6 +4,7 @@ from django.utils.translation import gettext as _
 from jaw_web.access.caller import Caller
 from jaw_web.errors import Forbidden
 from jaw_web.names import name_key, no_such
+from jaw_web.rows import one_or_none
 from tasks_app.models import Member, Role, Team, Turn
 
 
@@ -45,7 +46,7 @@ def members_of(team: Team) -> list[Member]:
 
 
 def find_member(team: Team, name: str) -> Member | None:
-    return team.members.filter(key=name_key(name), removed=False).first()
+    return one_or_none(team.members.filter(key=name_key(name), removed=False))
 
 
 def get_member(team: Team, name: str) -> Member:

@@ -1,0 +1,12 @@
+"""Reading one row."""
+
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+
+M = TypeVar("M", bound=Model)
+
+
+def one_or_none(rows: QuerySet[M]) -> M | None:
+    """For a query that at most one row matches. `first()` would sort, which doubles the ORM's work on a wide row."""
+    return next(iter(rows.order_by()[:1]), None)
