@@ -1,8 +1,5 @@
 """A run's transcript, its prompt and its raw log."""
 
-from collections.abc import AsyncIterator, Iterator
-
-from asgiref.sync import sync_to_async
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_list_or_404, get_object_or_404, render
 from django.utils.http import content_disposition_header
@@ -13,6 +10,7 @@ from employees.runs import transcript
 from employees.runs.queries import raw_log
 from jaw_web.access.middleware import plain_text
 from jaw_web.pages import PageRequest, whole_number
+from jaw_web.streaming import one_at_a_time
 
 
 @require_GET
@@ -46,16 +44,9 @@ def prompt(request: PageRequest, run_id: int) -> HttpResponse:
 @require_GET
 def log(request: PageRequest, run_id: int) -> StreamingHttpResponse:
     download = content_disposition_header(as_attachment=True, filename=f"run-{run_id}.log")
-    chunks = _one_at_a_time(raw_log(_get_run(run_id)))
+    chunks = one_at_a_time(raw_log(_get_run(run_id)))
     return StreamingHttpResponse(chunks, "text/plain; charset=utf-8", headers={"Content-Disposition": download})
 
 
 def _get_run(run_id: int) -> Run:
     return get_object_or_404(Run.objects.defer("answer", "progress"), pk=run_id)
-
-
-async def _one_at_a_time(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
-    """Django would read a plain iterator whole into memory."""
-    read = sync_to_async(lambda: next(chunks, None))
-    while (chunk := await read()) is not None:
-        yield chunk

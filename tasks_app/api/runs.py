@@ -1,7 +1,7 @@
 """Runs. They are served from here because only this app knows which team a run belongs to."""
 
 import sys
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 
 from asgiref.sync import sync_to_async
 from django.db.models import Q, QuerySet
@@ -15,6 +15,7 @@ from jaw_web.access.caller import Caller
 from jaw_web.api import Id, Request, Seconds, json_response
 from jaw_web.errors import NotFound
 from jaw_web.live.waiting import wait_until
+from jaw_web.streaming import one_at_a_time
 from tasks_app.actions import tasks
 from tasks_app.models import Team
 from tasks_app.serializers.runs import EventJson, RunJson, event_json, run_json, runs_json
@@ -73,7 +74,7 @@ def download_log(request: Request, id: Id, offset: Id | None = None) -> Streamin
     """
     run = _get_readable_run(request.auth, id)
     chunks = _between(raw_log(run), offset or 0, run.offset if run.is_running and offset is not None else sys.maxsize)
-    return StreamingHttpResponse(_off_the_loop(chunks), content_type="text/plain; charset=utf-8")
+    return StreamingHttpResponse(one_at_a_time(chunks), content_type="text/plain; charset=utf-8")
 
 
 @router.get("/teams/{team}/members/{name}/next-run", response=RunJson | None)
@@ -118,9 +119,3 @@ def _between(chunks: Iterator[bytes], start: int, end: int) -> Iterator[bytes]:
         if wanted := chunk[max(0, start - position) : max(0, end - position)]:
             yield wanted
         position += len(chunk)
-
-
-async def _off_the_loop(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
-    """Django would read a plain iterator into memory before sending its first byte."""
-    while (chunk := await sync_to_async(lambda: next(chunks, None))()) is not None:
-        yield chunk

@@ -117,6 +117,14 @@ class Diffs(Store):
             raise FileTooLarge(f"{path} is larger than {limit:,} bytes. Read it from commit {commit[:10]} with git.")
         return content
 
+    def stream_file(self, commit: str, path: str) -> tuple[int, Iterator[bytes]]:
+        """A file's size, and its content piece by piece."""
+        listing = ("ls-tree", "--full-tree", "--long", "-z", object_id(commit), "--", inner_path(path))
+        match self.git(*listing).text.partition("\t")[0].split():
+            case [_mode, "blob", blob, size]:
+                return int(size), self.git.chunks("cat-file", "blob", blob)
+        raise NoSuchFile(f"There is no file {path} in commit {commit[:10]}.")
+
     def export(self, commit: str, folder: Path) -> None:
         """Write a commit's files into a folder. A symbolic link becomes a file that holds its target's name."""
         config = checkout_config(self, read_config(self.git)) | {"core.symlinks": "false"}

@@ -22,6 +22,7 @@ from jaw_web.phrase import Phrase
 
 OLDEST_GIT = (2, 38)  # merge-tree --write-tree
 LOCAL_SECONDS = 600
+CHUNK_BYTES = 1024 * 1024
 
 _CONFIG = {
     "core.fsmonitor": "false",
@@ -124,6 +125,16 @@ class Runner:
                 if process.returncode:
                     raise Output(process.returncode, start, readable(stderr)).failure(args[0])
         return start
+
+    def chunks(self, *args: str) -> Iterator[bytes]:
+        """A command's output, however long. The command is stopped if the reader leaves."""
+        with self._start(args) as process:
+            assert process.stdout
+            while chunk := process.stdout.read(CHUNK_BYTES):
+                yield chunk
+            _, stderr = process.communicate()
+        if process.returncode:
+            raise Output(process.returncode, b"", readable(stderr)).failure(args[0])
 
     @contextmanager
     def _start(self, args: tuple[str, ...]) -> Iterator["subprocess.Popen[bytes]"]:

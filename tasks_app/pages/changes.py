@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from django.http import HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header, urlencode
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
 
-from jaw_web import limits
 from jaw_web.errors import NotFound
 from jaw_web.file_contents import file_response
 from jaw_web.names import name_key
 from jaw_web.pages import PageRequest, whole_number
+from jaw_web.streaming import one_at_a_time
 from tasks_app.git import Change
 from tasks_app.models import Task
 from tasks_app.pages.board.buttons import find_task
@@ -26,7 +26,6 @@ from tasks_app.workspaces.whole_change import Version, VersionGone
 FILES_AT_ONCE = 100
 UNFOLDED_FILES = 25  # a longer list is for finding one's way, so it starts folded
 UNFOLDED_LINES = 800
-DOWNLOAD_BYTES = 100 * limits.MB
 
 
 class Listing:
@@ -123,10 +122,10 @@ def files(request: PageRequest, team: str, task_id: int) -> HttpResponse:
 
 
 @require_GET
-def download(request: PageRequest, team: str, task_id: int) -> HttpResponse:
+def download(request: PageRequest, team: str, task_id: int) -> StreamingHttpResponse:
     task = find_task(request.caller, team, task_id)
     path = diffs.change_at(task, request.GET.get("path", "")).path
-    content = repository_with(task).read_file(task.commit, path, limit=DOWNLOAD_BYTES)
+    size, chunks = repository_with(task).stream_file(task.commit, path)
     name = "".join(letter if letter.isprintable() else "_" for letter in PurePosixPath(path).name)
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(content, content_type="application/octet-stream", headers=headers)
+    headers = {"Content-Disposition": content_disposition_header(True, name), "Content-Length": str(size)}
+    return StreamingHttpResponse(one_at_a_time(chunks), content_type="application/octet-stream", headers=headers)
