@@ -234,9 +234,16 @@ SETTINGS = {
         section="access",
         secret=True,
         affects_checks=True,
+        left_to_the_person=True,  # like all that widens what a run can reach
     ),
     "readable": Setting(
-        LINES, _paths, _("Readable paths"), _("Hidden paths that runs may read."), section="access", secret=True
+        LINES,
+        _paths,
+        _("Readable paths"),
+        _("Hidden paths that runs may read."),
+        section="access",
+        secret=True,
+        left_to_the_person=True,
     ),
     "writable": Setting(
         LINES,
@@ -245,6 +252,7 @@ SETTINGS = {
         _("Folders that runs may write, beside a worktree."),
         section="access",
         secret=True,
+        left_to_the_person=True,
     ),
     "sockets": Setting(
         LINES,
@@ -253,5 +261,6 @@ SETTINGS = {
         _("Unix sockets that runs may use, such as a database's."),
         section="access",
         secret=True,
+        left_to_the_person=True,
     ),
 }

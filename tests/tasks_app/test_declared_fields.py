@@ -75,13 +75,14 @@ def test_a_template_takes_every_setting(unusual, repo):
     assert settings_of(launch(OWNER, "mine", repo=str(repo))) == unusual
 
 
-def test_the_boss_agent_gives_every_setting_but_those_that_put_things_in_the_users_repository(unusual, repo):
+def test_the_boss_agent_gives_every_setting_but_those_that_reach_into_the_users_repository_or_machine(unusual, repo):
     arguments = unusual | {"name": "t", "repo": str(repo)}
-    with pytest.raises(Invalid, match="auto_merge: There is no such field"):
-        validated(CreateTeam, arguments)
-    del arguments["auto_merge"], arguments["allow_bulk"]
+    kept = {"auto_merge": False, "allow_bulk": False, "env": [], "readable": [], "writable": [], "sockets": []}
+    for name in kept:
+        with pytest.raises(Invalid, match=f"{name}: There is no such field"):
+            validated(CreateTeam, {"name": "t", name: arguments.pop(name)})
     validated(CreateTeam, arguments).run(Agent.of(OWNER))
-    assert settings_of(Team.objects.get(name="t")) == unusual | {"auto_merge": False, "allow_bulk": False}
+    assert settings_of(Team.objects.get(name="t")) == unusual | kept
     assert "null" not in json.dumps(CreateTeam.input_schema())
 
 
