@@ -119,7 +119,7 @@ def resume(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     if task.stage in PLAN_STAGES and not needs_plan(task):
         return move(task, Status.PENDING, by, **changes)
     if task.stage == Stage.PLAN:
-        return escalation.ask_for_plan_approval(task, **changes)
+        return escalation.ask_for_plan_approval(task, by=by, **changes)
     if task.stage == Stage.AUDIT:
         return move(task, Status.REVIEW, by, **changes)
     return advance(task, by, **changes)

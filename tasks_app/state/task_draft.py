@@ -18,7 +18,7 @@ from jaw_web import limits
 from jaw_web.errors import Invalid, TooLarge
 from jaw_web.fields import IDS, LINE, NUMBER, TEXT, Field, Fields, without
 from jaw_web.names import clean_text
-from tasks_app.models import Task
+from tasks_app.models import Status, Task
 
 LARGEST_PRIORITY = 2**31 - 1
 HEADLINE_CHARACTERS = 120
@@ -134,7 +134,9 @@ def clean_fields(**given: Any) -> dict[str, Any]:
 
 def as_written(task: Task) -> dict[str, Any]:
     """The present value of each of `TASK_FIELDS`."""
+    # After a question, a failure or findings it goes back to its author, though it was open to anyone.
+    is_kept_for_one = task.addressed or not (task.stage or task.status in (Status.IN_PROGRESS, Status.DONE))
     return {name: getattr(task, name) for name in TASK_COLUMNS} | {
-        "agent": task.member.name if task.member and task.addressed else "",
+        "agent": task.member.name if task.member and is_kept_for_one else "",
         "depends_on": sorted(task.depends_on.values_list("pk", flat=True)),
     }

@@ -26,6 +26,8 @@ DEEDS = {
     "members back on duty": _("Back on duty"),
     "budget spent": _("Budget spent"),
     "reassigned": _("Reassigned"),
+    "released": _("Released"),
+    "retried": _("Retried"),
     "completed": _("Completed"),
     "dismissed": _("Dismissed"),
     "reply": _("Reply"),
@@ -56,9 +58,9 @@ def deed(entry: AuditEntry) -> str:
 @register.filter
 def particulars(entry: AuditEntry) -> str:
     """The entry's detail, with stages and settings under the names that the pages give them."""
-    if entry.action not in ("edited", Status.REVIEW):
+    if entry.action not in ("edited", "retried", Status.REVIEW):
         return translated(entry.detail)
-    return ", ".join(str(PARTICULARS.get(word, word)) for word in entry.detail.split(", "))
+    return ", ".join(str(PARTICULARS.get(word, word)) for word in translated(entry.detail).split(", "))
 
 
 @register.filter

@@ -37,6 +37,11 @@ class TargetConflict(Refused):
 def sync_target(branches: TeamBranches, resolver: Member | None) -> None:
     """Call with the team's git lock. `resolver` gets the conflict if the team has no worker to take it."""
     rebuild_if_lost(branches)
+    take_in_target(branches, resolver)
+
+
+def take_in_target(branches: TeamBranches, resolver: Member | None) -> None:
+    """`sync_target`, for a caller that has made sure of the integration branch under the same lock."""
     team, repository = branches.team, branches.repository
     rows = Team.objects.filter(pk=team.pk).values_list("synced_target", "next_integration")
     target, (synced, next_integration) = branches.require(team.target), rows.get()
