@@ -1,10 +1,12 @@
+import shutil
 import signal
 
 import pytest
+from django.db import connection
 
 from jaw_web.db import writing
 from tests.support.browsers import browser, open_page, page  # noqa: F401
-from tests.support.panel import Panel
+from tests.support.panel import Panel, migrated_database
 from tests.support.repos import make_repo
 
 PANELS = pytest.StashKey[list]()
@@ -16,9 +18,20 @@ LONG_TESTS = (
     "tests/tasks_app/engine/test_scheduling.py",
     "tests/tasks_app/engine/test_worktrees.py",
 )
+# Each needs much more than a panel: a browser, a cluster, an installation or a real agent CLI.
+WHOLE_PRODUCT_TESTS = (
+    "tests/browser/",
+    "tests/cluster/",
+    "tests/employees/runtimes/test_real_clis.py",
+    "tests/installation/",
+    "tests/real_clis/",
+    "tests/test_chaos.py",
+    "tests/upgrade/",
+)
 
 
 def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests of the whole product, unless named")
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
 
 
@@ -28,7 +41,10 @@ def pytest_configure():
 
 
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick") and config.args_source != config.ArgsSource.ARGS:
+        config.hook.pytest_deselected(items=[item for item in items if item.nodeid.startswith(WHOLE_PRODUCT_TESTS)])
+        items[:] = [item for item in items if not item.nodeid.startswith(WHOLE_PRODUCT_TESTS)]
     items.sort(key=lambda item: not item.nodeid.startswith(LONG_TESTS))
 
 
@@ -54,6 +70,14 @@ def _fail_if_skipped(report, config):
     if report.skipped and config.getoption("--no-skips") and not hasattr(report, "wasxfail"):
         report.outcome = "failed"
         report.longrepr = f"No test may be skipped in a full run. {report.longrepr[2]}"
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_modify_db_settings):
+    """On SQLite, start from the panels' migrated database, since migrating takes seconds."""
+    if connection.vendor == "sqlite":
+        shutil.copy(migrated_database(), connection.settings_dict["TEST"]["NAME"])
+    return connection.vendor == "sqlite"
 
 
 @pytest.fixture(autouse=True)

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import pytest
 from django.db import transaction
+from django.db.models import F
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, multiple, rule, run_state_machine_as_test
@@ -14,7 +15,7 @@ from tasks_app.actions import members, task_claim, task_override, task_reply
 from tasks_app.actions import tasks as task_actions
 from tasks_app.actions.task_create import create_tasks
 from tasks_app.actions.teams import create_team
-from tasks_app.models import Status
+from tasks_app.models import Dependency, Status
 from tasks_app.state.dependencies import refuse_cycles
 from tasks_app.state.task_draft import TaskDraft
 
@@ -81,22 +82,23 @@ class Board(RuleBasedStateMachine):
 
     @invariant()
     def rules_hold(self):
-        board = list(self.team.tasks.select_related("member", "parent").prefetch_related("depends_on", "subtasks"))
-        holders = [task.member for task in board if task.status == Status.IN_PROGRESS]
-        assert len(set(holders)) == len(holders)
-        assert all(holder and not holder.removed for holder in holders)
-        refuse_cycles((task.pk, each.pk) for task in board for each in [*task.depends_on.all(), *task.subtasks.all()])
-        for task in board:
-            unmet = [each for each in task.depends_on.all() if each.status != Status.DONE]
+        board = {task.pk: task for task in self.team.tasks.order_by().annotate(removed=F("member__removed"))}
+        needs = list(Dependency.objects.values_list("task", "needs"))
+        holders = [task for task in board.values() if task.status == Status.IN_PROGRESS]
+        assert len({task.member_id for task in holders}) == len(holders)
+        assert all(task.member_id and not task.removed for task in holders)
+        refuse_cycles([*needs, *((task.parent_id, task.pk) for task in board.values() if task.parent_id)])
+        for task in board.values():
+            unmet = [board[each] for waiter, each in needs if waiter == task.pk and board[each].status != Status.DONE]
             causes = {
                 "dependency": unmet and not any(each.is_finished for each in unmet),
                 "dependency_failed": any(each.is_finished for each in unmet),
-                "subtasks": any(not each.is_finished for each in task.subtasks.all()),
+                "subtasks": any(each.parent_id == task.pk and not each.is_finished for each in board.values()),
                 "override": task.needs_owner,
             }
             assert task.status != Status.PENDING or not unmet
             assert task.status != Status.BLOCKED or (causes[task.reason] and task.detail)
-            assert task.is_finished or not (task.parent and task.parent.is_finished)
+            assert task.is_finished or not (task.parent_id and board[task.parent_id].is_finished)
 
 
 @pytest.mark.django_db
