@@ -44,6 +44,7 @@ class Employee(Profile):
     name = models.CharField(max_length=64)
     key = models.CharField(max_length=255, unique=True, editable=False)
     is_default = models.BooleanField(default=False, db_default=False, editable=False)  # the panel hired and named it
+    on_any_runtime = models.BooleanField(default=False, db_default=False, editable=False)  # nobody chose its CLI
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

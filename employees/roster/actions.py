@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from employees.models import Employee
 from employees.roster.availability import default_runtime
 from employees.roster.defaults import restore_defaults
-from employees.roster.fields import clean_profile, require_command
+from employees.roster.fields import changed_profile, require_command
 from employees.roster.queries import find_employee
 from employees.runtimes.registry import RUNTIMES
 from jaw_web.access.caller import RESERVED_NAMES, Caller
@@ -15,6 +15,8 @@ from jaw_web.db import writing
 from jaw_web.errors import Invalid, NotFound, Refused
 from jaw_web.live.publish import publish
 from jaw_web.names import clean_name, name_key
+
+OF_A_RUNTIME = {"runtime", "model", "effort"}
 
 
 def add_employee(caller: Caller, name: str, **fields: Any) -> Employee:
@@ -32,9 +34,7 @@ def edit_employee(caller: Caller, employee: Employee, **fields: Any) -> Employee
         current = Employee.objects.filter(pk=employee.pk).first()
         if current is None:
             raise NotFound(_("%(name)s has been removed. Add the employee again.") % {"name": employee.name})
-        if (fields.get("runtime") or "").strip().lower() == current.runtime:
-            del fields["runtime"]
-        elif fields.get("command") and not fields.get("runtime") and RUNTIMES[current.runtime].binary:
+        if fields.get("command") and not fields.get("runtime") and RUNTIMES[current.runtime].binary:
             fields["runtime"] = "command"  # an agent CLI would ignore the command
         return _save(current, current.name if name is None else name, fields)
 
@@ -67,7 +67,9 @@ def _save(employee: Employee, name: str, fields: dict[str, Any]) -> Employee:
             _("There is already an employee named “%(name)s”. Edit that one, or choose another name.")
             % {"name": namesake.name}
         )
-    for column, value in clean_profile(**fields).items():
+    columns = changed_profile(employee, **fields)
+    employee.on_any_runtime &= all(columns[name] == getattr(employee, name) for name in columns.keys() & OF_A_RUNTIME)
+    for column, value in columns.items():
         setattr(employee, column, value)
     require_command(employee.runtime, employee.command)
     if employee.pk and employee.fallback_id == employee.pk:

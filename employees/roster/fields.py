@@ -8,7 +8,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from employees.models import Access, Employee
+from employees.models import Access, Employee, Profile
 from employees.prompts.skills import find_skill, skills_folder
 from employees.roster.queries import get_employee
 from employees.runtimes.registry import RUNTIMES
@@ -37,12 +37,16 @@ def clean_profile(**fields: Any) -> dict[str, Any]:
     return RUNTIMES[given["runtime"]].starting_choices | given
 
 
+def changed_profile(profile: Profile, **fields: Any) -> dict[str, Any]:
+    """As `clean_profile`, for a profile that exists: naming the runtime that it has resets nothing."""
+    if (fields.get("runtime") or "").strip().lower() == profile.runtime:
+        fields["runtime"] = None
+    return clean_profile(**fields)
+
+
 def require_command(runtime: str, command: str) -> None:
     if not RUNTIMES[runtime].binary and not command:
-        raise Invalid(
-            _("The runtime %(runtime)s runs a program of your own. Name it with --command 'PROGRAM ARGS'.")
-            % {"runtime": runtime}
-        )
+        raise Invalid(_("The runtime %(runtime)s runs a program of your own. Give its command.") % {"runtime": runtime})
 
 
 def clean_variable_names(names: Iterable[str]) -> list[str]:

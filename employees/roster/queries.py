@@ -28,3 +28,10 @@ def prompt_preview(employee: Employee, phase: str = "build") -> list[Section]:
         phase=phase,
         user_skills=skills_folder(),
     )
+
+
+def seats_with_a_copy(employee: Employee) -> list[tuple[str, str]]:
+    """The team and the name of each member that an edit of the employee does not reach."""
+    if employee.pk is None:
+        return []
+    return list(employee.seats.filter(follows_employee=False, removed=False).values_list("team__name", "name"))

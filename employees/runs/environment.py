@@ -51,6 +51,20 @@ CACHES = {
     "CHROME_CONFIG_HOME": "chromium",  # it does not start without a place for crash reports
 }
 
+# Briefs and skills that were written for these programs call them by name. Their other commands, such as a project's
+# hooks, still go to the user's own copy, further along the PATH.
+ALIASES = {"jikime": "team|template", "cli-jaw": "dispatch|employee"}
+ALIAS = """#!/bin/sh
+case $1 in {commands}|help|-h|--help|--json|'') exec {jaw} "$@";; esac
+IFS=:; set -f; passed=
+for folder in $PATH; do
+    if [ "$folder/{name}" -ef "$0" ]; then passed=1
+    elif [ "$passed" ] && [ -x "$folder/{name}" ]; then exec "$folder/{name}" "$@"; fi
+done
+echo "{name} is not installed. Jaw Web answers only to: {name} {commands}" >&2
+exit 127
+"""
+
 LONGEST_TMPDIR_BYTES = 50  # a socket's whole path must fit in 108 bytes (104 on macOS), and tools add up to 50
 
 GIT_DEFAULTS = b"[user]\n\tname = Jaw Web\n\temail = jaw@localhost\n"
@@ -111,19 +125,25 @@ def install_jaw_shim(tool_dir: Path) -> Path:
     # -E and -P rather than -I, which would lose an installation made with `pip install --user`.
     script = f'#!/bin/sh\nexec {shlex.join([sys.executable, "-E", "-P", "-c", code])} "$@"\n'
     tool_dir.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=tool_dir, delete=False) as draft:  # a live run may be calling the old one
+    for name, commands in ALIASES.items():
+        jaw = shlex.quote(str(tool_dir / "jaw"))
+        _write_program(tool_dir / name, ALIAS.format(name=name, commands=commands, jaw=jaw))
+    return _write_program(tool_dir / "jaw", script)
+
+
+def _write_program(path: Path, script: str) -> Path:
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:  # a live run may be calling the old one
         draft.write(os.fsencode(script))
         os.fchmod(draft.fileno(), 0o755)
-    return Path(draft.name).replace(tool_dir / "jaw")
+    return Path(draft.name).replace(path)
 
 
 def denial_hint(text: str) -> str:
     if not DENIAL.search(text) and not _misses_what_exists(text):
         return ""
     return Phrase(
-        "The output shows a denial or a missing file, which may be the confinement: allow a folder with "
-        "--writable DIR, a hidden file with --readable PATH, a socket with --socket PATH, "
-        "or a withheld variable with --env NAME."
+        "The output shows a denial or a missing file, which may be the confinement. The team's settings can allow "
+        "a writable folder, a readable path, a socket or an environment variable."
     )
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     Run = Callable[[Call], int | None]
 
 COMMANDS: dict[str, Command] = {}
+SYNONYMS = {"--owner": "--agent"}  # as a template names a task's member
 
 
 def command(name: str, summary: str, *arguments: Argument, more: str = "") -> Callable[[Run], Run]:
@@ -119,6 +120,8 @@ def _unambiguous(argv: list[str], valued: set[str], parser: _Parser) -> list[str
     words = iter(argv)
     for word in words:
         name = word.partition("=")[0]
+        if SYNONYMS.get(name) in valued:
+            name, word = SYNONYMS[name], word.replace(name, SYNONYMS[name], 1)
         if word == "--":
             positionals += words
         elif word in valued:

@@ -1,4 +1,4 @@
-"""Seating and removing members."""
+"""Seating, replacing and removing members."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from employees.models import Employee, Host
 from employees.roster.availability import default_runtime
-from employees.roster.fields import clean_profile
+from employees.roster.fields import changed_profile
 from employees.roster.queries import get_employee
 from employees.runtimes.registry import get_runtime
 from jaw_web import limits
@@ -15,7 +15,7 @@ from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Invalid, Refused, TooLarge
 from jaw_web.names import clean_name, clean_text, name_key, no_such, one_of
 from tasks_app.models import UNFINISHED, Backend, Member, Role, Team, TeamState
-from tasks_app.state import escalation, gates, permissions
+from tasks_app.state import escalation, gates, permissions, replacement
 from tasks_app.state.events import team_changed
 from tasks_app.state.team_queries import depth_of, find_member, get_member, top_leader
 from tasks_app.state.transitions import reassign, reload_task
@@ -53,7 +53,8 @@ def spawn(
         stand_in=stand_in,
         on_call=on_call,
     )
-    _take_profile(member, employee, {field: value for field, value in profile.items() if value is not None})
+    _base_on(member, get_employee(employee) if employee else Employee.objects.filter(key=member.key).first())
+    _override(member, profile)
     _place(member, host)
     member.reports_to = get_member(team, reports_to) if reports_to else turn.member if turn else top_leader(team)
     if member.role == Role.REVIEWER:
@@ -110,6 +111,32 @@ def member_for_dispatch(caller: Caller, team: Team, name: str) -> Member:
 
 
 @writing()
+def replace_member(caller: Caller, member: Member, *, employee: str | None = None, **profile: Any) -> Member:
+    """Put another employee, runtime or model in a seat. It keeps its name, its place, its worktree and its tasks."""
+    caller.require_owner(_("replace a member"))
+    member = get_member(member.team, member.name)
+    if member.is_external:
+        raise Refused(_("%(name)s is external, so the panel does not choose what it runs on.") % {"name": member.name})
+    before = member.employee_id, member.follows_employee, member.profile.profile_values()
+    if employee or member.follows_employee:
+        _base_on(member, get_employee(employee) if employee else member.employee)
+    _override(member, profile)
+    member.follows_employee = _is_a_dispatch_seat(member)
+    if before == (member.employee_id, member.follows_employee, member.profile_values()):
+        raise Refused(
+            _("That would change nothing about %(name)s. Choose another employee, runtime or model.")
+            % {"name": member.name}
+        )
+    if member.stand_in and member.stand_in["runtime"] == member.runtime:
+        member.stand_in = None
+    member.trouble = member.trouble_reason = ""
+    member.save()
+    team_changed(member.team, caller, "member replaced", f"{member.name}: {member.runtime} {member.model}")
+    replacement.hand_over(member, caller)
+    return member
+
+
+@writing()
 def remove_member(caller: Caller, member: Member) -> None:
     """Its files stay on their branches, and its unfinished tasks go back to the board."""
     caller.require_owner(_("remove a member"))
@@ -162,19 +189,29 @@ def _role(name: str, role: str | None, gate: str | None) -> str:
     return role
 
 
-def _take_profile(member: Member, employee: str | None, overrides: dict[str, Any]) -> None:
-    member.employee = get_employee(employee) if employee else Employee.objects.filter(key=member.key).first()
-    values = member.employee.profile_values() if member.employee else {}
-    overrides = clean_profile(**overrides)
-    if not values or overrides.get("runtime", values["runtime"]) != values["runtime"]:
-        runtime = get_runtime(overrides.get("runtime") or default_runtime())
-        values |= {"runtime": runtime.name, **runtime.starting_choices}
-    for field, value in (values | overrides).items():
+def _base_on(member: Member, employee: Employee | None) -> None:
+    member.employee = employee
+    for field, value in (employee.profile_values() if employee else {}).items():
+        setattr(member, field, value)
+
+
+def _override(member: Member, given: dict[str, Any]) -> None:
+    """Only another runtime resets the model and the effort."""
+    runtime = given.get("runtime") or member.runtime or default_runtime()
+    for field, value in changed_profile(member, **given | {"runtime": runtime}).items():
         setattr(member, field, value)
     if not get_runtime(member.runtime).binary and not member.command and not member.is_external:
         raise Invalid(
-            _("The runtime %(runtime)s needs a command. Spawn an employee that has one.") % {"runtime": member.runtime}
+            _("The runtime %(runtime)s needs a command. Choose an employee that has one.") % {"runtime": member.runtime}
         )
+
+
+def _is_a_dispatch_seat(member: Member) -> bool:
+    """Whether it is just what a dispatch to its employee would have made."""
+    employee = member.employee
+    if not (employee and member.on_call and member.role == Role.WORKER and member.reports_to_id is None):
+        return False
+    return employee.key == member.key and employee.profile_values() == member.profile_values()
 
 
 def _place(member: Member, host: str | None) -> None:
@@ -201,6 +238,6 @@ def _require_place_in_chart(member: Member) -> None:
         raise Invalid(_("%(name)s is not a leader, so nobody can report to it.") % {"name": superior.name})
     if depth_of(member) + (member.role == Role.LEADER) > member.team.max_depth:
         raise Refused(
-            _("That would make the org chart deeper than %(depth)s. The owner can raise --max-depth.")
+            _("That would make the org chart deeper than %(depth)s. The owner can raise “Levels of delegation”.")
             % {"depth": member.team.max_depth}
         )

@@ -35,6 +35,14 @@ class NewMember(Body):
     host: str | None = None
 
 
+class Replacement(Body):
+    employee: str | None = None
+    runtime: str | None = None
+    model: str | None = None
+    effort: str | None = None
+    command: str | None = None
+
+
 @router.get("/teams", response=list[TeamStatusJson])
 def list_teams(request: Request) -> list[TeamStatusJson]:
     return [team_status_json(team, request.auth) for team in visible_teams(request.auth)]
@@ -91,6 +99,13 @@ def shut_team_down(request: Request, team: str) -> TeamStatusJson:
 @router.post("/teams/{team}/members", response=MemberJson)
 def spawn_member(request: Request, team: str, body: NewMember) -> MemberJson:
     return member_json(members.spawn(request.auth, get_team(request.auth, team), **body.given()))
+
+
+@router.post("/teams/{team}/members/{name}/replace", response=MemberJson)
+def replace_member(request: Request, team: str, name: str, body: Replacement) -> MemberJson:
+    """The seat keeps its name and its tasks. `employee` brings all of its settings, and the other fields win."""
+    member = get_member(get_team(request.auth, team), name)
+    return member_json(members.replace_member(request.auth, member, **body.given()))
 
 
 @router.delete("/teams/{team}/members/{name}", response=MemberJson)

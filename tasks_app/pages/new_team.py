@@ -108,7 +108,7 @@ def _start(request: PageRequest, form: NewTeamForm) -> Team:
         )
     clean_profile(**author)  # so that a refusal leaves no team behind
     team = create_team(request.caller, name, repo=repo, **settings)
-    spawn(request.caller, team, SOLE_WORKER, runtime=author["runtime"], command=author.get("command"))
+    spawn(request.caller, team, SOLE_WORKER, **dict[str, Any](author))
     if goal:
         dispatch(request.caller, team, agent=SOLE_WORKER, text=goal)
     return team

@@ -39,6 +39,10 @@ def code_field(label: Any, help_text: Any = "", **attrs: Any) -> forms.CharField
     return forms.CharField(label=label, help_text=help_text, required=False, widget=forms.TextInput(CODE | attrs))
 
 
+def model_field(label: Any) -> forms.CharField:
+    return code_field(label, placeholder=_("Default"))
+
+
 def program_field() -> forms.CharField:
     return code_field(_("Program"), _("With its arguments. It runs in the member's worktree."))
 
@@ -68,7 +72,7 @@ class MemberForm(PageForm):
     employee = forms.ChoiceField(label=_("Based on"), required=False)
     reports_to = forms.ChoiceField(label=_("Reports to"), required=False)
     runtime = forms.ChoiceField(label=_("Runtime"), required=False, widget=RuntimeSelect)
-    model = forms.CharField(label=_("Model"), required=False, widget=forms.TextInput({"placeholder": _("Default")}))
+    model = model_field(_("Model"))
     command = program_field()
     brief = forms.CharField(
         label=_("Brief"), help_text=_("Joins each of its prompts."), required=False, widget=forms.Textarea({"rows": 2})
@@ -101,6 +105,8 @@ class NewTeamForm(PageForm):
     )
     template = forms.CharField(label=_("Template"), required=False)
     runtime = forms.ChoiceField(label=_("Work is done by"), choices=runtime_choices, widget=RuntimeSelect)
+    model = model_field(_("Model"))
+    reviewer_model = model_field(_("Model for reviews"))
     reviewer_runtime = forms.ChoiceField(
         label=_("Reviews are done by"),
         choices=lambda: [("", gettext("The same runtime")), *runtime_choices()],
@@ -116,5 +122,10 @@ class NewTeamForm(PageForm):
     )
 
     def profile(self, field: str) -> dict[str, str]:
-        runtime = self.cleaned_data[field] or self.cleaned_data["runtime"]
-        return {"runtime": runtime} | ({} if RUNTIMES[runtime].binary else {"command": self.cleaned_data["command"]})
+        """`field` is `runtime` or `reviewer_runtime`. Reviews on the same runtime take the work's model by default."""
+        values = self.cleaned_data
+        runtime, model = values[field], values[field.replace("runtime", "model")]
+        if not runtime:
+            runtime, model = values["runtime"], model or values["model"]
+        own_program = {} if RUNTIMES[runtime].binary else {"command": values["command"]}
+        return {"runtime": runtime} | ({"model": model} if model else {}) | own_program

@@ -4,7 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from employees.roster import views as roster
 from employees.runs import views as runs
-from tasks_app.pages import changes, home, inbox, new_team, receipt, task_files, teams
+from tasks_app.pages import changes, home, inbox, new_team, receipt, replace_member, task_files, teams
 from tasks_app.pages.board import board, buttons, commit_message, dialogs, pane, replies, shipping
 from tasks_app.pages.reports import views
 
@@ -36,6 +36,7 @@ settings_urls = [
     path("destroy/", teams.destroy, name="team-destroy"),
     path("members/", teams.add_member, name="member-add"),
     path("members/<str:name>/remove/", teams.remove_member, name="member-remove"),
+    path("members/<str:name>/replace/", replace_member.replace, name="member-replace"),
     path("members/<str:name>/retry/", teams.retry_member, name="member-retry"),
 ]
 

@@ -20,6 +20,7 @@ DEEDS = {
     "edited": _("Edited"),
     "unassigned": _("Unassigned"),
     "member seated": _("Member added"),
+    "member replaced": _("Member replaced"),
     "member removed": _("Member removed"),
     "member in trouble": _("Member in trouble"),
     "member back on duty": _("Back on duty"),

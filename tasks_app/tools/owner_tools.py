@@ -6,11 +6,12 @@ from pydantic import Field
 
 from employees.models import Employee
 from jaw_web.shapes import given, taking
+from tasks_app.actions.members import replace_member
 from tasks_app.actions.teams import create_team
-from tasks_app.serializers.teams import team_json
-from tasks_app.state.team_queries import visible_teams
+from tasks_app.serializers.teams import member_json, team_json
+from tasks_app.state.team_queries import get_member, visible_teams
 from tasks_app.state.team_settings import SETTINGS
-from tasks_app.tools.base import Agent, Rank, Tool
+from tasks_app.tools.base import Agent, Rank, TeamTool, Tool
 
 
 class ListTeams(Tool):
@@ -53,4 +54,20 @@ class CreateTeam(Tool):
         return team_json(create_team(agent.caller, self.name, repo=self.repo or None, **settings), agent.caller)
 
 
-TOOLS = (ListTeams, ListEmployees, CreateTeam)
+class ReplaceMember(TeamTool):
+    """Put another employee, runtime or model in a member's seat, as when its CLI is missing or its model is unknown.
+    It keeps its name and its tasks. A run under way starts again from its files, and tasks that it held up go on."""
+
+    rank = Rank.BOSS
+    name: str
+    employee: str = Field("", description="An employee of the roster whose settings it copies.")
+    runtime: str = Field("", description="The CLI that it runs on, such as claude or codex.")
+    model: str = ""
+    effort: str = ""
+
+    def run(self, agent: Agent) -> Any:
+        chosen = self.model_dump(exclude={"team", "name"}, exclude_defaults=True)
+        return member_json(replace_member(agent.caller, get_member(self.the_team(agent), self.name), **chosen))
+
+
+TOOLS = (ListTeams, ListEmployees, CreateTeam, ReplaceMember)

@@ -120,6 +120,23 @@ def spawn(call: Call) -> None:
             note(f"No window was opened. {failure}")
 
 
+@command(
+    "team replace",
+    "Put another employee, runtime or model in a member's seat. It keeps its tasks.",
+    TEAM,
+    MEMBER,
+    arg("--employee", "EMPLOYEE", "whose present settings it takes, all of them"),
+    arg("--runtime", "RUNTIME", "another one also resets the model and the effort, unless you give them"),
+    arg("--model", "MODEL", "any name that the CLI accepts, or `default`"),
+    arg("--effort", "EFFORT", "reasoning effort, where the CLI has one"),
+    arg("--command", "CMD", "the program, for the runtimes `command` and `acp`", type=text),
+    more="A run under way starts again from its files, and the tasks that its old runtime or model held up go on.",
+)
+def replace(call: Call) -> None:
+    route = "/teams/{team}/members/{name}/replace"
+    call.relay("POST", route, lambda member: f"{member['name']} now runs on {rosters.runs_on(member)}.")
+
+
 @command("team remove", "Remove a member. Its work is kept.", TEAM, MEMBER)
 def remove(call: Call) -> None:
     call.relay("DELETE", "/teams/{team}/members/{name}", lambda member: f"{member['name']} has left the team.")

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from statistics import fmean
 
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 
 from employees.models import Employee, Run
-from tasks_app.models import AUTHORING, GateResult, Outcome, Status, Task
+from tasks_app.models import AUTHORING, GateResult, Member, Outcome, Status, Task, Turn
 
 LATEST = 100
 
@@ -29,7 +29,7 @@ class TrackRecord:
 
 
 def track_record(employee: Employee) -> TrackRecord:
-    finished = Task.objects.filter(author__employee=employee, status__in=(Status.DONE, Status.FAILED))
+    finished = _written_by(employee).filter(status__in=(Status.DONE, Status.FAILED))
     latest = finished.order_by("-updated_at").values("pk")[:LATEST]
     tasks = list(Task.objects.filter(pk__in=latest).select_related("team").order_by("-updated_at"))
     done = [task for task in tasks if task.status == Status.DONE]
@@ -38,7 +38,7 @@ def track_record(employee: Employee) -> TrackRecord:
         time=Sum(F("ended_at") - F("started_at")),
         tokens=Sum(F("input_tokens") + F("output_tokens")),
     )
-    verdicts = GateResult.objects.filter(turn__member__employee=employee).aggregate(
+    verdicts = GateResult.objects.filter(turn__run__employee=employee).aggregate(
         reviews=Count("pk"), sent_back=Count("pk", filter=Q(outcome=Outcome.FAIL))
     )
     return TrackRecord(
@@ -50,3 +50,13 @@ def track_record(employee: Employee) -> TrackRecord:
         tokens=work["tokens"] // work["tasks"] if work["tokens"] else None,
         **verdicts,
     )
+
+
+def _written_by(employee: Employee) -> QuerySet[Task]:
+    """A seat may have had other employees, so a task's last run says whose it is. An external member has no runs."""
+    seats = Member.objects.filter(Q(employee=employee) | Q(pk__in=employee.runs.values("turn__member")))
+    turns = Turn.objects.filter(task=OuterRef("pk"), member=OuterRef("author"), purpose__in=AUTHORING).exclude(run=None)
+    tasks = Task.objects.filter(author__in=seats).alias(
+        last=Subquery(turns.order_by("-pk").values("run__employee")[:1])
+    )
+    return tasks.filter(Q(last=employee.pk) | Q(~Exists(turns), author__employee=employee))

@@ -93,7 +93,7 @@ def test_names_match_across_case_and_unicode_form():
     ("fields", "message"),
     [
         ({"runtime": "clod"}, "not a valid runtime"),
-        ({"runtime": "command"}, "--command"),
+        ({"runtime": "command"}, "Give its command"),
         ({"command": "echo 'open"}, "unclosed quote"),
         ({"model": "--yolo"}, "as an option"),
         ({"skills": ["dev-fronted"]}, "Did you mean dev-frontend"),

@@ -2,6 +2,7 @@ import html
 import re
 
 from employees.models import Employee
+from tests.support.forms import Form
 
 
 def test_the_folded_fields_are_saved_and_shown_again(admin_client, writable_db):
@@ -31,19 +32,22 @@ def test_the_folded_fields_are_saved_and_shown_again(admin_client, writable_db):
 def test_a_limit_that_is_no_number_is_refused_by_name(admin_client):
     answer = admin_client.post("/roster/new/", {"name": "Ann", "runtime": "claude", "timeout": "soon"})
 
-    assert (answer.status_code, answer.text) == (400, "“soon” is not a whole number.")
+    assert (answer.status_code, answer.text) == (400, "Time limit (seconds): Enter a whole number.")
     assert not Employee.objects.filter(key="ann").exists()
 
 
 def test_a_save_keeps_what_someone_else_changed_meanwhile(admin_client, writable_db):
-    ann = Employee.objects.create(name="Ann", key="ann", runtime="claude", instructions="One\nTwo")
-    shown = re.search(r'name="shown" value="(.*?)"', admin_client.get("/roster/edit/ann/").text)[1]
-    form = {"shown": shown, "name": "Ann", "runtime": "claude", "model": ann.model, "instructions": "One\r\nTwo"}
-    Employee.objects.filter(pk=ann.pk).update(model="theirs", instructions="Theirs", env=["TOKEN"])
+    stored = {"instructions": "One\nTwo", "skills": ["dev-testing"], "writable": ["/a", "/b"], "own_tools": True}
+    ann = Employee.objects.create(name="Ann", key="ann", runtime="claude", **stored)
+    form = Form(admin_client, "/roster/edit/ann/")
+    theirs = {"instructions": "Theirs", "env": ["TOKEN"], "skills": [], "writable": [], "own_tools": False}
+    Employee.objects.filter(pk=ann.pk).update(model="theirs", **theirs)
 
-    assert admin_client.post("/roster/edit/ann/", form | {"role": "Mine"}).status_code == 204
-    clash = admin_client.post("/roster/edit/ann/", form | {"model": "mine"})
+    assert form.submit(role="Mine") == ""
+    clash = form.submit(model="mine")
 
-    ann.refresh_from_db()
-    assert (ann.specialty, ann.model, ann.instructions, ann.env) == ("Mine", "theirs", "Theirs", ["TOKEN"])
-    assert "Someone else changed “model”" in clash.text
+    assert "someone else changed “Model” to: theirs" in clash
+    assert Employee.objects.filter(model="theirs", specialty="Mine", **theirs).exists()
+    form.values["initial-model"] = Form(admin_client, form.url, clash).values["initial-model"]
+    assert form.submit(model="mine") == ""
+    assert Employee.objects.filter(model="mine", **theirs).exists()

@@ -98,7 +98,7 @@ def test_the_pages_choices_win():
     ("content", "message"),
     [
         (f"{WORKER}    runtime: clod", r"agents\[0\]: runtime: "),
-        (f"{WORKER}    runtime: command", r"agents\[0\]: runtime: .*--command"),
+        (f"{WORKER}    runtime: command", r"agents\[0\]: runtime: .*Give its command"),
         (f"{WORKER}    employee: Nobody", r"agents\[0\]: employee: "),
         (f"{WORKER}    gate: v2", r"agents\[0\]: gate: "),
         (f"{WORKER}    reports_to: boss", r"agents\[0\].reports_to: There is no agent"),

@@ -57,6 +57,12 @@ def test_schemas_are_described_and_need_no_references(boss):
         assert "$ref" not in json.dumps(tool["inputSchema"])
 
 
+def test_the_boss_replaces_a_member(boss, team):
+    boss("spawn", team=team, name="one", runtime="claude", model="opus")
+    replaced = boss("replace_member", team=team, name="one", runtime="codex")
+    assert (replaced["name"], replaced["runtime"], replaced["model"]) == ("one", "codex", "default")
+
+
 def test_the_boss_builds_a_team_and_a_graph_runs(boss, team):
     hire(boss, "Quick", "echo TASK_DONE: 끝")
     boss("spawn", team=team, name="one", employee="Quick", brief="Not a task")
