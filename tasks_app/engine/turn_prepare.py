@@ -6,7 +6,7 @@ from pathlib import Path
 from jaw_web.db import writing
 from tasks_app.engine.turn_snapshot import take_snapshot
 from tasks_app.git import Repository
-from tasks_app.models import AUTHORING, Member, Purpose, Task, Turn
+from tasks_app.models import AUTHORING, Member, Purpose, Role, Status, Task, Turn
 from tasks_app.state.transitions import leave_notice
 from tasks_app.workspaces import task_commits, worktree_setup
 from tasks_app.workspaces.locks import git_lock, worktree_lock
@@ -30,10 +30,11 @@ def prepare(turn: Turn, branches: TeamBranches) -> None:
     if turn.task and turn.purpose not in AUTHORING:
         branches.obtain(turn.task.base, turn.task.commit, turn.task.candidate)
     if turn.member is None:
+        turn.commit = turn.commit or _integration(branches, turn)
         branches.obtain(turn.commit)
         worktree.switch(turn.commit, discard=True)
         worktree_setup.copy_files(turn.team, worktree)
-    elif turn.purpose == Purpose.SETUP:
+    elif _is_by_hand(turn):
         turn.commit = worktree.head or ""
     else:
         with worktree_lock(turn.member):
@@ -56,13 +57,13 @@ def finish_setup(turn: Turn, repository: Repository) -> None:
     """Files that a set-up leaves unignored are nobody's edits. The next switch removes them, so it is due again."""
     folder = folder_of(turn)
     (worktree := worktree_in(repository, folder)).after_setup()
-    if turn.purpose not in (Purpose.WORK, Purpose.SETUP):
+    if turn.purpose != Purpose.WORK and not _is_by_hand(turn):
         after_setup = worktree.snapshot("Set up", author=None)
         if after_setup != turn.commit or worktree.held_back:
             with writing():
                 Turn.objects.filter(pk=turn.pk, purpose=Purpose.MESSAGE).update(commit=after_setup)
             return
-    worktree_setup.note_setup(turn.team, repository, folder, turn.commit)
+    worktree_setup.note_setup(turn, repository, folder)
 
 
 def conflict_notice(paths: tuple[str, ...]) -> str:
@@ -71,6 +72,13 @@ def conflict_notice(paths: tuple[str, ...]) -> str:
         "Your work conflicts with work that has landed since. Both sides are laid out in your worktree, between "
         f"conflict markers where the file is text. Resolve them, keeping the intent of both:\n{listed}"
     )
+
+
+def _is_by_hand(turn: Turn) -> bool:
+    """Whether it only sets up a worktree that someone works in, whose files must stay as they are."""
+    if turn.purpose != Purpose.SETUP or (member := turn.member) is None:
+        return False
+    return member.role != Role.REVIEWER or member.is_external or member.tasks.filter(status=Status.IN_PROGRESS).exists()
 
 
 def _note_start(task: Task, start: task_commits.Work) -> None:

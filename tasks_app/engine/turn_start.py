@@ -13,11 +13,13 @@ from employees.runs.launching import Launcher, RunSpec, Workplace
 from employees.runtimes.base import Trouble
 from employees.runtimes.registry import get_runtime
 from jaw_web.celery import nudge
-from tasks_app.engine import prompts
+from tasks_app.engine import prompts, shared_setup
+from tasks_app.engine.setup_ahead import set_up_the_gates
+from tasks_app.engine.shared_setup import Step
 from tasks_app.engine.turn_prepare import finish_setup, folder_of, prepare
 from tasks_app.engine.verifier_prompt import second_ask, verifier_prompt
 from tasks_app.git import Repository
-from tasks_app.models import JUDGING, Member, Message, Note, Phase, Purpose, Role, Task, Team, Turn
+from tasks_app.models import AUTHORING, JUDGING, Member, Message, Note, Phase, Purpose, Role, Task, Team, Turn
 from tasks_app.state.capacity import turns_changed
 from tasks_app.state.events import TASKS, card_changed
 from tasks_app.state.messages import hand_over, unread, untold
@@ -40,16 +42,24 @@ class CalledOff(Exception):
 def start(turn: Turn) -> bool:
     """False if there turns out to be nothing to run."""
     team, folder = turn.team, folder_of(turn)
+    if shared_setup.is_waiting(turn):
+        return True
     with Launcher() as launcher:
         branches = branches_of(team, turn)
         repository = branches.repository
         if turn.setup:
-            finish_setup(turn, repository)
+            shared_setup.keep(turn, repository)
+            _after_setup(turn, repository)
         else:
             prepare(turn, branches)
-            if worktree_setup.needs_setup(team, repository, folder, turn.commit):
-                launcher.launch(_shell_spec(turn, repository, "set-up", team.setup), partial(_attach, turn, "setup"))
-                return True
+            if worktree_setup.needs_setup(turn, repository, folder):
+                step = shared_setup.begin(turn, branches)
+                if step == Step.RUN:
+                    spec = _shell_spec(turn, repository, "set-up", team.setup)
+                    launcher.launch(spec, partial(_attach, turn, "setup"))
+                if step != Step.COPIED:
+                    return True
+                _after_setup(turn, repository)
         if turn.purpose == Purpose.SETUP:
             return False
         if turn.member:
@@ -57,6 +67,12 @@ def start(turn: Turn) -> bool:
         else:
             launcher.launch(_shell_spec(turn, repository, "checks", team.check_command), partial(_attach, turn, "run"))
     return True
+
+
+def _after_setup(turn: Turn, repository: Repository) -> None:
+    finish_setup(turn, repository)
+    if turn.purpose in AUTHORING:
+        set_up_the_gates(turn)
 
 
 def _launch_agent(launcher: Launcher, turn: Turn, member: Member, repository: Repository) -> None:
@@ -79,6 +95,8 @@ def _launch_agent(launcher: Launcher, turn: Turn, member: Member, repository: Re
         spec = replace(spec, message=sections, resumes=last, with_tools=True)
     if turn.team.is_scratch:
         worktree_in(repository, folder_of(turn)).inject("AGENTS.md", render(standing))
+    if turn.purpose in JUDGING:
+        worktree_in(repository, folder_of(turn)).lend()
     launcher.launch(spec, partial(_attach, turn, "run", messages=messages, notes=notes))
 
 
@@ -131,6 +149,7 @@ def _workplace(turn: Turn, repository: Repository) -> Workplace:
         protected=[repository.common_dir, *repository.checkouts()],
         sockets=[*map(Path, team.sockets)],
         keep_env=team.env,
+        thrown_away=turn.purpose in JUDGING,
         variables={
             "JAW_TASK_ID": str(turn.task_id or ""),
             "JAW_PHASE": prompts.phase_of(turn),

@@ -17,6 +17,7 @@ from .config import checkout_config, read_config
 from .errors import GitError
 from .extras import Extras, matching_files
 from .held_back import HeldBack
+from .loan import Loan
 from .names import PANEL_BRANCHES, inner_path, object_id
 from .process import Runner
 from .repository import Repository
@@ -62,6 +63,7 @@ class Worktree:
         self._ref = f"refs/jaw/worktrees/{_digest(self.git_dir)}"
         # While this file exists the folder holds nobody's work. Its text is the rescue commit, if there was one.
         self._switching = self.git_dir / "SWITCHING"
+        self._loan = Loan(self.folder, self.git_dir)
 
     @property
     def head(self) -> str | None:
@@ -97,6 +99,7 @@ class Worktree:
         with self._turn() as git:
             if commit != self.head:
                 self.repository.resolve(commit)
+            discard |= self._loan.is_open
             interrupted, saved = self._switching.exists(), self.exists and not discard
             rescue = files.read(self._switching) or None
             if not self.exists:
@@ -120,6 +123,7 @@ class Worktree:
             for _, pinned, submodule in self._submodules(git):
                 if submodule:
                     submodule.switch(pinned, wipe_ignored=wipe_ignored, discard=discard)
+            self._loan.close()
             (self.git_dir / "SWITCHED").touch()
             self._switching.unlink()
             return rescue
@@ -127,7 +131,7 @@ class Worktree:
     def snapshot(self, message: str, *, author: str | None, with_ignored: bool = False, with_bulk: bool = False) -> str:
         """Commit the files on top of `head`, and return the new head: the same one if nothing changed."""
         with self._turn() as git:
-            if self.exists:
+            if self.exists and not self._loan.is_open:
                 git, user_config, filters = self._configured(git)
                 _notice_respellings(git, user_config)
                 if commit := self._commit_files(git, filters, message, author, with_ignored, with_bulk):
@@ -165,6 +169,35 @@ class Worktree:
             extras.adopt(untracked_links_outward(git))
             extras.note_copies_again()
             throwaway.hide(self.repository, self.folder, extras.paths)
+
+    def lend(self) -> None:
+        """Until the next switch, what is written here is nobody's work: it is never saved."""
+        with self._turn(), files.file_errors():
+            self._loan.open()
+
+    def take_back(self) -> bool:
+        """Before a switch, delete what a borrower added. False if it changed a file that git cannot restore."""
+        if not self._loan.is_open:
+            return True
+        with self._turn() as git, files.file_errors():
+            return self.exists and self._loan.undo({*git("ls-files", "-z").fields, *Extras(git, self.git_dir).paths})
+
+    def tracked(self) -> list[str]:
+        with self._turn() as git:
+            return git("ls-files", "-z").fields
+
+    def leftovers(self) -> list[str]:
+        """The changed files and the new ones, ignored or not, but for the panel's own. A new folder ends in a slash."""
+        with self._turn() as git:
+            git, extras = self._configured(git)[0], Extras(git, self.git_dir).paths
+            own = {*extras, *(f"{parent}/" for path in extras for parent in Path(path).parents)}
+            listed = git("ls-files", "-z", "--modified", "--others", "--directory", "--no-empty-directory").fields
+            return [path for path in listed if path not in own]
+
+    def mentions(self, words: Collection[str]) -> bool:
+        """Whether a tracked text file holds one of the words."""
+        with self._turn() as git:
+            return git("grep", "-qIF", *(f"-e{word}" for word in words), allow=[1]).status == 0
 
     def remove(self) -> None:
         """Delete the folder and the record. Take a snapshot first, and put it on a branch."""

@@ -18,10 +18,13 @@ from tasks_app.git import GitError, Repository, Unreachable
 from tasks_app.models import Member, Status, Task, Team
 from tasks_app.state.events import TASKS
 from tasks_app.workspaces.host_calls import on_its_host
+from tasks_app.workspaces.install_store import trim
 from tasks_app.workspaces.locks import git_lock, worktree_lock
 from tasks_app.workspaces.paths import (
     checkout_of,
     has_worktree,
+    install_store_folder,
+    install_store_limit,
     member_folder,
     mirror_folder,
     mirrors_folder,
@@ -90,6 +93,7 @@ def tidy() -> None:
         except GitError as error:
             logger.warning("Could not tidy the team %s: %s", team, error)
     drop_mirrors()
+    trim(install_store_folder(), install_store_limit())
 
 
 def _clear_shared(team: Team) -> tuple[list[str], str]:

@@ -7,6 +7,7 @@ from django.conf import settings
 from employees.keeper.rules import ALWAYS_WRITABLE
 from employees.models import Employee
 from employees.runtimes.registry import login_folders
+from jaw_web import limits
 from jaw_web.errors import Invalid
 from jaw_web.phrase import Phrase
 from tasks_app.git import Checkout, Repository, Unreachable, Worktree, find_checkout
@@ -34,6 +35,14 @@ def member_folder(member: Member) -> Path:
 
 def check_folder(team: Team, slot: int) -> Path:
     return team_folder(team) / f"checks-{slot}"
+
+
+def install_store_folder() -> Path:
+    return Path(settings.JAW_HOME) / "installs"
+
+
+def install_store_limit() -> int:
+    return int(settings.JAW_INSTALL_STORE_MB) * limits.MB
 
 
 def artifacts_folder(task: Task) -> Path:

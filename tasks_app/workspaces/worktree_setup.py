@@ -1,17 +1,21 @@
 """Making a worktree fit to work in: the commit's files, the copied files and the team's set-up."""
 
 import hashlib
+import re
 import shlex
 from pathlib import Path
 
 from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
+from jaw_web.folders import delete
 from jaw_web.phrase import Phrase
 from tasks_app.git import Repository, Worktree
-from tasks_app.models import Member, Team
+from tasks_app.git.files import file_errors
+from tasks_app.models import Member, Role, Team, Turn
 from tasks_app.state.messages import post
 from tasks_app.workspaces.left_out import held_back_lines, report_dropped, report_left_out
 from tasks_app.workspaces.paths import checkout_of, member_folder, worktree_in
+from tasks_app.workspaces.plain_installs import is_plain_command
 from tasks_app.workspaces.team_branches import TeamBranches
 from tasks_app.workspaces.trash import trash_orphaned_worktree
 
@@ -24,6 +28,12 @@ DEPENDENCY_FILES = (
     *("pom.xml", "build.gradle", "build.gradle.kts", "mix.exs", "mix.lock", "pubspec.yaml", "pubspec.lock"),
     *("Package.swift", "packages.lock.json"),
 )
+# What such a set-up makes comes from the sources too, and a gate must not judge an earlier tree's.
+BUILDS = re.compile(
+    r"(?<![\w/-])(build|compile|generate|codegen|migrate)(?![\w/-])"
+    r"|pip3? install\b[^;&|\n]*(?<!\s-e)(?<!--editable)\s['\"]?\.(?![\w/.])"
+)
+SLOT_VARIABLES = ("JAW_SLOT", "JAW_PORT")
 # What a CLI reads in the checkout, and users keep out of git.
 PERSONAL_INSTRUCTIONS = ("CLAUDE.local.md", "AGENTS.override.md")
 
@@ -33,7 +43,11 @@ def switch(branches: TeamBranches, member: Member, commit: str, *, same_task: bo
     team = member.team
     trash_orphaned_worktree(branches.repository, member)
     worktree = worktree_in(branches.repository, member_folder(member))
-    if rescued := worktree.switch(commit, wipe_ignored=team.is_scratch, keep_held_back=same_task):
+    if is_spoilt := not worktree.take_back():
+        _stamp_file(member_folder(member)).unlink(missing_ok=True)
+        with file_errors():
+            delete(member_folder(member) / "cache")  # uv and pnpm install by hard links to it
+    if rescued := worktree.switch(commit, wipe_ignored=team.is_scratch or is_spoilt, keep_held_back=same_task):
         branch = branches.rescue(member, rescued)
         with writing():
             text = Phrase(
@@ -55,16 +69,23 @@ def copy_files(team: Team, worktree: Worktree) -> None:
             worktree.copy_from(checkout, patterns)
 
 
-def needs_setup(team: Team, repository: Repository, folder: Path, commit: str) -> bool:
+def needs_setup(turn: Turn, repository: Repository, folder: Path) -> bool:
     stamp = _stamp_file(folder)
-    if not team.setup or (stamp.exists() and stamp.read_text() == _stamp(team, repository, commit)):
+    if not turn.team.setup:
+        return False
+    if stamp.exists() and stamp.read_text().removesuffix(_in_slot(turn)) == _stamp(turn, repository):
         return False
     stamp.unlink(missing_ok=True)  # one that fails halfway leaves the worktree fit for no commit
     return True
 
 
-def note_setup(team: Team, repository: Repository, folder: Path, commit: str) -> None:
-    _stamp_file(folder).write_text(_stamp(team, repository, commit))
+def note_setup(turn: Turn, repository: Repository, folder: Path) -> None:
+    """A set-up that may have made a database for its slot, or noted its port, holds for that slot alone."""
+    command = turn.team.setup
+    may_use_slot = any(name in command for name in SLOT_VARIABLES) or (
+        not is_plain_command(command) and worktree_in(repository, folder).mentions(SLOT_VARIABLES)
+    )
+    _stamp_file(folder).write_text(_stamp(turn, repository) + _in_slot(turn) * may_use_slot)
 
 
 def shell(command: str, folder: str) -> str:
@@ -77,6 +98,14 @@ def _stamp_file(folder: Path) -> Path:
     return folder / "set-up"
 
 
-def _stamp(team: Team, repository: Repository, commit: str) -> str:
-    dependencies = repository.fingerprint(commit, DEPENDENCY_FILES)
-    return hashlib.sha256(f"{team.setup}\0{dependencies}{team.workdir}".encode()).hexdigest()
+def _in_slot(turn: Turn) -> str:
+    return f" in slot {turn.slot}"
+
+
+def _stamp(turn: Turn, repository: Repository) -> str:
+    team, is_gate = turn.team, turn.member is None or turn.member.role == Role.REVIEWER
+    if is_gate and BUILDS.search(team.setup):
+        sources = repository.tree_of(turn.commit)
+    else:
+        sources = repository.fingerprint(turn.commit, DEPENDENCY_FILES)
+    return hashlib.sha256(f"{team.setup}\0{sources}{team.workdir}".encode()).hexdigest()
