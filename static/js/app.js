@@ -7,5 +7,6 @@ import "./shell.js";
 import "./times.js";
 import "./transcript.js";
 import "./drafts.js";
+import "./attachments.js";
 import "./approval.js";
 import "./leaving.js";

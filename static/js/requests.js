@@ -3,7 +3,7 @@ import { toast } from "./toasts.js";
 
 const page = document.body.dataset;
 
-function complain(source, text) {
+export function complain(source, text) {
   const place = source.closest?.("form")?.querySelector(".form-error");
   if (!place) return toast(text, { error: true });
   place.textContent = text;

@@ -12,11 +12,10 @@ from jaw_web import limits
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import NotFound, TooLarge
-from jaw_web.file_contents import file_name, unused_name
-from jaw_web.names import name_key
-from tasks_app.models import Attachment, Evidence, Message, Note, Task
+from jaw_web.file_contents import file_name
+from tasks_app.models import Attachment, Evidence
 from tasks_app.state import permissions
-from tasks_app.state.task_files import UNSENT, Content, attachments_for, evidence_of, lineage, sweep_files
+from tasks_app.state.task_files import UNSENT, Content, attachments_for, evidence_of, sweep_files
 from tasks_app.state.team_queries import turn_of
 
 UNSENT_AT_MOST = 100  # of one uploader; beyond it, the oldest go
@@ -72,31 +71,3 @@ def readable_evidence(caller: Caller, evidence_id: int) -> Evidence:
     if allowed is None or (found := allowed.filter(pk=evidence_id).exclude(blob=None).first()) is None:
         raise NotFound(_("There is no such evidence. A later run may have replaced it."))
     return found
-
-
-def attach_to_task(task: Task, files: Sequence[Attachment], note: Note | None = None) -> None:
-    """Call inside `writing()`. No two files of a goal share a name, so a name means one file to all its members."""
-    if not files:
-        return
-    if task.attachments.count() + len(files) > limits.TASK_ATTACHMENTS:
-        raise TooLarge(
-            _("A task may have %(limit)s attachments. Start a new task for more.") % {"limit": limits.TASK_ATTACHMENTS}
-        )
-    related = Attachment.objects.filter(task__in=lineage(task)) | Attachment.objects.filter(
-        task__root=task.root_id or task.pk
-    )
-    _send(files, {name_key(name) for name in related.values_list("name", flat=True)}, task=task, note=note)
-
-
-def attach_to_message(message: Message, files: Sequence[Attachment]) -> None:
-    """Call inside `writing()`."""
-    _send(files, set(), message=message)
-
-
-def _send(files: Sequence[Attachment], taken: set[str], **place: Task | Note | Message | None) -> None:
-    for file in files:
-        name = unused_name(file.name, taken)
-        taken.add(name_key(name))
-        Attachment.objects.create(name=name, blob_id=file.blob_id, size=file.size, image_type=file.image_type, **place)
-    if files:
-        Attachment.objects.filter(UNSENT, pk__in=[file.pk for file in files]).delete()

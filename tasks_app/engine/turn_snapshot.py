@@ -6,12 +6,15 @@ from django.utils import timezone
 
 from employees.models import Access
 from employees.runs.markers import read_ending
+from jaw_web import limits
 from jaw_web.access.caller import OWNER, Caller
-from tasks_app.models import Purpose, Status, Task, TaskKind, Turn
+from tasks_app.models import Attachment, Purpose, Status, Task, TaskKind, Turn
 from tasks_app.state import escalation, gates
+from tasks_app.state.task_files import attach_to_task
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.transitions import move
 from tasks_app.workspaces import task_commits
+from tasks_app.workspaces.evidence import collect_evidence
 from tasks_app.workspaces.left_out import report_left_out
 from tasks_app.workspaces.locks import worktree_lock
 from tasks_app.workspaces.paths import member_folder, worktree_in
@@ -41,6 +44,7 @@ class Snapshot:
                 started_at=timezone.now(),
                 **self.work.columns,
             )
+            attach_to_task(task, list(Attachment.objects.filter(message__turn=turn)[: limits.TASK_ATTACHMENTS]))
             ending = read_ending(turn.run.answer)
             if turn.stopped:
                 move(task, Status.CANCELLED, OWNER)
@@ -60,7 +64,9 @@ def take_snapshot(turn: Turn) -> Snapshot | None:
     with worktree_lock(member):
         if task := turn.task or member.tasks.filter(status=Status.IN_PROGRESS).exclude(commit="").first():
             started_from = turn.commit if turn.task else task.commit
-            return Snapshot(turn, task, task_commits.save(branches, worktree, task, member, started_from=started_from))
+            work = task_commits.save(branches, worktree, task, member, started_from=started_from)
+            collect_evidence(turn, work.commit)
+            return Snapshot(turn, task, work)
         # The run may have claimed and completed tasks, so its own edits are those since the last of them.
         before = Turn.objects.values_list("commit", flat=True).get(pk=turn.pk)
         commit = worktree.snapshot(f"Edits of {member.name}", author=member.name, with_bulk=turn.team.takes_bulk)

@@ -50,6 +50,10 @@ class Attachment(StoredFile):
         ordering = ["id"]
         constraints = [models.CheckConstraint(condition=Q(task=None) | Q(message=None), name="attached_to_one_thing")]
 
+    @property
+    def name_in_folder(self) -> str:
+        return f"message-{self.message_id}-{self.name}" if self.message_id else self.name
+
 
 class Evidence(StoredFile):
     """A file that a task's author left in $JAW_EVIDENCE. One that was not kept has no blob, and says why."""

@@ -6,8 +6,9 @@ from collections import defaultdict
 from django.db.models import Q
 
 from employees.models import Run
-from tasks_app.models import Delivery, Gate, GateResult, Outcome, Status, Task
+from tasks_app.models import Delivery, Evidence, Gate, GateResult, Outcome, Status, Task
 from tasks_app.state.gate_passes import verdict_label
+from tasks_app.state.task_files import evidence_of
 
 OUTCOME_WORDS = {Outcome.PASS: "passed", Outcome.FAIL: "failed", Outcome.ERROR: "could not verify"}
 VERDICT_SENTENCES = {
@@ -34,6 +35,8 @@ def receipt_markdown(task: Task, title: str = "") -> str:
     if gates:
         rows = [_gate_row(result, is_public=bool(title)) for result in gates]
         parts += ["### Gates", _table(["Gate", "Outcome", "Author's commit", "By", "Notes"], rows)]
+    if evidence := [_evidence_row(each) for each in evidence_of(task).exclude(blob=None)]:
+        parts += ["### Evidence", _table(["File", "Task", "Commit", "Bytes"], evidence)]
     if subtasks := list(task.descendants.select_related("member").prefetch_related("gates").order_by("id")):
         parts += [
             "### Subtasks",
@@ -68,6 +71,10 @@ def _gate_row(result: GateResult, *, is_public: bool) -> list[str]:
     is_chat = result.outcome == Outcome.FAIL and turn is None and result.gate in (Gate.APPROVAL, Gate.PLAN)
     notes = f"{stand_in}{result.what_was_checked} {'' if is_public and is_chat else result.text}"
     return [str(result.get_gate_display()), outcome, result.commit[:10], judge, notes]
+
+
+def _evidence_row(file: Evidence) -> list[str]:
+    return [file.name, str(file.task_id), file.commit[:10], f"{file.size:,}"]
 
 
 def _task_row(task: Task) -> list[str]:

@@ -93,6 +93,7 @@ class TaskDraft:
     depends_on: Annotated[
         Sequence[int | str], Field(IDS, label=_("Depends on"), section="row", attrs={"placeholder": "#3, #7"})
     ] = ()
+    attachments: Sequence[int] = ()
     backlog: bool = False
     key: str = ""
     parent: int | str | None = None

@@ -1,17 +1,21 @@
 """Which attachments and evidence belong to a task or a run, and keeping their bytes."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from jaw_web import limits
 from jaw_web.db import writing
-from jaw_web.file_contents import image_type
-from tasks_app.models import JUDGING, Attachment, Blob, Evidence, Status, Task, TaskKind, Turn
+from jaw_web.errors import TooLarge
+from jaw_web.file_contents import image_type, unused_name
+from jaw_web.names import name_key
+from tasks_app.models import JUDGING, Attachment, Blob, Evidence, Message, Note, Status, Task, TaskKind, Turn
 
 UPLOADS_KEPT = timedelta(days=7)
 UNSENT = Q(task=None, message=None)
@@ -50,12 +54,13 @@ def attachments_of(task: Task) -> QuerySet[Attachment]:
 
 
 def attachments_for(turn: Turn) -> list[Attachment]:
-    """Its task's, and those of the latest messages to its member. A verifier has those that the author was sent."""
+    """Its task's, and those of the messages that its member gets during that task. A verifier has the author's."""
     of_task = list(attachments_of(turn.task)) if turn.task else []
     if turn.purpose in JUDGING:
         sent = Attachment.objects.filter(message__turn__task=turn.task, message__broadcast=False)
     else:
-        sent = Attachment.objects.filter(message__member=turn.member, message__isnull=False)
+        is_current = Q(message__delivered_at=None) | Q(message__turn__task=turn.task)
+        sent = Attachment.objects.filter(is_current, message__member=turn.member, message__isnull=False)
     return [*of_task, *reversed(sent.order_by("-id")[: limits.TASK_ATTACHMENTS])]
 
 
@@ -65,6 +70,32 @@ def evidence_of(task: Task) -> QuerySet[Evidence]:
     while level := list(Task.objects.filter(parent__in=level, status=Status.DONE).values_list("pk", flat=True)):
         done += level
     return Evidence.objects.filter(task__in=done).select_related("task").order_by("task", "name")
+
+
+def attach_to_task(task: Task, files: Sequence[Attachment], note: Note | None = None) -> None:
+    """Call inside `writing()`. No two files of a goal share a name, so a name means one file to all its members."""
+    if not files:
+        return
+    if task.attachments.count() + len(files) > limits.TASK_ATTACHMENTS:
+        raise TooLarge(
+            _("A task may have %(limit)s attachments. Start a new task for more.") % {"limit": limits.TASK_ATTACHMENTS}
+        )
+    related = Attachment.objects.filter(Q(task__in=lineage(task)) | Q(task__root=task.root_id or task.pk))
+    _send(files, {name_key(name) for name in related.values_list("name", flat=True)}, task=task, note=note)
+
+
+def attach_to_message(message: Message, files: Sequence[Attachment]) -> None:
+    """Call inside `writing()`."""
+    _send(files, set(), message=message)
+
+
+def _send(files: Sequence[Attachment], taken: set[str], **place: Task | Note | Message | None) -> None:
+    for file in files:
+        name = unused_name(file.name, taken)
+        taken.add(name_key(name))
+        Attachment.objects.create(name=name, blob_id=file.blob_id, size=file.size, image_type=file.image_type, **place)
+    if files:
+        Attachment.objects.filter(UNSENT, pk__in=[file.pk for file in files]).delete()
 
 
 @writing()

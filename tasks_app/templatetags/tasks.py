@@ -3,15 +3,23 @@
 from typing import Any
 
 from django import template
+from django.db.models import QuerySet
 
 from jaw_web import limits
 from tasks_app.actions import attachments
+from tasks_app.models import Attachment, Task
 from tasks_app.pages.browser_memory import memory_key
-from tasks_app.state.task_files import evidence_of
+from tasks_app.state.task_files import attachments_of, evidence_of
 
 register = template.Library()
 register.filter(memory_key)
 register.filter("evidence", evidence_of)
+
+
+@register.filter
+def sent_with(task: Task) -> QuerySet[Attachment]:
+    """The files of its request. Those of a reply are shown with the reply."""
+    return attachments_of(task).exclude(task=task, note__isnull=False)
 
 
 @register.inclusion_tag("files/uploader.html")

@@ -112,13 +112,13 @@ def test_an_oversized_request_is_refused_before_it_is_sent(shared_panel):
         answer = connection.recv(1000)
 
     assert answer.startswith(b"HTTP/1.1 413")
-    assert b"20 MB" in answer
+    assert b"25 MB" in answer
 
 
 def test_an_oversized_request_of_unknown_length_is_refused(shared_panel):
     response = shared_panel.http.post(shared_panel.url + "/mcp", content=(b"x" * limits.MB for _ in range(21)))
 
-    assert (response.status_code, "20 MB" in response.text) == (413, True)
+    assert (response.status_code, "25 MB" in response.text) == (413, True)
 
 
 def test_behind_a_proxy_the_public_address_counts_as_the_panels_own(make_panel):

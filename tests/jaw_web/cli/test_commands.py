@@ -106,7 +106,7 @@ def test_limits_and_wrong_names_are_refused_by_name(panel, team):
         return done.stderr
 
     assert "256 KB" in refusal("team", "inbox", "send", team, "user", "-", stdin="x" * 300_000)
-    assert "20 MB" in refusal("team", "tasks", "import", team, "-", stdin="x" * 21 * 2**20)
+    assert "25 MB" in refusal("team", "tasks", "import", team, "-", stdin="x" * 26 * 2**20)
     assert "absent.json cannot be read" in refusal("team", "tasks", "import", team, "absent.json")
     assert f"Did you mean {team}" in refusal("team", "status", f"{team}x")
     assert "is not a name" in refusal("team", "lifecycle", "destroy", f"{team}/members/w")
