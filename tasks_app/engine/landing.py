@@ -70,6 +70,7 @@ def see_landing_through(branches: TeamBranches, tasks: Sequence[Task]) -> None:
     commits = [task.candidate for task in tasks if task.candidate]
     if not commits or not all(repository.is_ancestor(commit, tip) for commit in commits):
         return _call_off(tasks)
+    branches.note_tip(tasks[0].bound_for, tip)
     below = {task.candidate: task.candidate_onto for task in tasks if task.candidate}
 
     def height(commit: str) -> int:

@@ -87,10 +87,13 @@ class History(Store):
         """Whether `b` contains `a`. A commit contains itself."""
         return a == b or not self.git("merge-base", "--is-ancestor", object_id(a), object_id(b), allow=[1]).status
 
+    def common_commit(self, a: str, b: str, *others: str) -> str:
+        """Like `merge_base`, but empty if they share no history."""
+        return a if a == b else self.git("merge-base", *map(object_id, (a, b, *others)), allow=[1]).text
+
     def merge_base(self, a: str, b: str, *others: str) -> str:
         """The latest commit that `a` shares with any of the rest."""
-        base = a if a == b else self.git("merge-base", *map(object_id, (a, b, *others)), allow=[1]).text
-        if not base:
+        if not (base := self.common_commit(a, b, *others)):
             raise GitError(f"The commits {a[:10]} and {b[:10]} share no history.")
         return base
 
@@ -159,18 +162,36 @@ class History(Store):
         options = (f"--max-count={count}", "--no-merges", "--no-commit-header", "--format=%s")
         return readable(self.git("rev-list", *options, object_id(commit), "--").stdout).splitlines()
 
-    def panel_commits(self, branch: str) -> list[PanelCommit]:
-        """Those that the branch has been on, oldest first. Its reflog also has the ones that it was moved off."""
-        if not self.tip(branch):
-            return []
+    def panel_commits(
+        self, branch: str, earlier_tips: Sequence[str] = (), *, merged: bool = False
+    ) -> list[PanelCommit]:
+        """Those that the branch has been on, oldest first. `merged` adds those that merges brought into it.
+
+        `earlier_tips`, newest first, lead to the ones that it was moved off. So does its reflog, while that lasts.
+        """
         options = (f"--max-count={COMMITS_LOOKED_BACK}", "--no-show-signature", "--format=%H%n%P%n%ct%n%ce%n%B", "-z")
+        tip, records = self.tip(branch), []
+        if tips := "".join(f"{object_id(each)}\n" for each in (tip, *earlier_tips) if each):
+            walk = ("--date-order", *(() if merged else ("--first-parent",)))
+            records += self.git("log", *walk, *options, "--stdin", stdin=tips.encode()).records[::-1]
+        if tip:
+            records += self.git("log", "--walk-reflogs", *options, branch_ref(branch), "--").records[::-1]
         found: dict[str, PanelCommit] = {}
-        for walk in ("--walk-reflogs", "--first-parent"):
-            for record in reversed(self.git("log", walk, *options, branch_ref(branch), "--").records):
-                commit, parents, time, email, message = readable(record).split("\n", 4)
-                if email == PANEL_EMAIL and parents:
-                    found.setdefault(commit, PanelCommit(commit, parents.split()[0], int(time), message.strip()))
+        for record in records:
+            commit, parents, time, email, message = readable(record).split("\n", 4)
+            if email == PANEL_EMAIL and parents:
+                found.setdefault(commit, PanelCommit(commit, parents.split()[0], int(time), message.strip()))
         return sorted(found.values(), key=lambda commit: commit.time)
+
+    def ref(self, name: str) -> str | None:
+        """The commit of a ref that is no branch."""
+        return self.git("rev-parse", "--verify", "--quiet", "--end-of-options", name, allow=[1]).text or None
+
+    def last_parents(self, chain: str | None, message: str) -> list[str]:
+        """Of the commits in a chain of first parents that have this message, newest first."""
+        options = ("--first-parent", "--parents", "--fixed-strings", f"--grep={message}")
+        lines = self.git("rev-list", *options, object_id(chain), "--").text.splitlines() if chain else []
+        return [line.split()[-1] for line in lines]
 
     def commit_tree(
         self, tree: str, parents: Sequence[str], message: str, *, author: str | None = None, as_user: bool = False

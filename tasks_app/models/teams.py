@@ -36,6 +36,7 @@ class Team(GuardedModel):
     remote_trouble = PhraseField(blank=True, db_default="")  # why it could not be reached, until it can
     target = models.CharField(max_length=255)
     synced_target = models.CharField(max_length=64, blank=True)  # its last commit that integration is known to hold
+    last_integration = models.CharField(max_length=64, blank=True, db_default="")  # where the panel left that branch
     next_integration = models.CharField(max_length=64, blank=True)  # where that branch has yet to be moved
 
     workdir = models.TextField(blank=True, db_default="")  # in the repository: where the set-up and the check run

@@ -20,6 +20,9 @@ from tasks_app.workspaces.team_branches import TeamBranches
 def move_integration(branches: TeamBranches, commit: str) -> None:
     """If the user has the branch checked out it can only go forward, so it gets a merge with the same files."""
     repository, branch = branches.repository, branches.team.integration
+    left, synced = Team.objects.values_list("last_integration", "synced_target").get(pk=branches.team.pk)
+    if left not in ("", commit, synced):
+        branches.keep_earlier_tip(left)
     try:
         branches.place(branch, commit)
     except InTheWay:
@@ -31,6 +34,8 @@ def move_integration(branches: TeamBranches, commit: str) -> None:
                 repository.tree_of(commit), [tip, commit], f"Follow {branches.team.target}"
             )
             branches.advance(branch, joining, tip)
+        else:
+            branches.note_tip(branch, tip)
 
 
 def follow_the_rows(branches: TeamBranches) -> None:

@@ -1,11 +1,13 @@
-"""Putting the integration branch back, after the user has deleted or rewound it, or cloned the repository again."""
+"""Putting the integration branch back, after the user has deleted or moved it, or cloned the repository again."""
 
 from django.db.models import Q
 
+from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
 from jaw_web.phrase import Phrase
 from tasks_app.models import Landing, Reason, Status, Task, Team, Why
 from tasks_app.state.landings import unmerged_landings
+from tasks_app.state.messages import post
 from tasks_app.state.transitions import change_state, move, reload_task
 from tasks_app.workspaces.integration import follow_the_rows, move_integration
 from tasks_app.workspaces.locks import git_lock
@@ -14,22 +16,55 @@ from tasks_app.workspaces.team_branches import TeamBranches
 
 def rebuild_if_lost(branches: TeamBranches) -> None:
     """The rows say what has landed. Whatever the target has gained meanwhile is left to `sync_target`."""
-    if _is_intact(branches):
+    team = branches.team
+    rows = Team.objects.filter(pk=team.pk).values_list("last_integration", "next_integration")
+    if branches.tip(team.integration) == rows.get()[0]:
         return
-    with git_lock(branches.team):
-        if _is_intact(branches):
+    with git_lock(team):
+        tip = branches.tip(team.integration)
+        if tip and _is_intact(branches, tip, *rows.get()):
             return
-        target = branches.require(branches.team.target)
+        target = branches.require(team.target)
         _give_up_lost_commits(branches)
+        last, following = rows.get()
+        wanted = following or last or _replayed(branches, target)
+        if tip:
+            _keep_aside(branches, tip, wanted, target)
+        move_integration(branches, wanted)
         follow_the_rows(branches)
-        if not _is_intact(branches):
-            move_integration(branches, _replayed(branches, target))
 
 
-def _is_intact(branches: TeamBranches) -> bool:
-    """While work waits to be merged, the branch cannot be on a commit of the target."""
-    tip = branches.tip(branches.team.integration)
-    return tip is not None and not unmerged_landings(branches.team).filter(team__synced_target=tip).exists()
+def _is_intact(branches: TeamBranches, tip: str, last: str, following: str) -> bool:
+    """The user may commit on the branch, or rebase it, as long as it keeps all that the panel left there."""
+    repository, team = branches.repository, branches.team
+    if tip in (last, following):
+        return True
+    if not last:  # after an upgrade or a restore. While work waits to be merged, it cannot be on the target's commit
+        holds_all = not unmerged_landings(team).filter(team__synced_target=tip).exists()
+    elif not (repository.has_commit(last) and (common := repository.common_commit(last, tip))):
+        return False
+    elif common == last:
+        return True
+    else:
+        holds_all = repository.merge(tip, last).tree == repository.tree_of(tip)
+    if holds_all:
+        branches.note_tip(team.integration, tip)
+    return holds_all
+
+
+def _keep_aside(branches: TeamBranches, tip: str, wanted: str, target: str) -> None:
+    """The branch may be all that holds the commit to which the user moved it."""
+    team, repository = branches.team, branches.repository
+    if repository.is_ancestor(tip, wanted) or repository.is_ancestor(tip, target):
+        return
+    branches.place(rescued := f"{team.branch_prefix}rescued/integration-{tip[:8]}", tip)
+    text = Phrase(
+        "`%(branch)s` had been moved off the team's work, and was put back. What it held is on `%(rescued)s`.",
+        branch=team.integration,
+        rescued=rescued,
+    )
+    with writing():
+        post(team, PANEL.name, None, text)
 
 
 def _replayed(branches: TeamBranches, target: str) -> str:
@@ -63,7 +98,7 @@ def _last_landed(branches: TeamBranches, last: Landing) -> str:
 
 def _give_up_lost_commits(branches: TeamBranches) -> None:
     team = Team.objects.filter(pk=branches.team.pk)
-    own = {name: getattr(team.get(), name) for name in ("synced_target", "next_integration")}
+    own = {name: getattr(team.get(), name) for name in ("synced_target", "last_integration", "next_integration")}
     tasks = branches.team.tasks.exclude(commit="").exclude(status=Status.DONE, shipped=True)
     landed = unmerged_landings(branches.team).values_list("task", "commit")
     # A done task needs only its landings, since the user may have deleted its branch too.
@@ -73,6 +108,8 @@ def _give_up_lost_commits(branches: TeamBranches) -> None:
         return
     with writing():
         team.update(**{name: "" if commit in lost else commit for name, commit in own.items()})
+        if any(commit in lost for _task, commit in landed):  # the branch must not keep the files of a task that fails
+            team.update(last_integration="")
         for task_id in sorted({task_id for task_id, commit in named if commit in lost}, reverse=True):
             _start_afresh(reload_task(Task(pk=task_id)))
 

@@ -31,6 +31,8 @@ def catch_up(branches: TeamBranches) -> None:
     """Record the landings, discards and merges that the rows lack. Call with the team's git lock."""
     team = branches.team
     since = int((team.audit.values_list("at", flat=True).last() or team.created_at).timestamp())
+    with writing():  # the panel has moved the branch since, so it is taken as it stands
+        Team.objects.filter(pk=team.pk).update(last_integration="")
     for goal in team.tasks.filter(pk__in=team.tasks.exclude(status=Status.DONE).values("root")):
         _replay(branches, goal, since)
     _replay(branches, None, since)
@@ -44,11 +46,18 @@ def catch_up(branches: TeamBranches) -> None:
 def _take_up(branches: TeamBranches, task: Task, tip: str) -> None:
     """Its own change begins where its branch left the one that it is bound for, which may have been moved since."""
     repository = branches.repository
-    earlier = [commit.id for commit in repository.panel_commits(task.bound_for)[-EARLIER_TIPS:]]
+    earlier = [commit.id for commit in _history(branches, task.root)[-EARLIER_TIPS:]]
     now = filter(None, [branches.tip(task.bound_for), branches.require(task.team.target)])
     base = repository.merge_base(tip, *now, *earlier)
     with writing():
         Task.objects.filter(pk=task.pk).update(base=base, commit=tip, candidate="", candidate_onto="")
+
+
+def _history(branches: TeamBranches, goal: Task | None) -> list[PanelCommit]:
+    """A goal's branch only goes forward, but its leader's own work puts the subtasks behind a merge."""
+    if goal:
+        return branches.repository.panel_commits(goal.branch, merged=True)
+    return branches.repository.panel_commits(branches.team.integration, branches.earlier_tips())
 
 
 def _replay(branches: TeamBranches, goal: Task | None, since: int) -> None:
@@ -57,7 +66,7 @@ def _replay(branches: TeamBranches, goal: Task | None, since: int) -> None:
     recorded = set(team.landings.values_list("commit", flat=True))
     candidates = set(team.tasks.exclude(status__in=FINISHED).values_list("candidate", flat=True))
     last_landed: dict[int, str] = {}
-    for commit in branches.repository.panel_commits(goal.branch if goal else team.integration):
+    for commit in _history(branches, goal):
         if commit.id == team.next_integration:
             with writing():
                 Team.objects.filter(pk=team.pk).update(next_integration="")

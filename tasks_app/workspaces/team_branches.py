@@ -12,6 +12,9 @@ from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.origins import origin_of
 from tasks_app.workspaces.paths import local_repository
 
+EARLIER_TIP = "Hold an earlier tip of the integration branch"
+EARLIER_TIPS_REF = "earlier"
+
 
 class TeamBranches:
     """Those of a team whose repository is on this host."""
@@ -36,11 +39,27 @@ class TeamBranches:
     def advance(self, branch: str, new: str, old: str | None) -> None:
         """Raises `Moved` unless the branch is still at `old`."""
         if new != old:
-            self.repository.advance(branch, new, old)
+            self._move(branch, new, old)
+            self.note_tip(branch, new)
 
     def place(self, branch: str, commit: str) -> None:
         if self.tip(branch) != commit:
             self.repository.set_branch(branch, commit)
+        self.note_tip(branch, commit)
+
+    def note_tip(self, branch: str, commit: str) -> None:
+        """Remember where the panel leaves the integration branch, so that a move by anyone else is noticed."""
+        if branch == self.team.integration:
+            with writing():
+                Team.objects.filter(pk=self.team.pk).update(last_integration=commit)
+
+    def keep_earlier_tip(self, commit: str) -> None:
+        """The integration branch is about to leave this line of commits, which a restore may have to go through."""
+        link = self._link(self._keeper_of_earlier_tips(), commit, EARLIER_TIP)
+        self.repository.update_ref(self.team.kept_refs + EARLIER_TIPS_REF, link)
+
+    def earlier_tips(self) -> list[str]:
+        return self.repository.last_parents(self._keeper_of_earlier_tips(), EARLIER_TIP)
 
     def delete(self, branch: str) -> None:
         self.repository.delete_branch(branch)
@@ -78,6 +97,16 @@ class TeamBranches:
         self.place(branch, commit)
         return branch
 
+    def _move(self, branch: str, new: str, old: str | None) -> None:
+        self.repository.advance(branch, new, old)
+
+    def _keeper_of_earlier_tips(self) -> str | None:
+        return self.repository.ref(self.team.kept_refs + EARLIER_TIPS_REF)
+
+    def _link(self, chain: str | None, commit: str, message: str) -> str:
+        """One ref keeps any number of commits from `git gc`, as the last parents of a chain of empty ones."""
+        return self.repository.empty_commit([chain, commit] if chain else [commit], message)
+
 
 class SharedTeamBranches(TeamBranches):
     """Those of a shared team. Taking `git_lock` updates the mirror, and a branch moves at the origin first."""
@@ -86,16 +115,13 @@ class SharedTeamBranches(TeamBranches):
         self._origin, self._turn = origin_of(team), turn
         super().__init__(team, self._origin.mirror())
 
-    def advance(self, branch: str, new: str, old: str | None) -> None:
-        if new != old:
-            with git_lock(self.team):
-                self._push(branch, new, old)
-
     def place(self, branch: str, commit: str) -> None:
         with git_lock(self.team):
             if (old := self.tip(branch)) and not self.repository.is_ancestor(old, commit):
                 self.pin_commit(old)  # tasks started from it, or landed on it
-            self.advance(branch, commit, old)
+            if commit != old:
+                self._push(branch, commit, old)
+            self.note_tip(branch, commit)
 
     def delete(self, branch: str) -> None:
         with git_lock(self.team):
@@ -103,12 +129,10 @@ class SharedTeamBranches(TeamBranches):
                 self._push(branch, None, old)
 
     def pin_commit(self, commit: str) -> None:
-        with git_lock(self.team):
-            old = self.tip(self.team.pins_branch)
-            parents = [old, commit] if old else [commit]
-            self._push(
-                self.team.pins_branch, self.repository.empty_commit(parents, "Hold commits that tasks name"), old
-            )
+        self._pin(commit, "Hold commits that tasks name")
+
+    def keep_earlier_tip(self, commit: str) -> None:
+        self._pin(commit, EARLIER_TIP)
 
     def keep_reachable(self, commit: str) -> None:
         self.pin_commit(commit)
@@ -117,6 +141,18 @@ class SharedTeamBranches(TeamBranches):
         if not all(map(self.repository.has_commit, filter(None, set(commits)))):
             with git_lock(self.team):
                 pass
+
+    def _move(self, branch: str, new: str, old: str | None) -> None:
+        with git_lock(self.team):
+            self._push(branch, new, old)
+
+    def _keeper_of_earlier_tips(self) -> str | None:
+        return self.tip(self.team.pins_branch)
+
+    def _pin(self, commit: str, message: str) -> None:
+        with git_lock(self.team):
+            old = self.tip(self.team.pins_branch)
+            self._push(self.team.pins_branch, self._link(old, commit, message), old)
 
     def _push(self, branch: str, new: str | None, old: str | None) -> None:
         if self._turn and not Turn.objects.filter(Q(open=True) | Q(unsaved=True), pk=self._turn.pk).exists():

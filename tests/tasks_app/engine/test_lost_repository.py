@@ -73,6 +73,55 @@ def test_a_deleted_or_rewound_integration_branch_is_rebuilt(crew):
     assert len(crew.log()) == 4
 
 
+def test_an_integration_branch_that_was_moved_anywhere_is_put_back(crew):
+    repo, first = crew.repo, git(crew.repo, "rev-parse", "main")
+    commit(repo, {"mine": "mine"})
+    done(crew, "echo a > a")
+    unwanted = done(crew, "echo unwanted > unwanted")
+    before_the_discard = git(repo, "rev-parse", crew.integration)
+    crew.team("tasks revert", unwanted)
+    stray = git(repo, "commit-tree", "-p", first, "-m", "Stray", f"{first}^{{tree}}")
+    unrelated = git(repo, "commit-tree", "-m", "Unrelated", f"{first}^{{tree}}")
+
+    for elsewhere in (before_the_discard, stray, unrelated):
+        git(repo, "branch", "--force", crew.integration, elsewhere)
+        done(crew, "test ! -e unwanted && echo more >> a")
+    git(repo, "branch", "--force", crew.integration, f"{crew.integration}~")
+    crew.team("merge")
+    git(repo, "branch", "--force", crew.integration, first)
+    done(crew, "cp mine copy")
+    crew.team("merge")
+
+    assert (crew.files("main"), crew.read("a", "main")) == (["README.md", "a", "copy", "mine"], "a\nmore\nmore\nmore")
+    rescued = git(repo, "branch", "--list", "--format=%(objectname)", f"jaw/{crew.name}/rescued/*")
+    assert set(rescued.split()) == {stray, unrelated}
+
+
+def test_the_user_may_add_to_the_last_commit_of_the_integration_branch(crew):
+    done(crew, "echo a > a")
+    git(crew.repo, "switch", crew.integration)
+    (crew.repo / "mine").write_text("mine")
+    git(crew.repo, "add", "mine")
+    git(crew.repo, "commit", "--amend", "--message", "Mine too")
+    git(crew.repo, "switch", "main")
+
+    crew.team("merge")
+
+    assert crew.files("main") == ["README.md", "a", "mine"]
+
+
+def test_a_branch_whose_last_commit_git_has_collected_is_rebuilt_from_its_tasks(crew):
+    done(crew, "echo a > a")
+    crew.team("tasks revert", done(crew, "echo unwanted > unwanted"))
+    git(crew.repo, "branch", "--force", crew.integration, f"{crew.integration}~")
+    git(crew.repo, "reflog", "expire", "--expire=now", "--all")
+    git(crew.repo, "gc", "--prune=now")
+
+    crew.team("merge")
+
+    assert crew.files("main") == ["README.md", "a"]
+
+
 def test_a_rebuilt_branch_keeps_how_a_conflict_with_the_target_was_resolved(shared_panel, repo):
     crew = Crew(shared_panel, repo, "resolving")
     crew.seat("resolver", "if first_time only; then echo theirs > a; else echo both > a; fi")

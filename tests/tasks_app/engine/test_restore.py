@@ -5,8 +5,11 @@ from tests.support.repos import git
 from tests.tasks_app.engine.test_leading import lead
 
 
-def restore(panel, backup):
+def restore(crew, backup):
+    panel = crew.panel
     panel.kill()
+    git(crew.repo, "reflog", "expire", "--expire=now", "--all")
+    git(crew.repo, "gc", "--prune=now")
     panel.jaw("restore", backup)
     panel.start()
 
@@ -31,7 +34,7 @@ def test_a_restore_lands_nothing_twice_and_overwrites_nothing(crew):
     Crew(panel, None, "gone").seat("bob")
     gone = panel.json("team", "tasks", "create", "gone", "Private work", "--desc", "DO: echo secret > secret")["id"]
     panel.jaw("team", "tasks", "wait", "gone", gone)
-    restore(panel, backup)
+    restore(crew, backup)
 
     assert crew.settled(waiting)["status"] == "done"
     statuses = [crew.task(each)["status"] for each in (first, discarded, unknown)]
@@ -62,7 +65,7 @@ def test_a_restored_run_goes_on_only_if_its_worktree_is_still_its_own(crew):
     crew.team("tasks cancel", other)
     crew.settled(crew.add("true", "--agent", "ann"))
     kept = git(crew.repo, "rev-parse", f"jaw/crew/task/{other}")
-    restore(crew.panel, backup)
+    restore(crew, backup)
 
     crew.signal("go")
 
@@ -86,7 +89,7 @@ def test_a_subtask_that_landed_on_its_goal_is_not_done_again(crew):
     backup = crew.panel.json("backup")["path"]
     crew.signal("go")
     crew.heard("b")
-    restore(crew.panel, backup)
+    restore(crew, backup)
 
     crew.signal("restored")
 
