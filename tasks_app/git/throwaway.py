@@ -1,4 +1,4 @@
-"""The .git that a run sees. The panel writes it, and reads nothing of it but the last commit message and the index."""
+"""The .git that a run sees. The panel writes it, and reads only the last commit message, the index and HEAD's log."""
 
 import os
 import re
@@ -24,11 +24,14 @@ _SHARED = re.compile(
 MESSAGE_BYTES = 16_384
 _SCISSORS = "# ------------------------ >8 ------------------------"  # `git commit --verbose` puts the diff below it
 _BRANCH = "refs/heads/work"  # on a detached HEAD, `git switch -` fails and scripts find no branch name
+_HEAD_LOG = ".git/logs/HEAD"
+_MOVE = re.compile(r"(?m)^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t\n]*\t(.*)$")
 _INDEX_STAMP = "runs-index-written"
 _NOT_SHOWN = re.compile(rf"({_BRANCH}|refs/heads/jaw)(/|$)")
 _DEFAULTS = {
     "core.repositoryformatversion": "1",
     "core.bare": "false",
+    "core.logallrefupdates": "true",
     "core.fsmonitor": "false",
     "commit.gpgsign": "false",
     "tag.gpgsign": "false",
@@ -124,11 +127,36 @@ def _quoted(text: str) -> str:
 
 
 def last_commit_message(folder: Path) -> str:
-    """What the run last gave `git commit`. It is read as a plain file, since no git is ever run in this repository."""
-    name = ".git/COMMIT_EDITMSG"
+    """What the run last gave `git commit`."""
+    text = _plain_file(folder, ".git/COMMIT_EDITMSG", MESSAGE_BYTES).partition(_SCISSORS)[0]
+    return re.sub(r"(?m)^#([ \t].*)?$\n?", "", text).strip()
+
+
+def checked_out_instead(folder: Path) -> str | None:
+    """The commit that the files descend from, if the run has left its own for another branch, a tag or an old one."""
+    moves = _MOVE.findall(_plain_file(folder, _HEAD_LOG, limits.MB))
+    if not moves:
+        return None
+    start = origin = moves[0][0]
+    origins = {start: start}
+    for _old, new, how in moves:
+        if how.startswith("checkout:"):
+            origin = origins.get(new, new)
+        elif origins.get(new) == start or how.startswith(f"merge {_BRANCH.rpartition('/')[2]}:"):
+            origin = start
+        origins[new] = origin
+    return None if origin == start else origin
+
+
+def forget_checkouts(folder: Path) -> None:
+    if has_clear_way(folder, _HEAD_LOG):
+        delete(folder / _HEAD_LOG)
+
+
+def _plain_file(folder: Path, name: str, most_bytes: int) -> str:
+    """Read as a plain file, since no git is ever run in this repository."""
     if not has_clear_way(folder, name) or (folder / name).is_symlink() or not (folder / name).is_file():
         return ""
     with suppress(OSError), (folder / name).open("rb") as file:
-        text = readable(file.read(MESSAGE_BYTES)).replace("\0", "").partition(_SCISSORS)[0]
-        return re.sub(r"(?m)^#([ \t].*)?$\n?", "", text).strip()
+        return readable(file.read(most_bytes)).replace("\0", "")
     return ""

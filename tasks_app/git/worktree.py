@@ -267,10 +267,20 @@ class Worktree:
         )
         if not staged:
             return None
-        tree = git("write-tree").text
+        tree = self._with_what_a_checkout_removed(git, head, git("write-tree").text)
         if tree == self.repository.tree_of(head):
             return None
         return self.repository.commit_tree(tree, [head], message, author=author)
+
+    def _with_what_a_checkout_removed(self, git: Runner, head: str, tree: str) -> str:
+        """A run that checks out `main` has not deleted the work that `main` lacks. The files get it back too."""
+        origin = throwaway.checked_out_instead(self.folder)
+        if not (origin and self.repository.has_commit(origin)):
+            return tree
+        merged = self.repository.merge(head, tree, base=self.repository.common_commit(head, origin) or origin).tree
+        git("read-tree", "--reset", "-u", merged)
+        throwaway.forget_checkouts(self.folder)
+        return merged
 
     def _check_out(
         self, git: Runner, commit: str, extras: Extras, *, from_head: bool, wipe_ignored: bool, clean: bool
