@@ -34,7 +34,7 @@ from tasks_app.workspaces.diffs import export_artifacts
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.rebuilding import rebuild_if_lost
 from tasks_app.workspaces.stacks import DoesNotFit, Layer, stack
-from tasks_app.workspaces.target_sync import TargetConflict, sync_target
+from tasks_app.workspaces.target_sync import TargetConflict, take_in_target
 from tasks_app.workspaces.task_commits import fork_point
 from tasks_app.workspaces.team_branches import TeamBranches, branches_of
 
@@ -65,7 +65,8 @@ def _take_a_step(team: Team) -> bool:
 def _try(team: Team, task: Task, step: Callable[[TeamBranches], bool]) -> bool:
     try:
         with git_lock(team):
-            return step(branches_of(team))
+            rebuild_if_lost(branches := branches_of(team))
+            return step(branches)
     except (Withdrawn, Moved, TargetConflict):
         pass
     except Unreachable:
@@ -81,7 +82,6 @@ def _try(team: Team, task: Task, step: Callable[[TeamBranches], bool]) -> bool:
 
 def _serve(queue: Queue, may_check: bool, branches: TeamBranches) -> bool:
     team = branches.team
-    rebuild_if_lost(branches)
     if queue.gate == Gate.MERGE and _settled_without_a_stack(branches, queue):
         return True
     onto = _tip_for(branches, queue.first)
@@ -116,12 +116,12 @@ def _settled_without_a_stack(branches: TeamBranches, queue: Queue) -> bool:
         if (tip := branches.tip(each.branch)) and each.commit not in (tip, ""):
             _resubmit(branches, each, tip)
             return True
-    is_scratch = task.team.is_scratch and task.root_id is None
-    if is_scratch and task.has_change:
+    if task.has_change and not task.yields_artifacts:
+        return False
+    if task.has_change:
         export_artifacts(branches.repository, task)
-    if is_scratch or not task.has_change:
-        landing.finish_without_landing(task)
-    return is_scratch or not task.has_change
+    landing.finish_without_landing(task)
+    return True
 
 
 def _tip_for(branches: TeamBranches, task: Task) -> str:
@@ -130,7 +130,7 @@ def _tip_for(branches: TeamBranches, task: Task) -> str:
         return task.base
     if task.root_id is None and task.kind != TaskKind.SYNC:
         try:
-            sync_target(branches, task.member)
+            take_in_target(branches, task.member)
         except TargetConflict:
             if task.status == Status.REVIEW and not at_checks:  # only landing has to wait for that
                 raise

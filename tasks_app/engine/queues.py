@@ -25,7 +25,7 @@ class Queue:
 
 def stands_alone(task: Task) -> bool:
     """It is checked on the commit that it started from, and with no other task."""
-    return task.kind == TaskKind.SYNC or (task.team.is_scratch and task.root_id is None)
+    return task.kind == TaskKind.SYNC or task.yields_artifacts
 
 
 def queues_of(team: Team, readiness: Readiness) -> list[Queue]:

@@ -220,6 +220,11 @@ class Task(GuardedModel):
         return self.team.task_branch(self.root_id) if self.root_id else self.team.integration
 
     @property
+    def yields_artifacts(self) -> bool:
+        """Its files go to a folder of their own, and land on no branch."""
+        return self.root_id is None and self.team.is_scratch
+
+    @property
     def takes_subtasks(self) -> bool:
         """It has neither ended nor gone to its gates."""
         return not self.is_finished and not self.stage
@@ -287,7 +292,7 @@ class AuditEntry(GuardedModel):
     team = models.ForeignKey(Team, models.CASCADE, null=True, blank=True, related_name="audit")  # none once destroyed
     task = models.ForeignKey(Task, models.CASCADE, null=True, blank=True, related_name="audit")
     actor = models.CharField(max_length=150)
-    action = models.CharField(max_length=32)  # for a move, the new status
+    action = models.CharField(max_length=32)  # for a move, the new status, unless the deed has its own name
     detail = PhraseField(blank=True)
     at = models.DateTimeField(default=timezone.now)
 
