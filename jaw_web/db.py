@@ -20,7 +20,15 @@ class _Nesting(threading.local):
     inside = False
 
 
+class _Writes:
+    """What this process's transactions have done."""
+
+    count = 0  # of those that changed a row, or could not
+    failing = False  # the last of them met an outage
+
+
 _nesting = _Nesting()
+writes = _Writes()
 
 
 @contextmanager
@@ -33,9 +41,23 @@ def writing() -> Iterator[None]:
     was_inside, _nesting.inside = _nesting.inside, True
     try:
         with _only_writer():
+            before = _rows_changed()
             yield
+            changed = before is None or before != _rows_changed()
+    except Exception as error:
+        if is_outage(error):
+            writes.count, writes.failing = writes.count + 1, True
+        raise
+    else:
+        if changed:
+            writes.count, writes.failing = writes.count + 1, False
     finally:
         _nesting.inside = was_inside
+
+
+def _rows_changed() -> int | None:
+    """Only SQLite counts them."""
+    return getattr(connection.connection, "total_changes", None)
 
 
 def require_writing() -> None:
@@ -78,11 +100,17 @@ def is_shortage(error: BaseException | str) -> bool:
     return any(words in str(error) for words in (*map(os.strerror, codes), "can't start new thread"))
 
 
+def will_pass(error: BaseException) -> bool:
+    """Whether the machine is at fault and not the work, so that the same step is worth taking again."""
+    return is_outage(error) or is_shortage(error) or is_disk_full(error)
+
+
 def is_disk_full(error: BaseException | None) -> bool:
-    """Whether a full disk is behind this error, from a file or from either database."""
+    """Whether a full disk is behind this error, from a file, from git or from either database."""
     while error is not None:
         if (
             getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+            or any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
             or getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
             or getattr(error, "sqlstate", None) == "53100"
         ):

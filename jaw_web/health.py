@@ -1,15 +1,15 @@
 """Whether the panel can take work. It starts to answer only after its worker is up."""
 
-import shutil
-
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 
+from jaw_web import disk
 from jaw_web.access.middleware import plain_text
-
-FULL_BELOW_BYTES = 1024 * 1024
+from jaw_web.access.users import owner
+from jaw_web.db import writes, writing
+from jaw_web.models import LoginLink
 
 
 @login_not_required
@@ -19,6 +19,19 @@ def healthz(request: HttpRequest) -> HttpResponse:
             cursor.execute("SELECT 1")
     except Error:
         return plain_text("The database cannot be reached.", 503)
-    if shutil.disk_usage(settings.JAW_HOME).free < FULL_BELOW_BYTES:
+    if disk.is_full():
         return plain_text("The disk is full.", 503)
+    if writes.failing and not _can_write():
+        return plain_text("The database cannot be written.", 503)
     return plain_text("ok")
+
+
+def _can_write() -> bool:
+    """An idle panel writes nothing, so it would never learn by itself that the fault is over."""
+    try:
+        with writing():
+            probe = LoginLink.objects.create(digest="probe", user=owner(), expires_at=timezone.now())
+            probe.delete()
+    except Error:
+        return False
+    return True

@@ -17,7 +17,7 @@ from employees.models import INTERRUPTED, Run, RunStatus, run_folder
 from employees.runtimes.base import Event, Kind, Progress, Trouble
 from employees.runtimes.registry import get_runtime
 from employees.runtimes.stream import read_stream
-from jaw_web import limits
+from jaw_web import disk, limits
 from jaw_web.phrase import Phrase
 
 CHUNK_BYTES = 64 * limits.KB  # a run's share of one round, so that a flood delays nobody else
@@ -143,6 +143,8 @@ class Tail:
             return INTERRUPTED, Phrase("The run was interrupted before it could finish.")
         if ended.cause != "exited":
             return ended.cause, ended.detail
+        if code and disk.is_full():  # whatever it says, it has had no fair try
+            return "disk_full", Phrase("The run failed while the disk was full.")
         if not self.run.is_agent:  # a test's output may well speak of logins and quotas
             return (Trouble.OTHER, Phrase("It ended with exit status %(code)s.", code=code)) if code else ("", "")
         return self.progress.trouble, self.progress.error if self.progress.trouble else ""

@@ -12,7 +12,7 @@ from django.db import connection
 from django.urls import reverse
 from django.utils.module_loading import import_string
 
-from jaw_web import address
+from jaw_web import address, disk
 from jaw_web.access.links import login_link
 from jaw_web.live import relay
 from jaw_web.server import process, schema, worker
@@ -21,6 +21,7 @@ OBJECTS_BETWEEN_COLLECTIONS = 10_000  # at Python's own 700, an eighth of a larg
 
 
 def serve(host: str, port: int, *, open_browser: bool, as_json: bool = False) -> None:
+    disk.release_reserve_if_full()
     if not settings.JAW_CLUSTER:
         process.lock_data_folder()
     listener = process.listen(host, port)

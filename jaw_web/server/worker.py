@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import connection
 from django.utils.module_loading import import_string
 
-from jaw_web import environment
+from jaw_web import disk, environment
 from jaw_web.celery import SHARED_QUEUE, app, host_queue
 from jaw_web.errors import Refused
 from jaw_web.server import process, schema
@@ -59,6 +59,7 @@ def run_alone(name: str, *, as_json: bool) -> None:
     if not (environment.origin("JAW_URL") or settings.JAW_PUBLIC_URL):
         raise Refused("This worker's agents need the panel's address. Set JAW_URL to where `jaw serve` is reached.")
     settings.JAW_HOST_NAME = name
+    disk.release_reserve_if_full()
     process.lock_data_folder()
     schema.prepare()
     import_string("employees.runs.actions.require_own_name")()

@@ -4,7 +4,7 @@ import logging
 
 from employees.models import INTERRUPTED, RunStatus
 from jaw_web import limits
-from jaw_web.db import is_outage, writing
+from jaw_web.db import will_pass, writing
 from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase, joined
 from tasks_app.engine import check_results, gate_results
@@ -32,9 +32,11 @@ def advance(shipment_id: int) -> None:
             waits = shipment.task is None and shipment.target == shipment.team.target
             _set_state(shipment, ShipmentState.WAITING if waits else ShipmentState.REFUSED, str(obstacle))
         except Refused as refusal:
+            if will_pass(refusal):
+                raise  # the reconciler comes back to it
             _set_state(shipment, ShipmentState.REFUSED, str(refusal))
         except Exception as error:
-            if is_outage(error):
+            if will_pass(error):
                 raise
             logger.exception("Could not advance shipment %s", shipment_id)
             _set_state(shipment, ShipmentState.REFUSED, crash_why(error).detail)

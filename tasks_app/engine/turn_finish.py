@@ -6,7 +6,7 @@ from employees.models import Run, RunStatus
 from employees.runs.markers import read_ending
 from employees.runtimes.base import Trouble
 from jaw_web.access.caller import PANEL
-from jaw_web.db import is_shortage, writing
+from jaw_web.db import is_disk_full, will_pass, writing
 from tasks_app.engine import check_results, failures, gate_results, shipping, work_results
 from tasks_app.engine.scheduler import wake_teams_without_room
 from tasks_app.engine.turn_snapshot import Snapshot, take_snapshot
@@ -29,6 +29,7 @@ from tasks_app.state import escalation
 from tasks_app.state.capacity import turns_changed
 from tasks_app.state.events import card_changed, wake_scheduler
 from tasks_app.state.messages import close_deliveries, post, unread
+from tasks_app.state.readiness import DISK_FULL
 from tasks_app.state.transitions import put_back, reload_task
 from tasks_app.workspaces.task_commits import Work
 from tasks_app.workspaces.team_branches import branches_of
@@ -44,10 +45,20 @@ def finish_turn(turn: Turn, failure: Exception | None = None) -> None:
         if turn.run and turn.purpose in CHECKING:
             tree = branches_of(turn.team).repository.tree_of(turn.commit)
     except GitError as error:
-        if (isinstance(error, Moved | Unreachable) or is_shortage(error)) and not turn.halted:
+        if (isinstance(error, Moved | Unreachable) or will_pass(error)) and not turn.halted:
+            _say_why_it_waits(turn, error)
             return  # the turn stays open with its outcome, and the reconciler comes back to it
         failure, unsaved = error, turn.member is not None
     close(turn, failure=failure, snapshot=snapshot, tree=tree, unsaved=unsaved)
+
+
+def _say_why_it_waits(turn: Turn, error: GitError) -> None:
+    """Its run has ended well, and only waits to be saved. The next move clears the reason."""
+    at_work = Task.objects.filter(pk=turn.task_id or 0, status=Status.IN_PROGRESS).exclude(reason=DISK_FULL.reason)
+    if turn.task and is_disk_full(error):
+        with writing():
+            if at_work.update(reason=DISK_FULL.reason, detail=DISK_FULL.detail):
+                card_changed(turn.task)
 
 
 @writing()

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from employees.models import Host
 from employees.runs.actions import account_of
-from jaw_web import limits
+from jaw_web import disk, limits
 from jaw_web.phrase import Phrase
 from tasks_app.models import (
     AUTHORING,
@@ -39,6 +39,7 @@ PARALLEL_CHECKS = 4
 PAUSED = Why(Reason.PAUSED, Phrase("The team is not running. Resume it to carry on."))
 NOBODY = Why(Reason.NO_MEMBER, Phrase("No member can take it. Spawn a worker, or address it to a member."))
 NO_ROOM = Why(Reason.QUEUED, Phrase("Waits for room: as many agents are running as the machine allows."))
+DISK_FULL = Why(Reason.DISK_FULL, Phrase("The disk is full. Free some space, and it goes on by itself."))
 ALL_BUSY = Why(Reason.QUEUED, Phrase("Waits for a free member."))
 FOR_A_CLAIM = Why(Reason.QUEUED, Phrase("Waits for an external member to claim it."))
 FOR_A_CHECK_SLOT = Why(Reason.QUEUED, Phrase("Waits for its turn at the checks."))
@@ -112,6 +113,8 @@ class Readiness:
             return FOR_A_CLAIM
         if self.team.over_budget:
             return SPENT
+        if self._disk_is_full:
+            return DISK_FULL
         if member.trouble and not named:
             return Why(member.trouble_reason, member.trouble)
         if isinstance(placement := self._placement(member), Why):
@@ -165,6 +168,11 @@ class Readiness:
         return sync.pk if sync else None
 
     @cached_property
+    def _disk_is_full(self) -> bool:
+        """A cluster's runs are on other disks than this process's, and find out by trying."""
+        return not settings.JAW_CLUSTER and disk.is_full()
+
+    @cached_property
     def _holders(self) -> set[int]:
         """A member that claimed a task by hand holds it without a turn."""
         return set(self.team.tasks.filter(status=Status.IN_PROGRESS).values_list("member", flat=True))
@@ -189,6 +197,8 @@ class Readiness:
         return self.check_start() if self.team.state == TeamState.ACTIVE else PAUSED
 
     def check_start(self) -> CheckStart | Why:
+        if self._disk_is_full:
+            return DISK_FULL
         in_use = {turn.check_slot for turn in self.capacity.turns if turn.team_id == self.team.pk}
         free = [slot for slot in range(PARALLEL_CHECKS if self.team.parallel_checks else 1) if slot not in in_use]
         hosts = list(self.staffing.hosts.values())

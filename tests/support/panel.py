@@ -121,6 +121,7 @@ class Panel:
         for process in self.offspring():
             with suppress(psutil.Error):
                 process.kill()
+        (self.home / "reserve").unlink(missing_ok=True)  # hundreds of them would fill the temporary folder
 
     def offspring(self):
         """The live processes that came from this panel, those that a killed panel left behind included."""
