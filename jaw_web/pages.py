@@ -21,8 +21,8 @@ def done(toast: str = "") -> HttpResponse:
     return with_toast(HttpResponse(status=204), toast)
 
 
-def with_toast(response: HttpResponse, text: str) -> HttpResponse:
-    return trigger_client_event(response, "toast", {"text": text}) if text else response
+def with_toast(response: HttpResponse, text: str, *, error: bool = False) -> HttpResponse:
+    return trigger_client_event(response, "toast", {"text": text, "warns": error}) if text else response
 
 
 def whole_number(text: str | None, default: int = 0) -> int:

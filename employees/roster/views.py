@@ -64,9 +64,11 @@ def reset(request: PageRequest) -> HttpResponse:
 
 @require_GET
 def runtime_fields(request: PageRequest) -> HttpResponse:
-    """The fields that depend on the runtime, filled with its defaults."""
+    """The fields that depend on the runtime, filled with its defaults or, back on the saved one, with what is saved."""
     employee = _on_defaults(get_runtime(request.GET.get("runtime", "")))
-    employee.command = request.GET.get("command", "")
+    if saved := Employee.objects.filter(pk=whole_number(request.GET.get("employee"))).first():
+        employee.command = saved.command
+        employee = saved if saved.runtime == employee.runtime else employee
     return render(request, "shell/employee_runtime.html", _runtime_context(employee))
 
 

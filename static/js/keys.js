@@ -3,6 +3,9 @@ import { isComposing, on } from "./dom.js";
 
 const FIELD = "input, textarea, select";
 
+/** On a Korean layout the C key types another letter. */
+export const keyOf = (event) => (/^[\x20-\x7e]+$/.test(event.key) ? event.key : event.code.replace("Key", "").toLowerCase());
+
 on("keydown", FIELD, (field, event) => {
   if (event.key !== "Enter" || isComposing(event) || event.defaultPrevented) return;
   const sends = field.matches("[data-enter-sends]");
@@ -14,7 +17,7 @@ on("keydown", FIELD, (field, event) => {
 document.addEventListener("keydown", (event) => {
   if (event.defaultPrevented || isComposing(event) || event.ctrlKey || event.metaKey || event.altKey) return;
   if (document.querySelector("dialog[open], :popover-open")) return;
-  const field = event.target.closest(FIELD);
+  const field = event.target.closest(`:is(${FIELD}):not([type=checkbox], [type=radio])`);
   if (event.key === "Escape") {
     // The first Esc only leaves a field, so that it never throws away what was typed there.
     if (field?.value && field.hasAttribute("data-edited")) field.blur();
@@ -22,9 +25,7 @@ document.addEventListener("keydown", (event) => {
     return;
   }
   if (field) return;
-  // On a Korean layout the C key types another letter.
-  const key = /^[\x20-\x7e]+$/.test(event.key) ? event.key : event.code.replace("Key", "").toLowerCase();
-  const target = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  const target = document.querySelector(`[data-key="${CSS.escape(keyOf(event))}"]`);
   if (!target) return;
   event.preventDefault();
   if (target.matches(FIELD)) target.focus();

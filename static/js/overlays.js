@@ -1,4 +1,4 @@
-// Dialogs and menus.
+// Dialogs, menus and folds.
 import { on } from "./dom.js";
 import { toast } from "./toasts.js";
 
@@ -25,7 +25,7 @@ function place(menu, anchor) {
   const left = box.left + width + MARGIN < innerWidth ? box.left : box.right - width;
   const top = box.bottom + height + MARGIN < innerHeight ? box.bottom + GAP : box.top - height - GAP;
   Object.assign(menu.style, { left: `${Math.max(MARGIN, left)}px`, top: `${Math.max(MARGIN, top)}px` });
-  if (anchor.matches(":focus-visible")) items(menu)[0]?.focus();
+  if (anchor.matches(":focus-visible, .card:has(:focus-visible) *")) items(menu)[0]?.focus();
 }
 
 const items = (menu) => [...menu.querySelectorAll("a, button")].filter((item) => item.offsetParent);
@@ -39,7 +39,27 @@ on("keydown", ".menu", (menu, event) => {
   all.at((all.indexOf(document.activeElement) + step) % all.length).focus();
 });
 
-on("click", "[data-fill]", (item) => (document.querySelector(item.dataset.fill).value = item.value));
+// The browser cannot point at a mistake in a closed fold, and would refuse the form without a word.
+on("invalid", "details:not([open]) *", (field) => {
+  for (let fold; (fold = field.closest("details:not([open])")); ) fold.open = true;
+}, true);
+
+// The first click of two may put another button under the pointer, such as the next task's Approve.
+let clicked;
+document.addEventListener("click", (event) => {
+  if (!event.isTrusted) return;
+  const button = event.target.closest("button[hx-post]");
+  if (event.detail < 2) clicked = button;
+  else if (button && button !== clicked) event.stopPropagation();
+}, true);
+
+/** As if it were typed. */
+export function fill(field, text) {
+  field.value = text;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+on("click", "[data-fill]", (item) => fill(document.querySelector(item.dataset.fill), item.value));
 on("click", "[data-copy]", async (button) => {
   await navigator.clipboard.writeText(button.dataset.copy);
   toast(document.body.dataset.textCopied);

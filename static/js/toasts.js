@@ -11,5 +11,5 @@ export function toast(text, { error = false } = {}) {
   setTimeout(() => element.remove(), (error ? 6000 : 2500) + text.length * 40);
 }
 
-document.addEventListener("toast", (event) => toast(event.detail.text));
+document.addEventListener("toast", (event) => toast(event.detail.text, { error: event.detail.warns }));
 for (const { dataset } of region.querySelectorAll("[data-toast]")) toast(dataset.toast, { error: dataset.level === "error" });
