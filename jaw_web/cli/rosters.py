@@ -35,6 +35,8 @@ def tally(counts: dict[str, int]) -> str:
 def settings(team: dict, **more: object) -> str:
     budgets = [f"{team['budget_tokens']:,} tokens"] if team["budget_tokens"] else []
     budgets += [f"${team['budget_usd']:,.2f}"] if team["budget_usd"] else []
+    if team["over_budget"]:
+        budgets[-1] += " (already spent, so nothing new starts)"
     return fields(
         {
             "team": f"{team['name']} ({team['state']})",

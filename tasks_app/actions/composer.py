@@ -1,7 +1,7 @@
 """What the boss types to a team: a goal, `@Name task`, or a slash command."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -20,6 +20,7 @@ from tasks_app.actions import shipping, task_create, tasks, team_lifecycle
 from tasks_app.actions.approvals import approve
 from tasks_app.actions.inbox import broadcast
 from tasks_app.models import Member, Shipment, Task, Team
+from tasks_app.state.authors import possible_authors
 from tasks_app.state.dependencies import listed
 from tasks_app.state.task_draft import TaskDraft, title_and_description
 from tasks_app.state.task_queries import get_task
@@ -72,9 +73,10 @@ def split_leading_name(text: str, names: Iterable[str]) -> tuple[str, str]:
     return first.rstrip(",:"), "".join(rest)
 
 
-def completions(members: Iterable[Member]) -> list[tuple[str, str, object]]:
+def completions(members: Sequence[Member]) -> list[tuple[str, str, object]]:
     """What the composer offers: the text to insert, how it is shown, and what it is."""
-    people = [(f"@{name}", f"@{name}", about) for name, about in _addressees(members)]
+    only_judge = {member.name for member in members} - {member.name for member in possible_authors(members)}
+    people = [(f"@{name}", f"@{name}", about) for name, about in _addressees(members) if name not in only_judge]
     return [*people, *((command.name, command.usage, command.about) for command in COMMANDS.values())]
 
 

@@ -49,8 +49,9 @@ def edit_team(caller: Caller, team: Team, **settings: Any) -> Team:
     caller.require_owner(_("change a team's settings"))
     values = clean_settings(settings)
     repositories.require_checkout_to_copy(team, values)
-    if team.is_shared and not team.private and values.get("remote", team.remote) != team.remote:
-        remote_urls.require_same_branches(team, values["remote"])
+    if values.get("remote", team.remote) != team.remote:
+        lives_there = team.is_shared and not team.private
+        (remote_urls.require_same_branches if lives_there else remote_urls.require_plausible)(team, values["remote"])
     if values.get("target", team.target) != team.target:
         with git_lock(team):
             repositories.require_target(branches_of(team).repository, values["target"])

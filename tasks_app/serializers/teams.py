@@ -42,6 +42,7 @@ class TeamJson(TypedDict):
     integration: str
     spent_tokens: int
     spent_usd: float | None
+    over_budget: bool
     merge_detail: str | None
 
 
@@ -63,6 +64,7 @@ def team_json(team: Team, caller: Caller) -> TeamJson:
         **shown(SETTINGS, vars(team), caller),
         "spent_tokens": team.spent_tokens,
         "spent_usd": team.spent_usd,
+        "over_budget": team.over_budget,
         "merge_detail": merge_detail(team) or None,
     }
 

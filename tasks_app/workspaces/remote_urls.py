@@ -1,13 +1,18 @@
 """Remotes as users name them: checking one before a team depends on it, and knowing it again in a checkout."""
 
+import os
 import re
+import shutil
 from collections.abc import Iterable
+from pathlib import Path
 
 from django.utils.translation import gettext as _
 
 from jaw_web.errors import Invalid, Refused
-from tasks_app.git import Heads, Unreachable, heads_of
+from tasks_app.git import Heads, Repository, Unreachable, heads_of
 from tasks_app.models import Team
+
+SCHEMES = ("ssh", "git", "http", "https", "ftp", "ftps", "file", "git+ssh", "ssh+git")
 
 
 def reachable_heads(url: str) -> Heads:
@@ -16,6 +21,27 @@ def reachable_heads(url: str) -> Heads:
     except Unreachable as error:
         advice = _("Give the remote's whole URL or path, which every host can read and write without a prompt.")
         raise Invalid(f"{error} {advice}") from None
+
+
+def require_plausible(team: Team, remote: str) -> None:
+    """For a team that only pushes there. No host is asked, since the user may be offline or log in later."""
+    if not remote or _is_url(remote):
+        return
+    checkout = Path(team.repo or "/")
+    folder = checkout / os.path.expanduser(remote)
+    if os.path.exists(folder / "HEAD") or os.path.exists(folder / ".git"):
+        return
+    if not (team.repo and checkout.is_dir() and remote in Repository(checkout).remote_urls()):
+        raise Invalid(
+            _("“%(remote)s” is not a git URL, a repository's path, or the name of one of this repository's remotes.")
+            % {"remote": remote}
+        )
+
+
+def _is_url(text: str) -> bool:
+    if found := re.fullmatch(r"([\w+.-]+):(?://|:)\S.*", text):
+        return found[1] in SCHEMES or bool(shutil.which(f"git-remote-{found[1]}"))
+    return bool(re.fullmatch(r"[^\s/:]+:(?!//)\S+", text))  # user@host:path
 
 
 def require_same_branches(team: Team, url: str) -> None:

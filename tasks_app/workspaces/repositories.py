@@ -25,6 +25,7 @@ def settle(team: Team, repo: str | None) -> set[str]:
         team.repo, team.target = str(checkout.root), team.target or current_branch(checkout)
         repository = Repository(checkout.root)
         require_target(repository, team.target)
+        remote_urls.require_plausible(team, team.remote)
         return slugs_in(repository.branches("jaw"))
     team.private, team.target = True, team.target or PRIVATE_TARGET
     team.host = "" if settings.JAW_CLUSTER else team.host

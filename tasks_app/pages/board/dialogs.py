@@ -15,6 +15,7 @@ from tasks_app.actions import task_override
 from tasks_app.actions.task_create import create_tasks
 from tasks_app.models import Team
 from tasks_app.pages.board.buttons import find_task
+from tasks_app.state.authors import possible_authors
 from tasks_app.state.task_draft import TASK_DEFAULTS, TASK_FIELDS, TaskDraft, as_written
 from tasks_app.state.team_queries import get_team, members_of
 
@@ -23,7 +24,7 @@ from tasks_app.state.team_queries import get_team, members_of
 class TaskForm(PageEditForm):
     def __init__(self, request: PageRequest, team: Team, initial: dict[str, Any]) -> None:
         super().__init__(request.POST if request.method == "POST" else None, initial=initial, auto_id="task-%s")
-        names = dict.fromkeys([*(member.name for member in members_of(team)), self["agent"].value()])
+        names = dict.fromkeys([*(member.name for member in possible_authors(members_of(team))), self["agent"].value()])
         choices = [("", _("Any free worker")), *((name, name) for name in names if name)]
         self.fields["agent"].widget = forms.Select(choices=choices)
 
