@@ -18,7 +18,7 @@ from employees.runtimes.base import Runtime
 from employees.runtimes.registry import RUNTIMES, get_runtime
 from jaw_web.forms import ChangedMeanwhile
 from jaw_web.names import one_of
-from jaw_web.pages import PageRequest, done
+from jaw_web.pages import PageRequest, done, whole_number
 
 PHASES = {
     "plan": gettext_lazy("Plan"),

@@ -63,7 +63,7 @@ function put(field, value) {
 
 /** Let whatever depends on a field follow it, once htmx has set its listeners. */
 function announce(field) {
-  setTimeout(() => field.dispatchEvent(new Event("change", { bubbles: true })));
+  setTimeout(() => ["change", "restored"].forEach((type) => field.dispatchEvent(new Event(type, { bubbles: true }))));
 }
 
 function restore(field) {

@@ -38,6 +38,7 @@ def spawn(
     stand_in: dict[str, str] | None = None,
     on_call: bool = False,
     run_brief: bool = True,
+    restart_team: bool = False,
     **profile: Any,
 ) -> Member:
     """`profile` overrides the employee's runtime, model, effort, access and so on, for good."""
@@ -65,7 +66,7 @@ def spawn(
         _require_within_rights(turn.member, member)
     _require_place_in_chart(member)
     _add_to_team(member, caller)
-    if team.state == TeamState.SHUT_DOWN:
+    if restart_team and team.state == TeamState.SHUT_DOWN:
         team.state = TeamState.ACTIVE
     if member.role == Role.LEADER and member.reports_to is None:
         team.members.filter(reports_to=None, follows_employee=False).exclude(pk=member.pk).update(reports_to=member)

@@ -98,7 +98,8 @@ def shut_team_down(request: Request, team: str) -> TeamStatusJson:
 
 @router.post("/teams/{team}/members", response=MemberJson)
 def spawn_member(request: Request, team: str, body: NewMember) -> MemberJson:
-    return member_json(members.spawn(request.auth, get_team(request.auth, team), **body.given()))
+    found = get_team(request.auth, team)
+    return member_json(members.spawn(request.auth, found, restart_team=True, **body.given()))
 
 
 @router.post("/teams/{team}/members/{name}/replace", response=MemberJson)

@@ -19,16 +19,19 @@ from tasks_app.actions.members import spawn
 from tasks_app.actions.task_create import dispatch
 from tasks_app.actions.teams import create_team, free_team_name
 from tasks_app.demo import start_demo
-from tasks_app.git import Checkout
+from tasks_app.git import Checkout, Repository
 from tasks_app.models import Role, Team
 from tasks_app.pages import folder_picker
 from tasks_app.pages.reports.runtimes import runtime_list
 from tasks_app.pages.team_forms import FIRST_SETTINGS, NewTeamForm
 from tasks_app.team_templates import launch, list_templates
+from tasks_app.team_templates.catalog import get_template
 from tasks_app.workspaces.paths import users_checkout
 from tasks_app.workspaces.repositories import tracked_folder
 
 SOLE_WORKER = "worker-1"
+USUAL_TARGETS = ("main", "master")
+ABOUT_THE_FOLDER = ("repo", "target", "check_command", "setup")
 
 
 @require_GET
@@ -60,12 +63,19 @@ def inspect_folder(request: PageRequest) -> HttpResponse:
     context: dict[str, Any] = {"completions": folder_picker.completions(typed)}
     try:
         if checkout := _checkout(typed):
-            workdir = tracked_folder(checkout.root, checkout.branch, folder_picker.folder_of(typed))
+            targets = [] if checkout.branch else _possible_targets(checkout)
+            branch = checkout.branch or targets[0]
+            workdir = tracked_folder(checkout.root, branch, folder_picker.folder_of(typed))
             context["checks"], context["setups"] = folder_picker.likely_commands(checkout.root / workdir)
-            context |= {"checkout": checkout, "workdir": workdir}
+            context |= {"checkout": checkout, "workdir": workdir, "targets": targets}
     except Refused as refusal:
         context["problem"] = translated(str(refusal))
     return render(request, "teams/folder.html", context)
+
+
+def _possible_targets(checkout: Checkout) -> list[str]:
+    branches = (name for name in Repository(checkout.root).branches() if not name.startswith("jaw/"))
+    return sorted(branches, key=lambda name: name not in USUAL_TARGETS)
 
 
 def _checkout(typed: str) -> Checkout | None:
@@ -79,16 +89,20 @@ def _checkout(typed: str) -> Checkout | None:
         raise Invalid(_("There is no git repository at this path. Choose a folder that holds one."))
     if not checkout.has_commits:
         raise Invalid(_("This repository has no commit yet. Make a first one."))
+    if not checkout.branch and not _possible_targets(checkout):
+        raise Invalid(_("This repository has no branch for finished work to go to. Make one first."))
     return checkout
 
 
 def _start(request: PageRequest, form: NewTeamForm) -> Team:
     values = form.values()
     template, goal = values["template"], clean_text(values["goal"], what=_("goal"))
+    if template and not get_template(template).repository:
+        values |= dict.fromkeys(ABOUT_THE_FOLDER, "")
     checkout = _checkout(values["repo"])
     repo = str(folder_picker.folder_of(values["repo"])) if checkout else None
     name = values["name"] or free_team_name(checkout.root.name.lstrip("-.@")[:60] if checkout else template or "team")
-    settings = {setting: values[setting] for setting in FIRST_SETTINGS if values[setting]}
+    settings = {setting: values[setting] for setting in (*FIRST_SETTINGS, "target") if values[setting]}
     author, reviewer = form.profile("runtime"), form.profile("reviewer_runtime")
     if author.get("command") == "":
         raise Invalid(_("That runtime runs a program of your own. Name it under Program."))

@@ -103,6 +103,7 @@ class NewTeamForm(PageForm):
     name = forms.CharField(
         label=_("Team name"), required=False, widget=forms.TextInput({"placeholder": _("Same as the folder")})
     )
+    target = forms.CharField(required=False)  # asked only of a checkout that is on no branch
     template = forms.CharField(label=_("Template"), required=False)
     runtime = forms.ChoiceField(label=_("Work is done by"), choices=runtime_choices, widget=RuntimeSelect)
     model = model_field(_("Model"))

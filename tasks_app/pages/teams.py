@@ -12,7 +12,7 @@ from jaw_web.forms import ChangedMeanwhile
 from jaw_web.names import name_key
 from jaw_web.pages import PageRequest, done, whole_number, with_toast
 from tasks_app.actions import members, team_lifecycle, teams
-from tasks_app.models import Role
+from tasks_app.models import Role, TeamState
 from tasks_app.pages.org_chart import org_chart
 from tasks_app.pages.team_forms import BudgetForm, MemberForm, SettingsForm
 from tasks_app.state.team_queries import get_member, get_team, members_of
@@ -48,6 +48,8 @@ def save_settings(request: PageRequest, team: str) -> HttpResponse:
         return render(request, "teams/settings_form.html", {"team": found, "form": form, "refusal": refusal})
     found.refresh_from_db()
     response = render(request, "teams/settings_form.html", {"team": found, "form": SettingsForm(found)})
+    if found.over_budget:
+        return with_toast(response, _("Saved, but the budget is already spent, so nothing new starts."), error=True)
     return with_toast(response, _("Settings saved"))
 
 
@@ -69,6 +71,8 @@ def add_member(request: PageRequest, team: str) -> HttpResponse:
         member = members.spawn(
             request.caller, found, run_brief=False, **MemberForm(found, request.POST).spawn_options()
         )
+        if found.state == TeamState.SHUT_DOWN:
+            return done(_("%(name)s has joined. The team stays shut down until you resume it.") % {"name": member.name})
         return done(_("%(name)s has joined the team") % {"name": member.name})
     gate = request.GET.get("gate", "")
     role = Role.REVIEWER if gate else Role.WORKER

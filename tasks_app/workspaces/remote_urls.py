@@ -1,9 +1,9 @@
 """Remotes as users name them: checking one before a team depends on it, and knowing it again in a checkout."""
 
-import os
 import re
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from django.utils.translation import gettext as _
@@ -28,9 +28,9 @@ def require_plausible(team: Team, remote: str) -> None:
     if not remote or _is_url(remote):
         return
     checkout = Path(team.repo or "/")
-    folder = checkout / os.path.expanduser(remote)
-    if os.path.exists(folder / "HEAD") or os.path.exists(folder / ".git"):
-        return
+    with suppress(OSError, RuntimeError):  # an unreadable folder, or an unknown user's home
+        if any((checkout / Path(remote).expanduser() / mark).exists() for mark in ("HEAD", ".git")):
+            return
     if not (team.repo and checkout.is_dir() and remote in Repository(checkout).remote_urls()):
         raise Invalid(
             _("“%(remote)s” is not a git URL, a repository's path, or the name of one of this repository's remotes.")
