@@ -51,8 +51,13 @@ document.addEventListener("htmx:confirm", (event) => {
   const source = ctx.sourceElement;
   const dialog = document.getElementById("confirm");
   const yes = dialog.querySelector("[value=yes]");
-  dialog.querySelector("p").textContent = ctx.confirm;
-  yes.textContent = (source.matches("button") && (source.ariaLabel || source.textContent.trim())) || yes.dataset.fallback;
+  // The question is the heading, and what follows it says what will happen.
+  const end = ctx.confirm.lastIndexOf("?") + 1 || ctx.confirm.length;
+  dialog.querySelector("h2").textContent = ctx.confirm.slice(0, end);
+  dialog.querySelector("p").textContent = ctx.confirm.slice(end).trim();
+  const label = source.matches("button") ? source.ariaLabel || source.textContent.trim() : source.dataset.dangerLabel;
+  yes.textContent = label || yes.dataset.fallback;
+  yes.classList.toggle("danger", source.matches(".danger, [data-danger-label]"));
   dialog.returnValue = "";
   dialog.addEventListener("close", () => (dialog.returnValue ? issueRequest() : dropRequest()), { once: true });
   dialog.showModal();
