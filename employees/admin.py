@@ -18,10 +18,10 @@ PROFILE_FIELDS = tuple(COLUMNS.get(name, name) for name in PROFILE)
 
 
 class EmployeeForm(ActionForm):
-    runtime = forms.ChoiceField(choices=[(name, name) for name in RUNTIMES])
-    skills = LinesField(required=False, help_text=_("One a line."))
-    writable = LinesField(required=False, help_text=_("One a line."))
-    env = LinesField(required=False, help_text=_("One a line."))
+    runtime = forms.ChoiceField(label=_("Runtime"), choices=[(name, name) for name in RUNTIMES])
+    skills = LinesField(label=_("Skills"), required=False, help_text=_("One a line."))
+    writable = LinesField(label=_("Other writable folders"), required=False, help_text=_("One a line."))
+    env = LinesField(label=_("Secret variables to pass on"), required=False, help_text=_("One a line."))
 
 
 @admin.register(Employee)

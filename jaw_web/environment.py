@@ -25,6 +25,14 @@ def number(name: str, default: int, minimum: int = 1) -> int:
     return int(value)
 
 
+def language(name: str, known: tuple[str, ...]) -> str:
+    """By default that of the system's locale, else the first."""
+    if text(name) and text(name).lower() not in known:
+        raise ImproperlyConfigured(f"{name} is {text(name)!r}. Set it to one of: {', '.join(known)}.")
+    chosen = (text(name) or text("LC_ALL") or text("LC_MESSAGES") or text("LANG"))[:2].lower()
+    return chosen if chosen in known else known[0]
+
+
 def folders(name: str) -> list[Path]:
     paths = [Path(entry).expanduser() for entry in text(name).split(os.pathsep) if entry]
     if not all(path.is_absolute() for path in paths):

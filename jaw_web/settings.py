@@ -21,6 +21,7 @@ JAW_INSTALL_STORE_MB = environment.number("JAW_INSTALL_STORE_MB", 5000, minimum=
 JAW_HOST_LOST_SECONDS = environment.number("JAW_HOST_LOST_SECONDS", 30)
 JAW_SHARED_FOLDERS = environment.folders("JAW_SHARED_FOLDERS")
 JAW_NOTIFY_URLS = environment.text("JAW_NOTIFY_URLS").split()
+JAW_NOTIFY_LANGUAGE = environment.language("JAW_NOTIFY_LANGUAGE", ("en", "ko"))
 JAW_DEMO_SECONDS = environment.number("JAW_DEMO_SECONDS", 60, minimum=0)
 
 if JAW_CLUSTER:

@@ -46,7 +46,8 @@ def edit(request: PageRequest, name: str) -> HttpResponse:
         employee = actions.edit_employee(request.caller, employee, **form.changes())
     except ChangedMeanwhile as refusal:
         return render(request, "shell/employee_outcome.html", {"form": form, "refusal": refusal})
-    return done(_("Saved %(name)s.") % {"name": employee.name})
+    saved = _("Saved %(name)s. Its seats in teams keep their own settings until you replace them.")
+    return done((saved if seats_with_a_copy(employee) else _("Saved %(name)s.")) % {"name": employee.name})
 
 
 @require_POST

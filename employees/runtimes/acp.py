@@ -21,8 +21,8 @@ class Acp(BridgedRuntime):
     name = "acp"
     binary = ""
     account = ""
-    install_hint = Phrase("Check the agent that the employee's --command names, such as `opencode acp`.")
-    login_hint = Phrase("Log in with the agent's own command, or pass its key with --env NAME.")
+    install_hint = Phrase("Check the agent that the employee's command names, such as `opencode acp`.")
+    login_hint = Phrase("Log in with the agent's own command, or add its key to the employee's secret variables.")
     speaks_mcp = True
     takes_images = True
     tested = True

@@ -15,7 +15,8 @@ class Command(TextRuntime):
     name = "command"
     binary = ""
     account = ""
-    install_hint = Phrase("Check the program that the employee's --command names.")
+    install_hint = Phrase("Check the program that the employee's command names.")
+    login_hint = Phrase("Log in to that program by hand, as the user who runs the panel.")
     resumes = False
     needs_marker = False
     tested = True

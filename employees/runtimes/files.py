@@ -33,9 +33,11 @@ def split_command(command: str) -> list[str]:
     try:
         argv = shlex.split(command)
     except ValueError as error:
-        raise Invalid(f"The employee's command cannot be read ({error}). Correct it with --command.") from error
+        raise Invalid(
+            f"The employee's command cannot be read ({error}). Correct it in the employee's settings."
+        ) from error
     if not argv:
-        raise Invalid("This runtime needs a program to run. Give the employee one with --command 'PROGRAM ARGS'.")
+        raise Invalid("This runtime needs a program to run. Give the employee a command.")
     return argv
 
 

@@ -11,7 +11,7 @@ from zipfile import ZipFile
 from django import template
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext
 from django.utils.translation import gettext as _
@@ -113,6 +113,12 @@ def abridged(text: str, most: int) -> str:
 def unmarked(markdown: str) -> str:
     """For a one-line preview, where the signs for code and emphasis are only noise."""
     return markdown.replace("**", "").replace("`", "")
+
+
+@register.filter
+def with_code(text: str) -> SafeString:
+    """For a sentence that quotes a program's output, which is no Markdown. Only its `code` is set apart."""
+    return mark_safe(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)))
 
 
 @register.filter

@@ -10,6 +10,7 @@ from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Invalid
 from jaw_web.names import clean_text, name_key
+from jaw_web.phrase import Phrase
 from tasks_app.models import JUDGING, OWNER_INBOX, Member, Message, Team
 from tasks_app.state import permissions
 from tasks_app.state.alerts import queue_alert
@@ -92,7 +93,7 @@ def _send(
     if caller.is_owner and team.wakes:
         Team.objects.filter(pk=team.pk).update(wakes=0)
     if for_owner and not caller.is_owner:
-        queue_alert(f"{team.name}: a message from {caller.name}", body[:1000])
+        queue_alert(Phrase("%(team)s: a message from %(name)s", team=team, name=caller.name), body[:1000])
     inbox_changed(team, for_owner=for_owner)
     return messages
 

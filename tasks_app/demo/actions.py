@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from django.conf import settings
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from jaw_web.access.caller import Caller
@@ -18,7 +19,8 @@ from tasks_app.models import Team
 def start_demo(caller: Caller) -> Team:
     """Each call makes a new team on a new copy of the sample."""
     caller.require_owner(_("start the demo"))
-    story = actor.read_story()
+    language = get_language() or "en"
+    story = actor.read_story(language)
     team = create_team(
         caller,
         free_team_name("demo"),
@@ -26,7 +28,7 @@ def start_demo(caller: Caller) -> Team:
         description=_("A demo. Its members are scripts, not AI models; the scheduler, checks and merges are real."),
         check_command=shlex.join([sys.executable, "-m", "unittest"]),
     )
-    command = shlex.join([sys.executable, "-P", actor.__file__, str(settings.JAW_DEMO_SECONDS)])
+    command = shlex.join([sys.executable, "-P", actor.__file__, str(settings.JAW_DEMO_SECONDS), language])
     for member in story["members"]:
         spawn(caller, team, runtime="command", command=command, run_brief=False, **member)
     set_goal(caller, team, story["goal"])

@@ -16,9 +16,22 @@ PAUSES = 36  # about how many the story's longest chain of steps has
 Story = dict[str, Any]
 
 
-def read_story() -> Story:
-    story: Story = yaml.safe_load(Path(__file__).with_name("story.yaml").read_text(encoding="utf-8"))
+def read_story(language: str) -> Story:
+    file = Path(__file__).with_name(f"story.{language}.yaml")
+    story: Story = _retold(_read(file.with_name("story.yaml")), _read(file) if file.exists() else {})
     return story
+
+
+def _read(file: Path) -> Any:
+    return yaml.safe_load(file.read_text(encoding="utf-8"))
+
+
+def _retold(part: Any, translations: dict[str, str]) -> Any:
+    if isinstance(part, dict):
+        return {name: _retold(each, translations) for name, each in part.items()}
+    if isinstance(part, list):
+        return [_retold(each, translations) for each in part]
+    return next((text for opening, text in translations.items() if part.startswith(opening)), part)
 
 
 def write_files(folder: Path, files: dict[str, str]) -> None:
@@ -28,9 +41,10 @@ def write_files(folder: Path, files: dict[str, str]) -> None:
 
 
 class Actor:
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, language: str) -> None:
         self.pause = seconds / PAUSES
-        self.story = read_story()
+        self.story = read_story(language)
+        self.lines = self.story["lines"]
         self.team = os.environ["JIKIME_TEAM_NAME"]
 
     def act(self) -> None:
@@ -57,13 +71,13 @@ class Actor:
             if after := part.get("after"):
                 flags += ["--depends-on", ",".join(str(ids[key]) for key in after)]
             ids[part["key"]] = self.tasks("create", part["title"], *flags)["id"]
-            self.say(f"Created **#{ids[part['key']]} {part['title']}** for {part['agent']}.", pauses=0.3)
-        self.say("That is all handed out. I will be resumed with the results.")
+            self.say(self.lines["created"].format(id=ids[part["key"]], **part), pauses=0.3)
+        self.say(self.lines["handed_out"])
 
     def review(self, part: Story) -> None:
         """The verdict is earned: it passes only if each of its commands does."""
         passed = self.play(part["review"])
-        self.say(part["passed"] if passed else part.get("failed", "The command above failed."))
+        self.say(part["passed"] if passed else part.get("failed", self.lines["failed"]))
         self.say(f"VERDICT: {'PASS' if passed else 'FAIL'}", pauses=0)
 
     def play(self, steps: list[Story]) -> bool:
@@ -73,7 +87,7 @@ class Actor:
                 self.say(step["say"])
             elif "write" in step:
                 write_files(Path(), step["write"])
-                self.say("\n".join(f"- Wrote `{name}`" for name in step["write"]))
+                self.say("\n".join(self.lines["wrote"].format(name=name) for name in step["write"]))
             else:
                 passed &= self.run(step["run"].strip())
         return passed
@@ -93,5 +107,6 @@ class Actor:
 
 
 if __name__ == "__main__":
-    sys.stdin.read()
-    Actor(float(sys.argv[1])).act()
+    sys.stdin.buffer.read()
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    Actor(float(sys.argv[1]), "".join(sys.argv[2:]) or "en").act()  # an older demo's members name no language

@@ -18,6 +18,12 @@ unscripted: |
 
   TASK_BLOCKED: This member is scripted and cannot do this. Cancel the task, or give it to a real employee.
 
+lines:
+  created: "Created **#{id} {title}** for {agent}."
+  handed_out: That is all handed out. I will be resumed with the results.
+  failed: The command above failed.
+  wrote: "- Wrote `{name}`"
+
 repository:
   .gitignore: |
     __pycache__/

@@ -224,7 +224,7 @@ def _take_off_duty(turn: Turn, why: Why) -> None:
         Member.objects.filter(pk=turn.member.pk).update(trouble=sentence, trouble_reason=why.reason)
         team_changed(turn.team, PANEL, "member in trouble", sentence)
         if turn.task is None:
-            queue_alert(f"{turn.team.name}: {turn.member.name} cannot work", sentence)
+            queue_alert(Phrase("%(team)s: %(name)s cannot work", team=turn.team, name=turn.member), sentence)
 
 
 def _why(run: Run) -> Why:
@@ -240,15 +240,14 @@ def _why(run: Run) -> Why:
         return Why(Reason.LOGIN, text)
     if run.trouble == Trouble.MODEL:
         text = Phrase(
-            "%(runtime)s does not know the model %(model)s. Choose another, or `default`, then retry. "
-            "It said: %(error)s",
+            "%(runtime)s does not know the model %(model)s. Replace the member, to give it another. It said: %(error)s",
             model=run.model,
             **values,
         )
         return Why(Reason.UNKNOWN_MODEL, text)
     if run.trouble == "missing_binary" and runtime.binary:
         text = Phrase(
-            "%(runtime)s is not installed. %(hint)s Or choose another runtime. Then retry.",
+            "%(runtime)s is not installed. %(hint)s Then retry, or replace the member.",
             hint=runtime.install_hint,
             **values,
         )

@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from employees.models import Account, Run, RunStatus
+from employees.roster.defaults import move_defaults_to_an_installed_cli
 from employees.runs.actions import announce_host, request_stop
 from jaw_web.celery import nudge
 from jaw_web.db import writing
@@ -118,6 +119,7 @@ def clean_up() -> None:
 Jobs = dict[Callable[[], None], int]
 JOBS: Jobs = {
     **({rejoin_cluster: 1} if settings.JAW_CLUSTER else {announce_host: 10}),
+    move_defaults_to_an_installed_cli: 10,
     take_up_turns: 2,
     end_waits: 1,
     schedule_teams: 4,

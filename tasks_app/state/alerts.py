@@ -5,11 +5,12 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from django.conf import settings
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from jaw_web import limits
 from jaw_web.celery import nudge
 from jaw_web.db import writing
+from jaw_web.wording import translated
 from tasks_app.models import Alert
 
 if TYPE_CHECKING:
@@ -24,7 +25,8 @@ logger = logging.getLogger(__name__)
 def queue_alert(title: str, body: str) -> None:
     """Call it in the transaction that causes the alert."""
     if settings.JAW_NOTIFY_URLS:
-        Alert.objects.create(title=title, body=body[:BODY_CHARACTERS])
+        with translation.override(settings.JAW_NOTIFY_LANGUAGE):
+            Alert.objects.create(title=translated(title), body=translated(body)[:BODY_CHARACTERS])
         nudge("tasks_app.engine.celery_tasks.send_alerts")
 
 

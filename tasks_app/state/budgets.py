@@ -29,7 +29,7 @@ def spend(team_id: int, tokens: int, cost_usd: float | None) -> None:
             _stop_spending(team)
         if team.over_budget and not was_over:
             team_changed(team, PANEL, "budget spent")
-            queue_alert(f"{team.name}: the budget is spent", SPENT.detail)
+            queue_alert(Phrase("%(team)s: the budget is spent", team=team), SPENT.detail)
 
 
 def apply_budget(team: Team) -> None:

@@ -62,7 +62,7 @@ def count_wake(team: Team) -> bool:
         count=limits.WAKES_IN_A_ROW,
     )
     post(team, PANEL.name, None, notice)
-    queue_alert(f"{team.name}: the members keep waking each other", notice)
+    queue_alert(Phrase("%(team)s: the members keep waking each other", team=team), notice)
     return False
 
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.address import public_url
 from jaw_web.errors import NotFound, Refused
-from jaw_web.phrase import Phrase
+from jaw_web.phrase import Phrase, joined
 from tasks_app.models import (
     FINISHED,
     NO_REASON,
@@ -196,7 +196,8 @@ def _apply_consequences(task: Task, was: str, *, newly_stuck: bool) -> None:
         _report_to_parent(task)
     elif newly_stuck or (task.status == Status.DONE and task.kind == TaskKind.GOAL):
         link = f"{public_url()}/teams/{quote(task.team.name)}/"
-        queue_alert(f"{task.team.name}: {task} is {task.status}", f"{task.why.detail or task.result[:1000]}\n{link}")
+        title = Phrase("%(team)s: %(task)s is %(status)s", team=task.team, task=task, status=task.status)
+        queue_alert(title, joined("\n", task.why.detail or task.result[:1000], link))
 
 
 def cancel_for_parent(subtask: Task) -> None:

@@ -73,7 +73,7 @@ def _values(template: Template, goal: str, variables: Mapping[str, str]) -> dict
     values = {name: value for name, value in template.variables.items() if value is not None} | given
     if missing := template.variables.keys() - values.keys():
         raise Invalid(
-            _("%(file)s uses {{%(name)s}}, which has no value. Give one with --var %(name)s=VALUE.")
+            _("%(file)s uses {{%(name)s}}, which has no value. Give that variable a value.")
             % {"file": template.file.name, "name": min(missing)}
         )
     return values | {

@@ -50,7 +50,7 @@ def tracked_folder(root: Path, branch: str | None, path: Path) -> str:
 
 def require_checkout_to_copy(team: Team, values: dict[str, Any]) -> None:
     if team.is_shared and values.get("copy"):
-        raise Invalid(_("Workers have no checkout to copy from. Have --setup copy the files from a --readable folder."))
+        raise Invalid(_("Workers have no checkout to copy from. Have the set-up copy them from a readable path."))
 
 
 def usable_checkout(repo: str) -> Checkout:

@@ -25,7 +25,7 @@ HANGUL = re.compile("[가-힣]")
 UNCOMMITTED = (
     "%(branch)s is checked out in %(folder)s, and uncommitted work is in the way: %(files)s. Commit, stash or move it."
 )
-NOT_INSTALLED = "%(runtime)s is not installed. %(hint)s Or choose another runtime. Then retry."
+NOT_INSTALLED = "%(runtime)s is not installed. %(hint)s Then retry, or replace the member."
 
 
 def entries(root):

@@ -2,6 +2,7 @@ from employees.models import Employee, Host
 from employees.roster.actions import add_employee, edit_employee, reset_employees
 from employees.roster.defaults import move_defaults_to_an_installed_cli
 from jaw_web.access.caller import OWNER
+from tests.support.waiting import wait_for
 
 
 def runtimes():
@@ -35,3 +36,8 @@ def test_defaults_wait_for_a_clusters_worker_that_is_away(writable_db, settings,
     assert set(runtimes().values()) == {"claude"}
     away.delete()
     assert set(runtimes().values()) == {"codex"}
+
+
+def test_a_running_panel_notices_the_new_cli(panel):
+    (panel.bin / "codex").touch(mode=0o755)
+    wait_for(lambda: panel.api("GET", "/api/employees/Data").json()["runtime"] == "codex", 60, "the defaults to move")

@@ -75,5 +75,5 @@ def test_a_flood_makes_few_events_and_keeps_its_end(run):
 def test_a_command_that_cannot_be_read_is_refused(tmp_path, command):
     bench = Bench(tmp_path, "command", command)
 
-    with pytest.raises(Invalid, match="--command"):
+    with pytest.raises(Invalid, match="command"):
         bench.runtime.launch(bench.request())

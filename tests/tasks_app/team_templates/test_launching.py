@@ -105,7 +105,7 @@ def test_the_pages_choices_win():
         (f"{WORKER}    reports_to: w", r"agents\[0\].reports_to: .* circle"),
         (f"{WORKER}    system_prompt_file: gone.md", "system_prompt_file: .*gone.md cannot be read"),
         (f"{WORKER}    system_prompt_file: ../notes.md", "system_prompt_file: The file must be inside"),
-        (f"{WORKER}    task: Use {{{{library}}}}", "--var library=VALUE"),
+        (f"{WORKER}    task: Use {{{{library}}}}", "library}}, which has no value"),
         (f"{WORKER}  - {{id: W, role: worker}}", r"agents\[1\].id: .* twice"),
         (f"{WORKER}  - {{id: user, role: worker}}", r"agents\[1\].*panel's own"),
         ("agents: [{id: a, role: leader}, {id: b, role: leader, reports_to: a}]", "team.max_depth: .* needs 2"),
