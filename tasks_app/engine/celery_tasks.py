@@ -4,6 +4,7 @@ from functools import partial
 
 from employees.runs.actions import prune_logs
 from jaw_web.celery import app
+from tasks_app.state.task_files import sweep_files
 from tasks_app.engine import merge_queue, scheduler, shipping, turn_advance
 from tasks_app.state import alerts
 from tasks_app.workspaces import cleanup, host_calls
@@ -48,4 +49,5 @@ def send_alerts() -> None:
 @app.task
 def clean_up() -> None:
     one_at_a_time("prune logs", prune_logs)
+    one_at_a_time("sweep files", sweep_files)
     one_at_a_time("tidy", cleanup.tidy)
