@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from employees.keeper.means import Means
+from employees.keeper.replacing import Replacement
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,12 @@ class Confinement:
     sockets: tuple[Path, ...] = ()  # or folders of them
     # Open, for a login that is locked and replaced in them. A view keeps what else is in them as it would have been.
     login_folders: tuple[Path, ...] = ()
+    replacements: tuple[Replacement, ...] = ()
 
     # The rest is held only by a view of its own.
     settings: tuple[Path, ...] = ()  # read-only, though their folder takes new files
     stand_ins: dict[Path, Path] = field(default_factory=dict)  # what is seen in place of a hidden file
+    own_folders: dict[Path, Path] = field(default_factory=dict)  # likewise, of a writable one; its `settings` show
     one_mount: Path | None = None  # hard links, as from a cache to the worktree, do not cross mounts
     scratch: Path | None = None  # holds its own /tmp, which is otherwise in memory
 

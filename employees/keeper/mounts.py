@@ -10,8 +10,9 @@ from pathlib import Path
 
 from employees.keeper.daemon.wire import COVER, LINK, MEMORY, READ_ONLY, WRITABLE, Mount
 from employees.keeper.job import Confinement
-from employees.keeper.places import nearest, parent
+from employees.keeper.places import is_within, nearest, parent
 from employees.keeper.rules import RUNNING, Access
+from employees.keeper.toolchains import links_in
 
 
 def plan_view(confinement: Confinement, access: Access) -> list[Mount]:
@@ -38,8 +39,17 @@ def plan_view(confinement: Confinement, access: Access) -> list[Mount]:
             mounts[path] = _own_temporary(path, confinement.scratch)
     for original, copy in confinement.stand_ins.items():
         mounts[resolve(original)] = (READ_ONLY, resolve(original), str(copy))
-    links = [(LINK, path, target) for path, target in resolve.links.items() if kind_of(parent(path)) == COVER]
-    return [*(mounts[path] for path in sorted(mounts)), *links]
+    own = {resolve(users): (WRITABLE, resolve(users), str(each)) for users, each in confinement.own_folders.items()}
+    mounts |= own
+    # Whoever may make files in a folder may also put one in place of a link, unless that is a mount.
+    holding = {*access.login_folders, *(resolve(path.parent) for path in confinement.settings)} - own.keys()
+    mounts |= {link: (READ_ONLY, link, link) for folder in holding for link in links_in(folder)}
+    covered = (path for path in resolve.links if parent(path) in own or kind_of(parent(path)) == COVER)
+    links = [(LINK, path, resolve.links[path]) for path in covered]
+    out_of_sight = [str(each.folder) for each in confinement.replacements if each.whole]
+    planned = [mount for mount in (*mounts.values(), *links) if not is_within(mount[1], out_of_sight)]
+    by_path = {mount[1]: mount for mount in (*access.replacing, *planned)}
+    return sorted(by_path.values(), key=lambda mount: (mount[0] == LINK, mount[1]))
 
 
 def _entries(folder: str) -> list[str]:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from employees.keeper.credentials import credential_stores, home_of
-from employees.keeper.daemon.wire import Rules
+from employees.keeper.daemon.wire import WRITABLE, Mount, Rules
 from employees.keeper.job import Confinement
 from employees.keeper.places import Resolver, is_within, nearest, parent
+from employees.keeper.replacing import replacing_mounts
 from employees.keeper.toolchains import installation, links_in, toolchains
 
 DEVICES = tuple(f"/dev/{name}" for name in ("null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts"))
@@ -31,6 +32,7 @@ class Access:
     temporary: list[str]
     sockets: list[str]
     login_folders: list[str]
+    replacing: list[Mount]
     resolver: Resolver
 
     def with_system(self) -> tuple[Rules, Rules]:
@@ -65,14 +67,25 @@ def access_rules(confinement: Confinement, env: Mapping[str, str], program: str 
         *resolve.each([*toolchains(env, home), *_system_files(resolve)]),
         *_programs(env, program, resolve, home, veiled, own),
     ]
+    replaced = [str(each.folder) for each in confinement.replacements]
+    kept = resolve.each(path for each in confinement.replacements for path in each.kept)
+    wanted = [*(path for path in wanted if not is_within(path, replaced)), *kept]
+    veiled += replaced
     needed = [path for path in set(wanted) - set(veiled) if is_within(path, veiled) and not is_within(path, secret)]
+    replacing = replacing_mounts(confinement.replacements)
+    # Landlock's rule for a folder does not follow an entry of it that is mounted elsewhere.
+    writable += [resolve(source) for kind, _, source in replacing if kind == WRITABLE]
     # Later entries win: credentials can be opened by name, and the job's own closed paths cannot.
     closed_by_default = [*private, *credentials]
     reading = _table(
-        (["/", *needed], True), (closed_by_default, False), (readable + writable + sockets, True), (hidden, False)
+        (["/", *needed], True),
+        (closed_by_default + replaced, False),
+        (readable + writable + sockets, True),
+        (hidden, False),
     )
-    writing = _table((["/", *closed_by_default], False), (writable, True), (hidden + protected, False))
-    return Access(reading, writing, home, temporary, sockets, resolve.each(confinement.login_folders), resolve)
+    writing = _table((["/", *closed_by_default], False), (writable, True), (hidden + protected + replaced, False))
+    login_folders = resolve.each(confinement.login_folders)
+    return Access(reading, writing, home, temporary, sockets, login_folders, replacing, resolve)
 
 
 def _system_files(resolve: Resolver) -> list[str]:

@@ -14,14 +14,14 @@ IN_HOME = (
     *(".asdf", ".proto", ".nix-profile", ".linuxbrew", ".ghcup", ".opam", ".juliaup", ".swiftly", ".mix", "fvm"),
     *(".npmrc", ".yarnrc", ".yarnrc.yml", ".bunfig.toml", ".pip", ".condarc", ".gemrc", ".m2/settings.xml"),
     *(".tool-versions", ".nvmrc", ".node-version", ".python-version", ".ruby-version", ".asdfrc", ".editorconfig"),
-    *(".gitignore", ".terminfo", ".fonts", ".cache/ms-playwright", ".cache/puppeteer"),
+    *(".gitignore", ".direnvrc", ".terminfo", ".fonts", ".cache/ms-playwright", ".cache/puppeteer"),
     # Instructions and skills, which the CLIs also take from each other's folders.
     *(".agents", ".claude/CLAUDE.md", ".claude/rules", ".claude/agents", ".claude/commands", ".claude/skills"),
     *(f"{cli}/skills" for cli in (".codex", ".gemini", ".config/opencode", ".copilot", ".grok", ".cursor", ".kiro")),
 )
 IN_CONFIG = (
     *("git/ignore", "git/attributes", "pip", "uv", "pypoetry/config.toml", "ruff", "pnpm/config.yaml", "nvm", "mise"),
-    *("yarn/global", "go/env", "fontconfig"),
+    *("yarn/global", "go/env", "fontconfig", "direnv"),
 )
 IN_DATA = ("uv/python", "uv/tools", "pipx", "pypoetry", "pnpm", "fnm", "mise", "gem", "mamba", "fonts", "pdm")
 IN_LIBRARY = (  # macOS

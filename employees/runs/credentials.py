@@ -62,6 +62,9 @@ class Withholding:
         self._own_store("CARGO_HOME", ".cargo", ("config.toml", "config"), ("credentials.toml", "bin"))
         self._own_store("GRADLE_USER_HOME", ".gradle", ("gradle.properties", "init.gradle"), ("init.d",))
         self._result.env["GOPATH"] = str(self._cache_dir / "go")
+        self._result.env["MISE_STATE_DIR"] = str(self._cache_dir / "mise-state")
+        if "WORKON_HOME" not in self._env:
+            self._result.env["WORKON_HOME"] = str(self._cache_dir / "virtualenvs")  # pipenv's
         users_data = Path(self._env.get("XDG_DATA_HOME") or self._home / ".local/share")
         if "UV_PYTHON_INSTALL_DIR" not in self._env and not (users_data / "uv/python").is_dir():
             self._result.env["UV_PYTHON_INSTALL_DIR"] = str(self._cache_dir / "uv-python")  # so that it can fetch one

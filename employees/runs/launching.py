@@ -17,6 +17,7 @@ from django.conf import settings
 
 from employees.keeper.control import IMPORT_ROOT, Keeper, confinement_in_force
 from employees.keeper.job import Confinement, Job
+from employees.keeper.replacing import Replacement
 from employees.keeper.spool import Spool
 from employees.models import Access, Profile, Run, RunPrompt, run_folder, spool_folder
 from employees.prompts.assembly import Section, render
@@ -24,6 +25,7 @@ from employees.prompts.skills import skill_folders, skills_folder
 from employees.runs.credentials import Withheld, Withholding, holds_git_login
 from employees.runs.environment import install_jaw_shim, past_the_proxy, run_environment
 from employees.runs.queries import token_hash
+from employees.runs.trust import Trust
 from employees.runtimes.base import Launch, Progress, Request
 from employees.runtimes.files import read
 from employees.runtimes.homes import with_linked
@@ -48,6 +50,13 @@ class Workplace:
     keep_env: Sequence[str] = ()
     variables: dict[str, str] = field(default_factory=dict)
     thrown_away: bool = False  # what is written in `cwd` does not last, so a read-only run's commands may write there
+    checkout: Path | None = None  # the user's own, of which `cwd` is a copy
+    replacements: Sequence[Replacement] = ()
+
+    @property
+    def seen_at(self) -> Path:
+        """Where the run finds `cwd`."""
+        return next((each.folder for each in self.replacements if each.whole), self.cwd)
 
     @property
     def cache(self) -> Path:
@@ -120,7 +129,7 @@ class Launcher:
         self._keeper.begin(
             Job(
                 argv=command.argv,
-                cwd=workplace.cwd,
+                cwd=workplace.seen_at,
                 env=env | withheld.env | command.env | {"JAW_RUN_ID": str(run.pk)},
                 stdin=command.stdin,
                 mark=self._mark,
@@ -146,6 +155,8 @@ class Launcher:
             run_dir=run_dir,
             tool_dir=_tool_folder(settings.JAW_HOME),
         )
+        if workplace.checkout:
+            env |= Trust(env, workplace.checkout, workplace.seen_at, run_dir).carry_over()
         identity = {"JAW_URL": panel_url(), "JAW_TOKEN": token}  # a check's token opens nothing
         granted = () if profile.access == Access.READ_ONLY else (*map(Path, profile.writable), *workplace.writable)
         return Request(
@@ -200,7 +211,9 @@ def _confinement(spec: RunSpec, request: Request, command: Launch, withheld: Wit
         shared=tuple(settings.JAW_SHARED_FOLDERS),
         sockets=(*workplace.sockets, *_named_sockets(spec, request)),
         login_folders=command.login_folders,
+        replacements=tuple(workplace.replacements),
         settings=command.settings,
+        own_folders=command.own_folders,
         stand_ins=withheld.stand_ins,
         one_mount=workplace.own_folder,
         scratch=request.run_dir,

@@ -122,8 +122,9 @@ class Launch:
     writable: tuple[Path, ...] = ()  # the CLI's own state; these exist by now
     readable: tuple[Path, ...] = ()  # the user's settings for it, and hidden credentials that its login needs
     needed: tuple[Path, ...] = ()  # the files that those settings name
-    login_folders: tuple[Path, ...] = ()  # see `Confinement`, for this and the next
+    login_folders: tuple[Path, ...] = ()  # see `Confinement`, for this and the next two
     settings: tuple[Path, ...] = ()
+    own_folders: dict[Path, Path] = field(default_factory=dict)
     pulse: tuple[Path, ...] = ()  # files that change while the CLI works without printing
     memory: dict[str, Any] = field(default_factory=dict)  # what `Progress.memory` starts as
 

@@ -3,6 +3,7 @@
 from employees.models import Run, RunStatus
 from employees.runs.environment import denial_hint
 from employees.runtimes.base import Trouble
+from tasks_app.engine.check_place import place_hint
 from tasks_app.engine.gate_results import output_of
 from tasks_app.models import CheckedTree, Purpose, Turn
 from tasks_app.state import batches
@@ -23,7 +24,7 @@ def record_checked_tree(turn: Turn, tree: str, run: Run) -> CheckedTree:
         output = output_of(run)
         checked.failures += 1
         ending = f"`{turn.team.check_command}` exited with {run.exit_code}."
-        checked.output = f"{ending}\n\n{output}\n\n{denial_hint(output)}".strip()
+        checked.output = f"{ending}\n\n{output}\n\n{place_hint(output, turn.team) or denial_hint(output)}".strip()
     checked.save()
     return checked
 

@@ -1,6 +1,5 @@
 """Starting a turn's run: the set-up if it is due, else the check or the agent."""
 
-import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,23 +13,23 @@ from employees.runtimes.base import Trouble
 from employees.runtimes.registry import get_runtime
 from jaw_web.celery import nudge
 from tasks_app.engine import prompts, shared_setup
+from tasks_app.engine.check_place import for_a_check
 from tasks_app.engine.setup_ahead import set_up_the_gates
 from tasks_app.engine.shared_setup import Step
 from tasks_app.engine.turn_prepare import finish_setup, folder_of, prepare
 from tasks_app.engine.verifier_prompt import second_ask, verifier_prompt
 from tasks_app.git import Repository
-from tasks_app.models import AUTHORING, JUDGING, Member, Message, Note, Phase, Purpose, Role, Task, Team, Turn
+from tasks_app.models import AUTHORING, JUDGING, Member, Message, Note, Phase, Purpose, Role, Task, Turn
 from tasks_app.state.capacity import turns_changed
 from tasks_app.state.events import TASKS, card_changed
 from tasks_app.state.messages import hand_over, unread, untold
 from tasks_app.state.placement import profile_with
 from tasks_app.state.second_ask import turn_without_verdict
 from tasks_app.workspaces import worktree_setup
-from tasks_app.workspaces.paths import worktree_in
+from tasks_app.workspaces.paths import checkout_of, worktree_in
 from tasks_app.workspaces.team_branches import branches_of
 
 FIRST_PORT = 21000  # below the range that the system hands out by itself
-PYTHON_HOOK = Path(__file__).with_name("python_hook")
 PORTS_PER_SLOT = 10
 MESSAGES_IN_A_PROMPT = 200
 
@@ -125,18 +124,8 @@ def _shell_spec(turn: Turn, repository: Repository, name: str, command: str) -> 
     profile = Employee(runtime="command", model="", command=shell, timeout=turn.team.check_timeout, silence=0)
     workplace = _workplace(turn, repository)
     if name == "checks":
-        workplace = _for_a_check(workplace, turn.team, repository)
+        workplace = for_a_check(workplace, turn.team)
     return RunSpec(name, profile, workplace, is_agent=False)
-
-
-def _for_a_check(workplace: Workplace, team: Team, repository: Repository) -> Workplace:
-    # Python trusts cached bytecode whose source has the same size and second, as two commits' files can.
-    variables = workplace.variables | {"PYTHONDONTWRITEBYTECODE": "1"}
-    if checkouts := repository.checkouts():
-        kept = os.environ.get("PYTHONPATH", "") if "PYTHONPATH" in team.env else ""
-        variables["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PYTHON_HOOK), kept]))
-        variables["JAW_CHECKOUTS"] = "\n".join(map(str, checkouts))
-    return replace(workplace, variables=variables, readable=[*workplace.readable, PYTHON_HOOK])
 
 
 def _workplace(turn: Turn, repository: Repository) -> Workplace:
@@ -149,6 +138,7 @@ def _workplace(turn: Turn, repository: Repository) -> Workplace:
         protected=[repository.common_dir, *repository.checkouts()],
         sockets=[*map(Path, team.sockets)],
         keep_env=team.env,
+        checkout=checkout_of(team),
         thrown_away=turn.purpose in JUDGING,
         variables={
             "JAW_TASK_ID": str(turn.task_id or ""),

@@ -79,6 +79,10 @@ class Store:
         """The user's working trees."""
         return [tree.root for tree in self._working_trees()]
 
+    def untracked(self) -> list[str]:
+        """What git does not track here, ignored or not. A folder with no tracked file in it is one entry."""
+        return [name.rstrip("/") for name in self.git("ls-files", "-z", "--others", "--directory").fields]
+
     def tip(self, branch: str) -> str | None:
         ref = branch_ref(branch)
         # The loose file first: packing writes the list before it deletes the file.

@@ -1,6 +1,7 @@
 """Other machines and users than this one, as far as a run's confinement can tell."""
 
 import os
+import shlex
 
 import pytest
 
@@ -24,9 +25,24 @@ def keep_runs_as(user, monkeypatch):
     """Start keepers as "root" or as an "ordinary" user, who has no capabilities.
 
     Whichever the tests are not run as is played in a user namespace, where the tests' files are that user's.
+    Returns the words that start any other program as that user.
     """
     number = 0 if user == "root" else os.geteuid() or ORDINARY_USER
-    if number != os.geteuid():
-        command, switch = control._command, [need("unshare"), f"--map-user={number}", f"--map-group={number}"]
-        monkeypatch.setattr(control, "_command", lambda *arguments: [*switch, *command(*arguments)])
-        monkeypatch.setattr(os, "geteuid", lambda: number)
+    if number == os.geteuid():
+        return []
+    command, switch = control._command, [need("unshare"), f"--map-user={number}", f"--map-group={number}"]
+    monkeypatch.setattr(control, "_command", lambda *arguments: [*switch, *command(*arguments)])
+    monkeypatch.setattr(os, "geteuid", lambda: number)
+    return switch
+
+
+def without_namespaces(panel, folder):
+    """Have a panel that is yet to start find a machine that forbids them, as Ubuntu 24.04 and most containers do."""
+    means_with(view=True, sockets=False)  # it takes one to play that
+    forbid = "echo 0 | tee /proc/sys/user/max_mnt_namespaces > /proc/sys/user/max_user_namespaces"
+    inside = shlex.join([need("unshare"), "--map-root-user", "sh", "-c", f'{forbid} && exec "$0" "$@"', panel.program])
+    program = folder / "jaw-without-namespaces"
+    program.write_text(f'#!/bin/sh\n[ "$1" = serve ] && exec {inside} "$@"\nexec {shlex.quote(panel.program)} "$@"\n')
+    program.chmod(0o755)
+    panel.program = str(program)
+    return panel

@@ -2,6 +2,7 @@
 
 # ruff: noqa: PTH103, PTH110, PTH112, PTH120, PTH123, PTH211
 import os
+import resource
 import stat
 import struct
 import sys
@@ -23,6 +24,8 @@ def enter(mounts: list[wire.Mount], open_sockets: list[str] | None) -> None:
     """Unless `open_sockets` is None, every other socket that is still in sight is covered too."""
     _unshare()
     call("mount", None, b"/", None, MS_REC | MS_SLAVE, None)  # nothing done here reaches the machine's own mounts
+    open_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (open_files[1], open_files[1]))  # a monorepo takes thousands of mounts
     sources = {path: _clone(source) for kind, path, source in mounts if kind in (wire.READ_ONLY, wire.WRITABLE)}
     _restrict(AT_FDCWD, "/", AT_RECURSIVE, ATTR_RDONLY)
     covers = []
@@ -38,6 +41,7 @@ def enter(mounts: list[wire.Mount], open_sockets: list[str] | None) -> None:
         except OSError:
             if kind != wire.LINK and os.path.exists(path):  # else it has gone since the plan was made
                 raise
+    resource.setrlimit(resource.RLIMIT_NOFILE, open_files)
     for path in covers:  # only now, since the mounts inside them needed their places
         _restrict(AT_FDCWD, path, 0, ATTR_RDONLY)
     _own_terminals()
@@ -71,7 +75,7 @@ def _clone(source: str) -> int | None:
 def _attach(tree: int, path: str, attributes: int) -> None:
     if attributes:
         _restrict(tree, "", AT_EMPTY_PATH | AT_RECURSIVE, attributes)
-    if not os.path.exists(path):
+    if not os.path.lexists(path):
         is_folder = stat.S_ISDIR(os.fstat(tree).st_mode)
         os.makedirs(path if is_folder else os.path.dirname(path), exist_ok=True)
         if not is_folder:

@@ -1,0 +1,113 @@
+"""What a check finds at the path of the user's checkout: the task's files, and never the checkout's own code."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from employees.keeper.control import strongest_means
+from employees.keeper.replacing import Replacement
+from employees.runs.environment import DENIAL, MISSING
+from employees.runs.launching import Workplace
+from employees.runs.trust import REFUSAL, users_virtualenvs
+from jaw_web.phrase import Phrase
+from tasks_app.git import Repository
+from tasks_app.models import Team
+from tasks_app.workspaces.paths import checkout_of
+
+PYTHON_HOOK = Path(__file__).with_name("python_hook")
+SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+INSTALLS = re.compile(r"\b(install|sync|npm ci)\b")
+
+
+def for_a_check(workplace: Workplace, team: Team) -> Workplace:
+    # Python trusts cached bytecode whose source has the same size and second, as two commits' files can.
+    workplace = replace(workplace, variables=workplace.variables | {"PYTHONDONTWRITEBYTECODE": "1"})
+    if not (checkout := checkout_of(team)) or not checkout.is_dir():
+        return workplace
+    repository = Repository(checkout)
+    checkouts = [each.resolve() for each in repository.checkouts() if (each / ".git").exists()]
+    named = "\n".join([team.setup, team.check_command, os.environ.get("PATH", "")])
+    replacements = {
+        each: Replacement(each, workplace.cwd, kept=_kept(each, named))
+        for each in checkouts
+        if not Path.home().is_relative_to(each)  # a repository of dotfiles holds the toolchains too
+    }
+    if (own := replacements.get(repository.path)) and _can_take_its_place(own, workplace, team, named):
+        replacements[own.folder] = replace(own, whole=True, moved=_borrow_history(own, repository.common_dir))
+        workplace = _with_users_virtualenvs(workplace)
+    workplace = replace(workplace, replacements=[*replacements.values()])
+    kept = os.environ.get("PYTHONPATH", "") if "PYTHONPATH" in team.env else ""
+    variables = {
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(PYTHON_HOOK), kept])),
+        "JAW_CHECKOUTS": "\n".join(map(str, checkouts)),
+        "JIKIME_WORKTREE_PATH": str(workplace.seen_at),
+    }
+    return replace(workplace, variables=workplace.variables | variables, readable=[*workplace.readable, PYTHON_HOOK])
+
+
+def place_hint(output: str, team: Team) -> str:
+    """The cause of a failure that may come of where the check ran."""
+    complaints = (line for line in output.splitlines() if DENIAL.search(line) or MISSING.search(line))
+    if team.repo and any(f"{team.repo}/" in line for line in complaints):
+        return Phrase(
+            "The check asked for a file under %(checkout)s. It cannot read your checkout's own files there, so that "
+            "it never passes on code that is not the task's. If the project is installed or linked from there, "
+            "install it with --setup instead. For any other file, use --readable PATH or --copy FILE.",
+            checkout=team.repo,
+        )
+    if REFUSAL.search(output):
+        return Phrase(
+            "A tool does not trust the folder that the check ran in. Trust your checkout in that tool. If that is "
+            "not enough, have the check's command trust its own folder first."
+        )
+    return ""
+
+
+def _kept(checkout: Path, named: str) -> tuple[Path, ...]:
+    """Of what git does not track, the dependencies and settings. The rest may be built from the checkout's code."""
+    untracked = (checkout / name for name in Repository(checkout).untracked())
+    wanted = (path for path in untracked if _is_environment(path) or _is_named(path, checkout, named))
+    return (checkout / ".git", *wanted)
+
+
+def _is_environment(path: Path) -> bool:
+    by_name = path.name == "node_modules" or path.name.startswith(".env")
+    return by_name or any(os.path.lexists(path / sign) for sign in SIGNS_OF_AN_ENVIRONMENT)
+
+
+def _is_named(path: Path, checkout: Path, text: str) -> bool:
+    """From the checkout's own name on, since a command may start the path with `~` or a variable."""
+    return bool(re.search(rf"/{re.escape(str(path.relative_to(checkout.parent)))}(?![\w.-])", text))
+
+
+def _can_take_its_place(replacement: Replacement, workplace: Workplace, team: Team, named: str) -> bool:
+    """Whether the check can run at the checkout's own path, which leaves none of the checkout's files in sight.
+
+    What a set-up installs names the worktree's path, and is hard-linked from a cache, which cannot cross mounts.
+    """
+    means, checkout = strongest_means(), replacement.folder
+    opened = [*map(Path, [*team.readable, *team.writable, *team.sockets]), workplace.cwd, PYTHON_HOOK]
+    needs_the_checkout = any(path.resolve().is_relative_to(checkout) for path in opened) or any(
+        _is_named(path, checkout, named) for path in replacement.kept
+    )
+    installs = team.setup or INSTALLS.search(team.check_command)
+    return bool(means and means.view) and not installs and not needs_the_checkout
+
+
+def _borrow_history(replacement: Replacement, common_dir: Path) -> dict[Path, Path]:
+    """The worktree's repository borrows from one that it is about to cover, so that one is moved into it."""
+    if not common_dir.is_relative_to(replacement.folder):
+        return {}
+    borrowed = replacement.folder / ".git/borrowed"
+    with (replacement.by / ".git/objects/info/alternates").open("ab") as alternates:
+        alternates.write(os.fsencode(f"{borrowed / 'objects'}\n"))
+    return {borrowed / name: common_dir / name for name in ("objects", "lfs")} | {
+        common_dir / "modules": common_dir / "modules"  # the submodules' own repositories borrow from there
+    }
+
+
+def _with_users_virtualenvs(workplace: Workplace) -> Workplace:
+    folders = users_virtualenvs(os.environ)
+    variables = workplace.variables | {name: str(folder) for name, folder in folders.items()}
+    return replace(workplace, variables=variables, readable=[*workplace.readable, *folders.values()])
