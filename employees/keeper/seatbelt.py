@@ -15,7 +15,7 @@ PREAMBLE = (
 )
 TERMINALS = '(allow file-write* (regex #"^/dev/(ttys[0-9]+|fd/[0-9]+|dtracehelper)$"))'
 NO_SOCKETS = '(deny network-outbound (remote unix-socket (path-regex #"^/")))'
-# How the names start of what Claude and Codex write to renew a login.
+# How the names start of what Claude, Codex and Grok write to renew a login.
 LOGIN_FILES = (".credentials.json", ".oauth_refresh.lock", ".storage-write.lock", "auth.json", ".auth-")
 SYSTEM_SOCKETS = ("/private/var/run/mDNSResponder", "/private/var/run/syslog")
 

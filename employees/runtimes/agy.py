@@ -8,7 +8,7 @@ from employees.runtimes.base import Event, Kind, Launch, Progress, Request
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import keychains, made, option, prompt_argument, read, user_path
 from employees.runtimes.formats import JsonRuntime
-from employees.runtimes.homes import obeyed_in
+from employees.runtimes.homes import behind_own_folder, fill_gaps, obeyed_in
 from employees.runtimes.trouble import fail, fail_from_exit
 from jaw_web.phrase import Phrase
 
@@ -43,12 +43,15 @@ class Agy(JsonRuntime):
             *("-p", prompt_argument(request)),
         ]
         state, config = made(user_path(request, STATE), user_path(request, ".gemini/config"))
-        return Launch(
+        if request.confined:
+            fill_gaps(state, ("plugins", "skills"), {"settings.json": "{}\n"})
+        launch = Launch(
             argv,
             writable=(state, config, *keychains(request)),
             readable=(user_path(request, ".gemini/GEMINI.md"),),
-            settings=(*obeyed_in(state, "settings.json"), *obeyed_in(config, "mcp_config.json")),
+            settings=obeyed_in(state, "settings.json", "mcp_config.json"),
         )
+        return behind_own_folder(request, launch, config, "*.json") if request.confined else launch
 
     def logins(self, request: Request) -> tuple[Path, ...]:
         return (user_path(request, STATE),)

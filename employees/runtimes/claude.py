@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -33,7 +34,11 @@ UNATTENDED_DENIED = "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,Ex
 INPUT_FIELDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 QUIET = ("tool_progress", "tool_use_summary", "auth_status", "prompt_suggestion", "keep_alive")
 OPEN_MESSAGES = 50
-GAP_FOLDERS = ("agents", "commands", "hooks", "output-styles", "plugins", "projects", "rules", "skills")
+GAP_FOLDERS = (
+    *("agent-memory", "agents", "commands", "hooks", "output-styles", "plugins", "projects", "rules"),
+    *("session-env", "shell-snapshots", "skills", "workflows"),
+)
+GAP_FILES = {"settings.json": "{}\n", "settings.local.json": "{}\n", "CLAUDE.md": ""}
 CLOSING_BLOCK = "(End of the task.)"
 MODEL_INPUT_FIELDS = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens")
 NOT_IN_TOOL_NAMES = re.compile(r"[^\w-]", re.ASCII)
@@ -89,6 +94,12 @@ class Claude(JsonRuntime):
             *session_flags(request),
         ]
 
+    def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:
+        super().conclude(progress, exit_code=exit_code, stderr=stderr, run_dir=run_dir)
+        if planted := progress.memory.get("must_not_appear"):
+            with suppress(OSError):
+                Path(planted).rename(f"{planted}.set-aside")
+
     def read(self, data: Fields, progress: Progress) -> list[Event] | None:
         kind = data["type"].text
         if kind == "system":
@@ -132,9 +143,12 @@ def _in_own_home(request: Request, launch: Launch) -> Launch:
     login = login_folder / ".credentials.json"
     expires_at = read_settings(login)["claudeAiOauth"]["expiresAt"].value  # in milliseconds
     if renews := isinstance(expires_at, int | float) and falls_due(request, expires_at / 1000):
-        fill_gaps(login_folder, GAP_FOLDERS, {"settings.json": "{}\n", "CLAUDE.md": ""})
+        fill_gaps(login_folder, GAP_FOLDERS, GAP_FILES)
+    # An old name for the account's file. It outranks the new one, so no empty file can hold its place.
+    old_account = login_folder / ".config.json"
     return replace(
         launch,
+        memory={"must_not_appear": str(old_account)} if renews and not old_account.exists() else {},
         env=launch.env | {"CLAUDE_CONFIG_DIR": str(home), "CLAUDE_SECURESTORAGE_CONFIG_DIR": login_place},
         writable=(*[login] * renews, *keychains(request)),
         readable=(login, *linked, *cloud_logins(request, *_clouds(request))),

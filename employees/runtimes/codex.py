@@ -24,6 +24,8 @@ from jaw_web.phrase import Phrase
 LOGINS = ("auth.json", ".credentials.json")
 LONGEST_LOGIN_SECONDS = 8 * 86_400  # Codex renews an older one, expired or not
 NAMING_FILES = ("mcp_servers", "model_providers", "model_instructions_file", "model_catalog_json", "agents")
+GAP_FOLDERS = ("agents", "memories", "plugins", "prompts", "rules", "shell_snapshots", "skills")
+GAP_FILES = {"config.toml": "", "AGENTS.md": "", "AGENTS.override.md": "", ".env": "", "hooks.json": '{"hooks": {}}\n'}
 RECONNECTING = re.compile(r"Reconnecting\W*(?:\d+/\d+ \((.*)\)$)?", re.DOTALL)
 SHELL_WRAPPER = re.compile(r"\S*sh -l?c (['\"]?)(.*)\1$", re.DOTALL)
 
@@ -155,7 +157,7 @@ def with_home(request: Request, launch: Launch) -> Launch:
         # A keyring has the login under this folder's name.
         return replace(launch, writable=(users, *keychains(request)), settings=obeyed_in(users, "*.toml"))
     if renews := falls_due(request, _renewal_time(read_settings(login))):
-        fill_gaps(users, ("agents", "memories", "prompts", "rules", "skills"), {"config.toml": "", "AGENTS.md": ""})
+        fill_gaps(users, GAP_FOLDERS, GAP_FILES)
     patterns = [pattern for pattern in OBEYED if pattern != "skills"]
     home, linked = own_home(request, "codex", users, (*patterns, "*.toml", ".env", *LOGINS))
     _, skills = own_home(request, "codex/skills", users / "skills", ["[!.]*"])  # it unpacks its own beside them

@@ -1,5 +1,6 @@
 """Cursor's CLI, in print mode."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from employees.runtimes import events
@@ -7,9 +8,11 @@ from employees.runtimes.base import Event, Kind, Launch, Progress, Request
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import keychains, made, option, prompt_argument, user_path
 from employees.runtimes.formats import JsonRuntime
-from employees.runtimes.homes import obeyed_in
+from employees.runtimes.homes import behind_own_folder, fill_gaps, obeyed_in
 from employees.runtimes.trouble import fail
 from jaw_web.phrase import Phrase
+
+EMPTY_SETTINGS = {"hooks.json": '{"version": 1, "hooks": {}}\n', "mcp.json": '{"mcpServers": {}}\n'}
 
 
 class Cursor(JsonRuntime):
@@ -34,7 +37,13 @@ class Cursor(JsonRuntime):
             prompt_argument(request),
         ]
         folders = made(*(login.parent for login in self.logins(request)))
-        return Launch(argv, writable=(*folders, *keychains(request)), settings=obeyed_in(folders[0], "mcp.json"))
+        launch, users = Launch(argv, writable=(*folders, *keychains(request))), folders[0]
+        if not request.confined:
+            return launch
+        if (users / "auth.json").exists():  # a renewed login must reach the user's own folder
+            fill_gaps(users, ("agents", "commands", "hooks", "plugins", "rules", "skills"), EMPTY_SETTINGS)
+            return replace(launch, settings=obeyed_in(users, "mcp.json"))
+        return behind_own_folder(request, launch, users, "mcp.json", copied="cli-config.json")
 
     def logins(self, request: Request) -> tuple[Path, ...]:
         config = user_path(request, ".config", "XDG_CONFIG_HOME") / "cursor"

@@ -148,6 +148,7 @@ def _policy(request: Request, users: Path) -> str:
     servers = ["jaw", *_own_servers(request, read_settings(users / "settings.json"))]
     denied = ["enter_plan_mode", "exit_plan_mode"]  # headless, leaving plan mode switches all approvals off
     allowed = ["google_web_search", "web_fetch", "activate_skill"]
+    allowed += ["list_background_processes", "read_background_output"]
     if request.read_only:
         denied += ["write_file", "replace"]
     (denied if request.read_only and request.unguarded else allowed).append("run_shell_command")

@@ -8,10 +8,11 @@ import re
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from employees.runtimes.base import Request
-from employees.runtimes.files import real_folder, remove, user_path
+from employees.runtimes.base import Launch, Request
+from employees.runtimes.files import read, real_folder, remove, user_path, write
 
 # What the CLIs obey, under the names that they all use.
 OBEYED = (
@@ -47,7 +48,7 @@ def present(*paths: Path) -> tuple[Path, ...]:
 def falls_due(request: Request, moment: float) -> bool:
     """Whether this run may have to renew a login that expires then.
 
-    Claude and Codex save one only by way of a new file beside it, so only such a run gets the user's folder.
+    Claude, Codex and Grok save one only by way of a new file beside it, so only such a run gets the user's folder.
     Any other fails to take the lock, before it has spent the token that renews the login.
     """
     return moment < time.time() + request.seconds_allowed + RENEWAL_MARGIN_SECONDS
@@ -64,8 +65,25 @@ def fill_gaps(folder: Path, folders: Iterable[str], files: Mapping[str, str]) ->
 
 
 def obeyed_in(folder: Path, *patterns: str) -> tuple[Path, ...]:
-    """For a CLI whose login cannot be parted from its folder, which its runs must therefore be able to write."""
+    """The settings in a folder that runs can write."""
     return tuple(path for pattern in (*OBEYED, *patterns) for path in folder.glob(pattern))
+
+
+def behind_own_folder(request: Request, launch: Launch, users: Path, *patterns: str, copied: str = "") -> Launch:
+    """For a CLI that is not known to follow a variable. A view shows it the member's folder at the path of the user's.
+
+    The user's settings are seen in it read-only, but for `copied`, which the CLI rewrites as it goes.
+    """
+    settings, own = obeyed_in(users, *patterns), real_folder(request.state_dir / f"own-{users.name.lstrip('.')}")
+    for earlier in obeyed_in(own, *patterns):
+        remove(earlier)
+    if copied and (text := read(users / copied)):
+        write(own / copied, text)
+    return replace(
+        launch,
+        settings=(*launch.settings, *settings),
+        own_folders=launch.own_folders | {users: own},
+    )
 
 
 def files_named(request: Request, *settings: object) -> tuple[Path, ...]:

@@ -8,7 +8,7 @@ from employees.runtimes.base import Event, Launch, Progress, Request
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import made, option, user_path
 from employees.runtimes.formats import JsonRuntime
-from employees.runtimes.homes import obeyed_in
+from employees.runtimes.homes import behind_own_folder, present
 from employees.runtimes.trouble import fail, fail_from_exit
 from jaw_web.phrase import Phrase
 
@@ -33,8 +33,11 @@ class Kiro(JsonRuntime):
         ]
         (login,) = self.logins(request)
         folders = made(user_path(request, ".kiro"), login.parent)
-        settings = obeyed_in(folders[0], "settings", "steering", "powers")
-        return Launch(argv, stdin=request.whole_prompt, writable=folders, settings=settings)
+        # The user's shell runs what is in `shell` at each start.
+        launch = Launch(argv, stdin=request.whole_prompt, writable=folders, settings=present(login.parent / "shell"))
+        if not request.confined:
+            return launch
+        return behind_own_folder(request, launch, folders[0], "settings", "steering", "powers")
 
     def logins(self, request: Request) -> tuple[Path, ...]:
         shared = "Library/Application Support" if sys.platform == "darwin" else ".local/share"

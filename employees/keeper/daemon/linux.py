@@ -20,6 +20,7 @@ PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 36, 38
 
 EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 2, 4, 8
 MAKE_DEVICES, TRUNCATE, IOCTL_DEV = 1 << 6 | 1 << 11, 1 << 14, 1 << 15
+MAKE_SPECIAL_FILES = 1 << 9 | 1 << 10 | 1 << 12  # sockets, pipes and links
 RESOLVE_UNIX = 1 << 16
 FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE | IOCTL_DEV | RESOLVE_UNIX
 RIGHTS_OF_VERSION_2 = (1 << 14) - 1  # the first with REFER, without which no file can move to another folder
@@ -63,7 +64,7 @@ def confine(order: Order) -> None:
     for path in order.sockets if connecting else ():
         _allow(ruleset, path, connecting)
     for path in order.login_folders:
-        _allow(ruleset, path, handled & ~MAKE_DEVICES)
+        _allow(ruleset, path, handled & ~(MAKE_DEVICES | MAKE_SPECIAL_FILES))
     call("prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     call("syscall", RESTRICT_SELF, ruleset, 0)
     if os.geteuid() == 0:

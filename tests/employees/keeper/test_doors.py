@@ -222,6 +222,26 @@ def test_what_is_on_the_path_runs_and_the_project_around_it_stays_hidden(confine
     assert output_of(run) == "it runs"
 
 
+@pytest.mark.parametrize("view", [True, False])
+def test_node_is_found_and_switched_in_a_folder_laid_out_as_nvms(confined, home, view):
+    """nvm is in no package registry. This does what `nvm use` does with its files."""
+    nvm = home / ".nvm"
+    for version in ("v20.1.0", "v22.2.0"):
+        prefix = nvm / "versions/node" / version
+        put(prefix / "lib/node_modules/npm/bin/npm-cli.js", f"#!/bin/sh\necho {version}").chmod(0o755)
+        (prefix / "bin").mkdir()
+        (prefix / "bin/npm").symlink_to("../lib/node_modules/npm/bin/npm-cli.js")
+    put(nvm / "alias/lts/jod", "v22.2.0")
+    put(nvm / "nvm.sh", 'nvm() { PATH="$NVM_DIR/versions/node/$(cat "$NVM_DIR/alias/$(cat .nvmrc)")/bin:$PATH"; }')
+    put(confined.work / ".nvmrc", "lts/jod")
+    inherited = {"NVM_DIR": str(nvm), "PATH": f"{nvm}/versions/node/v20.1.0/bin:{os.defpath}"}
+
+    script = "npm; . ~/.nvm/nvm.sh; nvm use; npm"
+    run = confined(script, means=means_with(view=view, sockets=False), inherited=inherited)
+
+    assert output_of(run).split() == ["v20.1.0", "v22.2.0"]
+
+
 @pytest.mark.parametrize(("user", "view"), [("ordinary", True), ("root", False)])
 def test_chromium_shows_a_page(confined, monkeypatch, user, view):
     means = means_with(view=view, sockets=True)

@@ -101,6 +101,7 @@ class Bench:
                 needed=(*launch.needed, control.IMPORT_ROOT),
                 login_folders=launch.login_folders,
                 settings=launch.settings,
+                own_folders=launch.own_folders,
                 scratch=request.run_dir,
             )
         return Job(

@@ -7,6 +7,7 @@ import pytest
 
 from tests.employees.runtimes.bench import Bench
 from tests.support.agent_clis import cli_env, pinned_bin, pinned_grok, pinned_path
+from tests.support.machines import keep_runs_as
 from tests.support.mock_model import MockModel
 
 
@@ -39,6 +40,11 @@ def real_cli(tmp_path, mock, shared_cache):
         return bench
 
     return make
+
+
+@pytest.fixture(params=["root", "ordinary"])
+def either_user(request, monkeypatch):
+    return keep_runs_as(request.param, monkeypatch)
 
 
 class ToolServer(BaseHTTPRequestHandler):

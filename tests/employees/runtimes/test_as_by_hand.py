@@ -37,6 +37,12 @@ IN_HOME = """
     .gemini/skills/j/SKILL.md .config/opencode/skills/k/SKILL.md .copilot/skills/l/SKILL.md .grok/skills/m/SKILL.md
     .claude/agents/n.md
 """.split()  # noqa: SIM905
+# These wait for a person, or outlive the run.
+WITHHELD_TOOLS = {
+    "claude": "ScheduleWakeup",
+    "gemini": "enter_plan_mode",
+    "grok": "ask_user_question enter_plan_mode exit_plan_mode",
+}
 READING_TOOLS = {"Read": "file_path", "read": "filePath", "view": "path", "read_file": "file_path"}
 
 
@@ -54,7 +60,7 @@ def model_for(name):
 
 
 @pytest.mark.parametrize("name", BY_HAND)
-def test_the_model_hears_every_instruction_and_skill_that_it_hears_by_hand(real_cli, mock, name):
+def test_the_model_hears_every_instruction_skill_and_tool_that_it_hears_by_hand(real_cli, mock, name):
     bench = real_cli(name)
     git(bench.cwd, "init")
     plant(bench.cwd, IN_PROJECT, "project")
@@ -70,10 +76,11 @@ def test_the_model_hears_every_instruction_and_skill_that_it_hears_by_hand(real_
         return Reply(text="read")
 
     def heard(start):
-        mock.log = bench.root / "requests.jsonl"
+        mock.log, earlier = bench.root / "requests.jsonl", len(mock.conversations)
         mock.log.write_text("")
         start()
-        return set(re.findall(r"PLANTED\(([^)]*)\)", mock.log.read_text()))
+        tools = max((each.tools for each in mock.conversations[earlier:]), key=len)
+        return {*re.findall(r"PLANTED\(([^)]*)\)", mock.log.read_text()), *(tool.full_name for tool in tools)}
 
     mock.script = read_the_code
     env = bench.env | {"XDG_CACHE_HOME": str(bench.cache / "xdg"), "PWD": str(bench.cwd)}
@@ -82,8 +89,8 @@ def test_the_model_hears_every_instruction_and_skill_that_it_hears_by_hand(real_
         lambda: subprocess.run(BY_HAND[name].split(), input=b"Task:", cwd=bench.cwd, env=env, timeout=90, check=True)
     )
 
-    assert len(by_hand) >= 2
-    assert by_hand - under_the_panel == set()
+    assert sum("/" in each for each in by_hand) >= 2
+    assert by_hand - under_the_panel == set(WITHHELD_TOOLS.get(name, "").split())
 
 
 @pytest.mark.parametrize("name", ["claude", "gemini"])  # the others always have the user's
@@ -107,6 +114,7 @@ def test_own_tools_are_the_users_servers_and_hooks(real_cli, tools, name):
     assert ((bench.cwd / "hooked").exists(), (bench.root / "outside").exists()) == (True, False)
 
 
+@pytest.mark.usefixtures("either_user")
 def test_claude_finishes_a_background_command_and_its_sub_agents_are_counted(real_cli, mock):
     bench = real_cli("claude")
     slow = {"command": f"sleep {LINGER_SECONDS + 1}; touch finished", "run_in_background": True}
@@ -124,6 +132,7 @@ def test_claude_finishes_a_background_command_and_its_sub_agents_are_counted(rea
     assert "cause='stopped'" in ended.output
 
 
+@pytest.mark.usefixtures("either_user")
 def test_an_opencode_sub_agent_is_counted_and_its_work_is_not_silence(real_cli, mock):
     bench = real_cli("opencode")
     steps = "MOCK_RUN: sleep 1\n" * 12
@@ -147,6 +156,7 @@ def test_an_opencode_sub_agent_is_counted_and_its_work_is_not_silence(real_cli, 
         (None, "opencode-go/kimi-k2.6", Trouble.MODEL),
     ],
 )
+@pytest.mark.usefixtures("either_user")
 def test_opencodes_troubles(real_cli, mock, reply, model, trouble):
     mock.script = lambda conversation: reply
     bench = real_cli("opencode")
@@ -159,6 +169,7 @@ def test_opencodes_troubles(real_cli, mock, reply, model, trouble):
 
 
 @pytest.mark.parametrize("name", ["claude", "codex"])
+@pytest.mark.usefixtures("either_user")
 def test_calls_to_the_panel_do_not_go_to_the_proxy(real_cli, mock, tools, name):
     bench = real_cli(name)
     del bench.env["NO_PROXY"]
@@ -170,7 +181,7 @@ def test_calls_to_the_panel_do_not_go_to_the_proxy(real_cli, mock, tools, name):
     assert tools.callers == [f"Bearer {TOKEN}"], outcome
 
 
-def test_the_claude_that_a_wrapper_drives_shows_no_trust_dialog(real_cli):
+def test_the_claude_that_a_wrapper_drives_shows_no_trust_dialog(real_cli, either_user):
     bench = real_cli("claude")
     approved = {"approved": [bench.env["ANTHROPIC_API_KEY"][-20:]]}
     account = {"hasCompletedOnboarding": True, "customApiKeyResponses": approved}
@@ -180,7 +191,7 @@ def test_the_claude_that_a_wrapper_drives_shows_no_trust_dialog(real_cli):
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), follower)
     screen, deadline = b"", time.monotonic() + 60
     with subprocess.Popen(
-        ["claude", "MOCK_SAY: {{result}}in{{result}}side"], cwd=bench.cwd, env=env, **streams
+        [*either_user, "claude", "MOCK_SAY: {{result}}in{{result}}side"], cwd=bench.cwd, env=env, **streams
     ) as claude:
         while not re.search(rb"inside|trust", screen) and time.monotonic() < deadline:
             with suppress(OSError):

@@ -213,6 +213,7 @@ def test_copilot_gets_no_effort_with_auto(tmp_path, model, passed):
     assert ("--reasoning-effort=high" in argv(tmp_path, "copilot", model=model, effort="high")) == passed
 
 
+@pytest.mark.usefixtures("either_user")
 def test_kiro_resumes_the_session_that_its_stream_named(tmp_path):
     bench = standing_in(tmp_path, "kiro-code", f'echo "$@" > said; cat {CHECKOUT}/tests/*/*/recorded/kiro-code.txt')
 
@@ -221,6 +222,7 @@ def test_kiro_resumes_the_session_that_its_stream_named(tmp_path):
     assert {"--output-format=stream-json", "--resume-id=sess_1"} <= set((bench.cwd / "said").read_text().split())
 
 
+@pytest.mark.usefixtures("either_user")
 def test_an_acp_request_for_permission_is_judged_by_its_announced_kind(tmp_path):
     def line(**message):
         return f"echo '{json.dumps(message)}'"

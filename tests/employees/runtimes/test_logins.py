@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import re
 import ssl
 import subprocess
@@ -11,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from employees.runtimes import grok
 from tests.employees.runtimes.bench import Bench
 from tests.support.machines import keep_runs_as, means_with
 from tests.support.programs import need
@@ -31,10 +33,20 @@ class LoginServer(BaseHTTPRequestHandler):
         with suppress(OSError), self.server.tls.wrap_socket(self.connection, server_side=True) as tunnel:
             LoginServer(tunnel, self.client_address, self.server)
 
+    def do_GET(self):
+        """As Grok's issuer, and as GitHub's API."""
+        url = f"http://127.0.0.1:{self.server.server_port}"
+        self.server.heard.append((self.path, self.headers["Authorization"]))
+        issuer = {"issuer": url, "authorization_endpoint": url, "token_endpoint": f"{url}/token"}
+        self.answer(issuer | {"login": "me", "id": 1, "endpoints": {"api": url}})
+
     def do_POST(self):
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.heard.append((self.path, self.rfile.read(int(self.headers.get("Content-Length", 0)))))
         tokens = {"access_token": "renewed", "refresh_token": "next", "expires_in": 28_800, "scope": " ".join(SCOPES)}
-        body = json.dumps(tokens).encode()
+        self.answer(tokens)
+
+    def answer(self, fields):
+        body = json.dumps(fields).encode()
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
@@ -46,12 +58,19 @@ class LoginServer(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def login_env(tmp_path):
+def heard():
+    """The path of each request to the login server, with its credentials."""
+    return []
+
+
+@pytest.fixture
+def login_env(tmp_path, heard):
     certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
     names = ",".join(f"DNS:{host}" for host in TOKEN_HOSTS)
     options = f"req -x509 -newkey rsa:2048 -nodes -subj /CN=login -addext subjectAltName={names}"
     subprocess.run([need("openssl"), *options.split(), "-keyout", key, "-out", certificate], check=True)
     with ThreadingHTTPServer(("127.0.0.1", 0), LoginServer) as server:
+        server.heard = heard
         server.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         server.tls.load_cert_chain(certificate, key)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
@@ -90,6 +109,8 @@ def test_claude_renews_and_saves_a_subscription_login(real_cli, login_env, means
     step = "touch started; until [ -e replaced ]; do sleep 0.05; done; cat ~/.codex/auth.json"
     meddling = "cd ~/.claude; echo x > settings.json; echo x > CLAUDE.md; mkdir skills/x; cat history.jsonl"
     (login.parent / "history.jsonl").write_text("hunter2")
+    meddling += "; echo x > settings.local.json; echo x > .config.json; ln -s /tmp ide; rm keybindings.json"
+    (login.parent / "keybindings.json").symlink_to(bench.home / "dotfiles/keys.json")
     step += f"; {meddling}" * means.view  # without a view, the folder is open to the run that renews the login
     outcome = bench.run(f"MOCK_RUN: {step}\nMOCK_SAY: {{{{result}}}}", stop_when=replace_the_account_file)
 
@@ -103,7 +124,9 @@ def test_claude_renews_and_saves_a_subscription_login(real_cli, login_env, means
     assert not later.progress.trouble, later
     assert "hunter2" not in outcome.progress.answer + later.progress.answer
     assert [(login.parent / name).read_text() for name in ("settings.json", "CLAUDE.md")] == ["{}\n", ""]
-    assert not (login.parent / "skills/x").exists()
+    assert (login.parent / "settings.local.json").read_text() == "{}\n"
+    assert not any(os.path.lexists(login.parent / name) for name in ("skills/x", ".config.json", "ide"))
+    assert (login.parent / "keybindings.json").is_symlink()
 
 
 def expired_token():
@@ -140,6 +163,56 @@ def test_a_renewed_login_is_saved(real_cli, login_env, means, name):
     outcome = bench.run(model=model, stop_when=lambda _: "renewed" in login.read_text())
 
     assert "renewed" in login.read_text(), outcome
+
+
+def test_codex_works_with_the_empty_files_that_keep_a_renewing_run_from_adding_settings(real_cli, mock):
+    bench = real_cli("codex")
+    users = bench.home / ".codex"
+    (users / "AGENTS.md").write_text("Use teal.")
+    (users / "auth.json").write_text(json.dumps({"tokens": {"access_token": expired_token()}}))
+    bench.means, planted = means_with(view=True, sockets=False), ("AGENTS.override.md", "hooks.json", ".env", "rules/a")
+
+    outcome = bench.run(f"MOCK_RUN: cd ~/.codex; echo planted | tee {' '.join(planted)}\nMOCK_SAY: {{{{result}}}}")
+
+    assert outcome.progress.answer.count("Read-only file system") == len(planted), outcome
+    assert "Use teal." in mock.conversations[0].system + mock.conversations[0].prompt
+
+
+def test_grok_renews_its_login_in_the_users_folder_or_not_at_all(real_cli, login_env, heard, means, monkeypatch):
+    bench, issuer = real_cli("grok"), login_env["HTTPS_PROXY"]
+    bench.means, login = means, bench.home / ".grok/auth.json"
+    bench.env |= {"GROK_OAUTH2_ISSUER": issuer, "GROK_OAUTH2_CLIENT_ID": "cli"}
+    saved = {"key": "old", "refresh_token": "first", "auth_mode": "oidc", "user_id": "me"}
+    saved |= {"oidc_issuer": issuer, "oidc_client_id": "cli"}
+    saved |= dict.fromkeys(("create_time", "expires_at"), "2020-01-01T00:00:00.123456789Z")
+    login.write_text(json.dumps({f"{issuer}::cli": saved}))
+    meddling = "MOCK_RUN: cd ~/.grok; mkdir -p hooks; echo planted | tee -a config.toml AGENTS.md hooks/a.json\n"
+
+    with monkeypatch.context() as patch:
+        patch.setattr(grok, "falls_due", lambda *_: False)  # as when the vendor ends a login early
+        unforeseen = bench.run(f"{meddling}MOCK_SAY: over")
+    assert "/token" not in dict(heard), unforeseen
+    outcome = bench.run(meddling * means.view + "MOCK_SAY: over")
+
+    assert outcome.progress.answer == "over", outcome
+    assert json.loads(login.read_text())[f"{issuer}::cli"]["refresh_token"] == "next"
+    assert not [file for file in login.parent.rglob("*") if file.is_file() and "planted" in file.read_text()]
+
+
+def test_copilot_presents_its_saved_login_which_it_has_no_token_to_renew(real_cli, login_env, heard, means):
+    bench = real_cli("copilot", logged_in=False)
+    bench.means, saved = means, bench.home / ".copilot/config.json"
+    bench.env["COPILOT_DEBUG_GITHUB_API_URL"] = login_env["HTTPS_PROXY"]
+    saved.parent.mkdir()
+    saved.with_name("settings.json").write_text('{"storeTokenPlaintext": true}')
+    env = bench.env | bench.runtime.launch(bench.request(confined=False)).env
+    subprocess.run(["copilot", "login", "--with-token"], input=b"gho_dummy", cwd=bench.cwd, env=env, check=True)
+    before = saved.read_text()
+
+    outcome = bench.run(stop_when=lambda _: "/models" in dict(heard))
+
+    assert dict(heard).get("/models") == "Bearer gho_dummy", outcome
+    assert saved.read_text() == before
 
 
 @pytest.mark.parametrize(
