@@ -1,4 +1,4 @@
-"""Room on the data folder's disk. A reserve is given up when it fills, so that the database can still be written."""
+"""Room on the data folder's disk. A reserve is drawn on when it fills, so that the database can still be written."""
 
 import os
 import shutil
@@ -15,23 +15,32 @@ FULL_BELOW_BYTES = limits.MB
 
 
 def is_full() -> bool:
-    """The reserve's room never counts as free, whether or not it has been given up."""
-    held = 0
-    with suppress(FileNotFoundError):
-        held = _reserve().stat().st_size
-    return shutil.disk_usage(settings.JAW_HOME).free + held < RESERVE_BYTES + FULL_BELOW_BYTES
+    """The reserve's room never counts as free, however much of it has been given up."""
+    return _free() + _held() < RESERVE_BYTES + FULL_BELOW_BYTES
 
 
-def release_reserve_if_full() -> None:
-    if is_full():
-        _reserve().unlink(missing_ok=True)
+def draw_on_reserve() -> None:
+    """A little at a time, since whatever filled the disk may take that too."""
+    if _free() < FULL_BELOW_BYTES and (held := _held()):
+        os.truncate(_reserve(), max(held - FULL_BELOW_BYTES, 0))
 
 
 def tend_reserve() -> None:
-    release_reserve_if_full()
-    if not (_reserve().exists() or is_full()):
-        with suppress(OSError):  # a part of it is better than none
-            _reserve().write_bytes(os.urandom(RESERVE_BYTES))  # zeros would take no room on a compressing disk
+    if is_full():
+        draw_on_reserve()
+    elif missing := max(RESERVE_BYTES - _held(), 0):
+        with suppress(OSError), _reserve().open("ab") as reserve:  # a part of it is better than none
+            reserve.write(os.urandom(missing))  # zeros would take no room on a compressing disk
+
+
+def _free() -> int:
+    return shutil.disk_usage(settings.JAW_HOME).free
+
+
+def _held() -> int:
+    with suppress(FileNotFoundError):
+        return _reserve().stat().st_size
+    return 0
 
 
 def _reserve() -> Path:

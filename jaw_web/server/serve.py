@@ -21,7 +21,7 @@ OBJECTS_BETWEEN_COLLECTIONS = 10_000  # at Python's own 700, an eighth of a larg
 
 
 def serve(host: str, port: int, *, open_browser: bool, as_json: bool = False) -> None:
-    disk.release_reserve_if_full()
+    disk.draw_on_reserve()
     if not settings.JAW_CLUSTER:
         process.lock_data_folder()
     listener = process.listen(host, port)

@@ -59,7 +59,7 @@ def run_alone(name: str, *, as_json: bool) -> None:
     if not (environment.origin("JAW_URL") or settings.JAW_PUBLIC_URL):
         raise Refused("This worker's agents need the panel's address. Set JAW_URL to where `jaw serve` is reached.")
     settings.JAW_HOST_NAME = name
-    disk.release_reserve_if_full()
+    disk.draw_on_reserve()
     process.lock_data_folder()
     schema.prepare()
     import_string("employees.runs.actions.require_own_name")()

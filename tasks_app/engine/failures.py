@@ -23,6 +23,7 @@ from tasks_app.state.check_plan import failed_alone
 from tasks_app.state.events import team_changed
 from tasks_app.state.messages import post
 from tasks_app.state.placement import Staffing
+from tasks_app.state.readiness import DISK_FULL
 from tasks_app.state.transitions import leave_notice, move, put_back, reload_task
 from tasks_app.workspaces.target_sync import TargetConflict
 
@@ -32,7 +33,6 @@ FIRST_BACK_OFF = timedelta(seconds=2)
 DISK_FULL_WAIT = SHORTAGE_WAIT = timedelta(seconds=10)
 # These are the member's trouble, not the task's: its next task would end the same way.
 MEMBERS_OWN = (Reason.LOGIN, Reason.RUNTIME_MISSING)
-DISK_FULL = Why(Reason.DISK_FULL, Phrase("The disk is full. Free some space, and it goes on by itself."))
 SHORTAGE = Why(Reason.RETRY, Phrase("The machine is out of processes or memory for now. It goes on by itself."))
 CUT_SHORT = "Your last run was cut short. Its files are in your worktree: look at what is done, and go on."
 
@@ -61,7 +61,7 @@ def could_not_proceed(turn: Turn, task: Task | None, error: Exception) -> None:
     """The worktree could not be prepared or saved, or the run could not be put together."""
     if task and isinstance(error, TargetConflict):
         put_back(task, PANEL)
-    elif task and _is_out_of_space(error):
+    elif task and is_disk_full(error):
         _wait(task, DISK_FULL, DISK_FULL_WAIT)
     elif task and is_shortage(error):
         _wait(task, SHORTAGE, SHORTAGE_WAIT)
@@ -77,16 +77,12 @@ def could_not_proceed(turn: Turn, task: Task | None, error: Exception) -> None:
 
 def could_not_queue(task: Task, error: Exception) -> None:
     """It could not be put on top of its branch, for a check or to land."""
-    if _is_out_of_space(error):
+    if is_disk_full(error):
         _wait(task, DISK_FULL, DISK_FULL_WAIT)
     elif is_shortage(error):
         _wait(task, SHORTAGE, SHORTAGE_WAIT)
     else:
         move(task, Status.BLOCKED, why=_git_why(error) if isinstance(error, GitError) else crash_why(error))
-
-
-def _is_out_of_space(error: Exception) -> bool:
-    return is_disk_full(error) or "No space left on device" in str(error)
 
 
 def _git_why(error: GitError) -> Why:
@@ -121,7 +117,9 @@ def host_lost(turn: Turn) -> None:
 
 
 def _try_again(turn: Turn, task: Task | None, run: Run) -> bool:
-    if task and run.trouble == "disk_full":
+    if run.trouble == "disk_full" or (run.trouble == "launch_failed" and is_disk_full(OSError(run.error))):
+        if task is None:
+            return _wake_again(turn)
         _wait(task, DISK_FULL, DISK_FULL_WAIT)
         return True
     if task and run.trouble == "launch_failed" and is_shortage(run.error):

@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from functools import wraps
 
 from django.conf import settings
 from django.db import OperationalError, close_old_connections
@@ -14,8 +15,9 @@ from django.utils import timezone
 from employees.models import Account, Run, RunStatus
 from employees.roster.defaults import move_defaults_to_an_installed_cli
 from employees.runs.actions import announce_host, request_stop
+from jaw_web import disk
 from jaw_web.celery import nudge
-from jaw_web.db import writing
+from jaw_web.db import writes, writing
 from jaw_web.live.publish import publish
 from tasks_app.engine.lost_workers import HeartbeatMonitor, rejoin_cluster
 from tasks_app.engine.scheduler import wake_merge_queue
@@ -46,6 +48,7 @@ from tasks_app.state.turn_control import wake_turn
 from tasks_app.workspaces.cleanup import drop_mirrors
 
 TICK_SECONDS = 1
+LONGEST_REST_SECONDS = 300
 
 logger = logging.getLogger(__name__)
 
@@ -82,13 +85,34 @@ def end_waits() -> None:
 def schedule_teams() -> None:
     own = {"team": OuterRef("pk")}
     has_work = (
-        Q(Exists(Task.objects.filter(status__in=(Status.PENDING, Status.REVIEW), **own)))
+        Q(Exists(Task.objects.filter(status=Status.PENDING, **own)))
         | Exists(Message.objects.filter(delivered_at=None, broadcast=False, member__removed=False, **own))
         | Exists(Member.objects.filter(brief_due=True, **own))
     )
-    lands = Exists(Task.objects.filter(status=Status.REVIEW, stage=Stage.MERGE, **own))  # in a paused team too
-    for team_id in Team.objects.filter(Q(has_work, state=TeamState.ACTIVE) | lands).values_list("pk", flat=True):
+    for team_id in Team.objects.filter(has_work, state=TeamState.ACTIVE).values_list("pk", flat=True):
         wake_scheduler(team_id)
+
+
+def move_gates_on() -> None:
+    """These also wait for git or a remote, of which no row tells. A paused team's tasks still land."""
+    in_review = Task.objects.filter(Q(team__state=TeamState.ACTIVE) | Q(stage=Stage.MERGE), status=Status.REVIEW)
+    for team_id in in_review.order_by().values_list("team", flat=True).distinct():
+        wake_scheduler(team_id)
+
+
+def resting_while_idle(job: Callable[[], None]) -> Callable[[], None]:
+    """For a job that would only reach the same answer again. In a cluster, other processes change the rows too."""
+    last_seen, due_at = None, 0.0
+
+    @wraps(job)
+    def unless_idle() -> None:
+        nonlocal last_seen, due_at
+        seen = writes.count, disk.is_full()
+        if settings.JAW_CLUSTER or seen != last_seen or time.monotonic() >= due_at:
+            job()
+            last_seen, due_at = seen, time.monotonic() + LONGEST_REST_SECONDS
+
+    return unless_idle
 
 
 def look_for_green() -> None:
@@ -120,12 +144,14 @@ Jobs = dict[Callable[[], None], int]
 JOBS: Jobs = {
     **({rejoin_cluster: 1} if settings.JAW_CLUSTER else {announce_host: 10}),
     move_defaults_to_an_installed_cli: 10,
+    disk.tend_reserve: 1,
     take_up_turns: 2,
     end_waits: 1,
-    schedule_teams: 4,
+    resting_while_idle(schedule_teams): 4,
+    move_gates_on: 4,
     take_up_shipments: 4,
     look_for_green: 4,
-    wake_leaders_of_stuck_subtasks: 4,
+    resting_while_idle(wake_leaders_of_stuck_subtasks): 4,
     stop_strays: 10,
     send_due_alerts: 5,
     clean_up: 3600,
