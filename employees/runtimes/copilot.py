@@ -18,6 +18,7 @@ from employees.runtimes.files import (
     write,
 )
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.given_folders import given_folders
 from employees.runtimes.homes import OBEYED, files_named, own_home
 from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.sessions import choose_session
@@ -182,7 +183,7 @@ def _permission_flags(request: Request) -> list[str]:
     flags = ["--deny-tool=write", "--disable-builtin-mcps"] if request.read_only else []
     if not request.unguarded:
         return [*flags, "--allow-all"]
+    folders = (f"--add-dir={folder}" for folder in given_folders(request) if folder.is_dir())
     if request.read_only:
-        return [*flags, "--deny-tool=shell", "--allow-tool=jaw"]
-    folders = (f"--add-dir={folder}" for folder in request.writable if folder.is_dir())
+        return [*flags, "--deny-tool=shell", "--allow-tool=jaw", *folders]
     return ["--allow-tool=write", "--allow-tool=shell", "--allow-tool=jaw", *folders]

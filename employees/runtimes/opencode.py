@@ -11,6 +11,7 @@ from employees.runtimes.base import Event, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import cloud_logins, made, option, read, read_settings, real_folder, user_path, write
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.given_folders import given_folders
 from employees.runtimes.homes import files_named, fill_gaps, own_home, present, with_linked
 from employees.runtimes.opencode_usage import count_step, open_database, read_database
 from employees.runtimes.sessions import session_in_this_folder
@@ -191,7 +192,7 @@ def _permission(request: Request) -> dict[str, Any]:
     if request.read_only:
         denied["edit"] = "deny"
     if request.unguarded:
-        folders = (request.run_dir, request.state_dir, *request.writable)
+        folders = (request.run_dir, request.state_dir, *given_folders(request))
         denied["external_directory"] = {"*": "deny"} | {f"{folder}/*": "allow" for folder in folders}
         if request.read_only:
             denied |= {"bash": "deny", "task": "deny"}

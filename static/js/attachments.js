@@ -1,28 +1,35 @@
 // Files that are pasted, dropped or chosen in a form with a tray. Each is uploaded at once, and the form sends its id.
 import { on, onPageChange, parse } from "./dom.js";
-import { onMemoryChange, recall, remember } from "./memory.js";
+import { inBrowser, inTab, keyOf, onMemoryChange } from "./memory.js";
 import { complain } from "./requests.js";
 
 const FORM = "form:has([data-tray])";
 const uploader = document.getElementById("uploader");
-const restored = new WeakSet();
+const places = new WeakMap(); // a form may leave the page, and its task with it, while a request is under way
 const waiting = new WeakMap(); // by form, the button that sent it while an upload was under way
 
 const trayOf = (form) => form.querySelector("[data-tray]");
 const isUploading = (tray) => Boolean(tray.querySelector("li:not(:has(input))"));
 const uploaded = (tray) => [...tray.querySelectorAll("li:has(input)")];
 const naming = (sentence, file) => sentence.replace("{name}", () => file.name);
-const draftOf = (tray) => tray.dataset.tray && tray.closest("[data-memory]") && `files.${tray.dataset.tray}`;
+
+/** Where the tray's files are kept: as drafts.js keeps the text that goes with them. */
+function placeOf(tray) {
+  if (tray.dataset.tray) return [inBrowser, keyOf(tray, `files.${tray.dataset.tray}`)];
+  const form = tray.closest("form");
+  return [inTab, `jaw.files.${form.getAttribute("hx-post")}|${form.dataset.draftScope ?? ""}`];
+}
 
 function keep(tray) {
-  if (draftOf(tray)) remember(tray, draftOf(tray), uploaded(tray).map((chip) => chip.outerHTML).join(""));
+  const [store, key] = places.get(tray);
+  store.write(key, uploaded(tray).map((chip) => chip.outerHTML).join(""));
 }
 
 function restore(tray) {
-  restored.add(tray);
-  if (!draftOf(tray)) return;
+  const [store, key] = placeOf(tray);
+  places.set(tray, [store, key]);
   for (const chip of uploaded(tray)) chip.remove();
-  tray.prepend(parse(recall(tray, draftOf(tray)) ?? ""));
+  tray.prepend(parse(store.read(key) ?? ""));
 }
 
 function add(form, files) {
@@ -100,6 +107,12 @@ on("paste", FORM, (form, event) => {
   add(form, files);
 });
 
+on("click", "[data-drop-draft]", ({ form }) => {
+  if (!form?.matches(FORM)) return;
+  trayOf(form).replaceChildren();
+  keep(trayOf(form));
+}, true);
+
 const hasFiles = (event) => event.dataTransfer.types.includes("Files");
 on("dragleave", FORM, (form) => form.classList.remove("dropping"));
 for (const type of ["dragover", "drop"]) {
@@ -116,13 +129,14 @@ for (const type of ["dragover", "drop"]) {
 }
 
 // Only the files that went with a request that worked leave the tray.
-on("htmx:after:request", FORM, (form, { detail: { ctx } }) => {
-  if (ctx.sourceElement !== form || ctx.response.status >= 400) return;
+document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+  const form = ctx.sourceElement;
+  if (!form.matches?.(FORM) || ctx.response.status >= 400) return;
   const [tray, sent] = [trayOf(form), ctx.request.body.getAll("attachments")];
   for (const chip of uploaded(tray)) if (sent.includes(chip.querySelector("input").value)) chip.remove();
   keep(tray);
 });
 
 const trays = () => [...document.querySelectorAll("[data-tray]")];
-onPageChange(() => trays().filter((tray) => !restored.has(tray)).forEach(restore));
-onMemoryChange(() => trays().forEach(restore));
+onPageChange(() => trays().filter((tray) => places.get(tray)?.[1] !== placeOf(tray)[1]).forEach(restore));
+onMemoryChange(() => trays().filter((tray) => tray.dataset.tray).forEach(restore));

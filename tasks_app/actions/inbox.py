@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -11,35 +12,50 @@ from jaw_web.db import writing
 from jaw_web.errors import Invalid
 from jaw_web.names import clean_text, name_key
 from jaw_web.phrase import Phrase
-from tasks_app.models import JUDGING, OWNER_INBOX, Member, Message, Team
+from tasks_app.actions.attachments import readable_attachments
+from tasks_app.models import JUDGING, OWNER_INBOX, Attachment, Member, Message, Note, Team, Turn
 from tasks_app.state import permissions
 from tasks_app.state.alerts import queue_alert
 from tasks_app.state.messages import hand_over, inbox_changed, message_text, note_text, unread, untold
+from tasks_app.state.task_files import attach_to_message
 from tasks_app.state.team_queries import get_member, members_of, turn_of
+from tasks_app.workspaces.run_files import bring_attachments
 
 
 @writing()
-def send(caller: Caller, team: Team, to: str, body: str) -> Message:
+def send(caller: Caller, team: Team, to: str, body: str, attachments: Sequence[int] = ()) -> Message:
     turn = permissions.acting_turn(caller, team)
     member = None if name_key(to) == OWNER_INBOX else get_member(team, to)
     if turn and member and member.pk == turn.member_id:
         raise Invalid(_("That is your own inbox. Name another member, or `user` for the owner."))
-    return _send(caller, team, [member], body, is_broadcast=False)[0]
+    return _send(caller, team, [member], body, attachments, is_broadcast=False)[0]
 
 
 @writing()
-def broadcast(caller: Caller, team: Team, body: str) -> list[Message]:
+def broadcast(caller: Caller, team: Team, body: str, attachments: Sequence[int] = ()) -> list[Message]:
     turn = permissions.acting_turn(caller, team)
     others = [member for member in members_of(team) if not turn or member.pk != turn.member_id]
-    return _send(caller, team, others, body, is_broadcast=True)
+    return _send(caller, team, others, body, attachments, is_broadcast=True)
 
 
 def peek(caller: Caller, team: Team, agent: str | None = None) -> list[Message]:
     return list(unread(team, _inbox_of(caller, team, agent)))
 
 
-@writing()
 def receive(caller: Caller, team: Team, agent: str | None = None) -> list[Message]:
+    messages = _take_unread(caller, team, agent)
+    if turn := turn_of(caller):
+        _bring_files(turn, messages, [])
+    return messages
+
+
+def _bring_files(turn: Turn, messages: list[Message], notes: list[Note]) -> None:
+    if turn.member and Attachment.objects.filter(Q(message__in=messages) | Q(note__in=notes)).exists():
+        bring_attachments(turn.member, turn)
+
+
+@writing()
+def _take_unread(caller: Caller, team: Team, agent: str | None) -> list[Message]:
     member, now = _inbox_of(caller, team, agent), timezone.now()
     messages = list(unread(team, member))
     if turn := turn_of(caller):  # consumed when its run ends, so that a kill loses none
@@ -70,11 +86,18 @@ def take_news(caller: Caller) -> str:
     with writing():
         messages, notes = list(unread(turn.team, turn.member)), list(untold(turn))
         hand_over(turn, messages, notes)
+    _bring_files(turn, messages, notes)
     return "\n\n".join([*map(note_text, notes), *map(message_text, messages)])
 
 
 def _send(
-    caller: Caller, team: Team, members: Iterable[Member | None], body: str, *, is_broadcast: bool
+    caller: Caller,
+    team: Team,
+    members: Iterable[Member | None],
+    body: str,
+    attachments: Sequence[int],
+    *,
+    is_broadcast: bool,
 ) -> list[Message]:
     body = clean_text(body, what=_("message"), limit=limits.MESSAGE_BYTES, required=True)
     messages = Message.objects.bulk_create(
@@ -89,6 +112,9 @@ def _send(
         )
         for member in members
     )
+    files = readable_attachments(caller, attachments)
+    for message in messages:
+        attach_to_message(message, files)
     for_owner = any(message.member is None for message in messages)
     if caller.is_owner and team.wakes:
         Team.objects.filter(pk=team.pk).update(wakes=0)

@@ -1,6 +1,6 @@
 from ninja import Router
 
-from jaw_web.api import Body, Request
+from jaw_web.api import Body, Id, Request
 from tasks_app.actions import inbox as inbox_actions
 from tasks_app.serializers.messages import MessageJson, message_json
 from tasks_app.state.team_queries import get_team
@@ -10,6 +10,7 @@ router = Router(tags=["Inbox"])
 
 class Broadcast(Body):
     body: str
+    attachments: list[Id] | None = None
 
 
 class DirectMessage(Broadcast):
@@ -23,14 +24,14 @@ class Inbox(Body):
 @router.post("/teams/{team}/inbox/send", response=MessageJson)
 def send(request: Request, team: str, message: DirectMessage) -> MessageJson:
     """`to` is a member, or `user` for the owner."""
-    return message_json(inbox_actions.send(request.auth, get_team(request.auth, team), message.to, message.body))
+    found = get_team(request.auth, team)
+    return message_json(inbox_actions.send(request.auth, found, message.to, message.body, message.attachments or ()))
 
 
 @router.post("/teams/{team}/inbox/broadcast", response=list[MessageJson])
 def broadcast(request: Request, team: str, message: Broadcast) -> list[MessageJson]:
-    return [
-        message_json(each) for each in inbox_actions.broadcast(request.auth, get_team(request.auth, team), message.body)
-    ]
+    sent = inbox_actions.broadcast(request.auth, get_team(request.auth, team), message.body, message.attachments or ())
+    return [message_json(each) for each in sent]
 
 
 @router.post("/teams/{team}/inbox/receive", response=list[MessageJson])

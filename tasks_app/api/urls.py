@@ -8,6 +8,7 @@ for router in (
     "employees.roster.api.router",
     "tasks_app.api.teams.router",
     "tasks_app.api.tasks.router",
+    "tasks_app.api.task_files.router",
     "tasks_app.api.gates.router",
     "tasks_app.api.access_requests.router",
     "tasks_app.api.inbox.router",

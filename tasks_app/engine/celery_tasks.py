@@ -4,9 +4,9 @@ from functools import partial
 
 from employees.runs.actions import prune_logs
 from jaw_web.celery import app
-from tasks_app.state.task_files import sweep_files
 from tasks_app.engine import merge_queue, scheduler, shipping, turn_advance
 from tasks_app.state import alerts
+from tasks_app.state.task_files import sweep_files
 from tasks_app.workspaces import cleanup, host_calls
 from tasks_app.workspaces.locks import one_at_a_time
 

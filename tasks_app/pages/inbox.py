@@ -8,6 +8,7 @@ from django.views.decorators.http import require_GET, require_POST
 from jaw_web.pages import PageRequest, done, whole_number
 from tasks_app.actions import inbox as inbox_actions
 from tasks_app.pages import inbox_threads
+from tasks_app.pages.task_files import chosen_files
 from tasks_app.state.team_queries import get_member, get_team
 
 
@@ -35,10 +36,10 @@ def send(request: PageRequest, team: str) -> HttpResponse:
     found = get_team(request.caller, team)
     recipient, body = request.POST.get("to"), request.POST.get("text", "")
     if recipient:
-        inbox_actions.send(request.caller, found, recipient, body)
+        inbox_actions.send(request.caller, found, recipient, body, chosen_files(request))
         inbox_actions.mark_read(request.caller, found, _named_messages(request))
     else:
-        inbox_actions.broadcast(request.caller, found, body)
+        inbox_actions.broadcast(request.caller, found, body, chosen_files(request))
     return done(_("Sent") if "confirm" in request.POST else "")
 
 

@@ -2,9 +2,19 @@ from typing_extensions import TypedDict
 
 from jaw_web.api import timestamp
 from tasks_app.models import Message
+from tasks_app.serializers.task_files import FileJson, attachment_json
 
 MessageJson = TypedDict(
-    "MessageJson", {"id": int, "from": str, "to": str, "body": str, "broadcast": bool, "sent_at": str | None}
+    "MessageJson",
+    {
+        "id": int,
+        "from": str,
+        "to": str,
+        "body": str,
+        "broadcast": bool,
+        "sent_at": str | None,
+        "attachments": list[FileJson],
+    },
 )
 
 
@@ -16,4 +26,5 @@ def message_json(message: Message) -> MessageJson:
         "body": message.body,
         "broadcast": message.broadcast,
         "sent_at": timestamp(message.sent_at),
+        "attachments": [attachment_json(each) for each in message.attachments.all()],
     }

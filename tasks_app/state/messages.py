@@ -67,12 +67,19 @@ def count_wake(team: Team) -> bool:
 
 
 def message_text(message: Message) -> str:
-    return f"{'Broadcast' if message.broadcast else 'Message'} from {message.sender}:\n{message.body}"
+    return (
+        f"{'Broadcast' if message.broadcast else 'Message'} from {message.sender}:\n{message.body}{_attached(message)}"
+    )
 
 
 def note_text(note: Note) -> str:
     place = f" at {note.path}:{note.line}" if note.line else f" on {note.path}" if note.path else ""
-    return f"{note.kind.capitalize()} from {note.by}{place}:\n{note.text}"
+    return f"{note.kind.capitalize()} from {note.by}{place}:\n{note.text}{_attached(note)}"
+
+
+def _attached(said: Message | Note) -> str:
+    names = ", ".join(each.name_in_folder for each in said.attachments.all())
+    return names and f"\nAttached, in $JAW_ATTACHMENTS: {names}"
 
 
 def inbox_changed(team: Team, *, for_owner: bool) -> None:

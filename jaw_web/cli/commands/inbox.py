@@ -1,5 +1,6 @@
 """`jaw team inbox`."""
 
+from jaw_web.cli.attaching import ATTACH, upload_attachments
 from jaw_web.cli.call import Call
 from jaw_web.cli.command import TEAM, arg, command, text
 from jaw_web.cli.output import paragraphs, section
@@ -10,14 +11,21 @@ WHOSE = arg("--agent", "NAME", "whose inbox (default: the caller's; the owner's 
 
 
 @command(
-    "team inbox send", "Send a message. It wakes an idle member.", TEAM, arg("to", "TO", "a member, or `user`"), BODY
+    "team inbox send",
+    "Send a message. It wakes an idle member.",
+    TEAM,
+    arg("to", "TO", "a member, or `user`"),
+    BODY,
+    ATTACH,
 )
 def send(call: Call) -> None:
+    upload_attachments(call)
     call.relay("POST", "/teams/{team}/inbox/send", lambda message: _sent([message]))
 
 
-@command("team inbox broadcast", "Send a message to every member. It wakes nobody.", TEAM, BODY)
+@command("team inbox broadcast", "Send a message to every member. It wakes nobody.", TEAM, BODY, ATTACH)
 def broadcast(call: Call) -> None:
+    upload_attachments(call)
     call.relay("POST", "/teams/{team}/inbox/broadcast", _sent)
 
 
@@ -36,5 +44,9 @@ def _sent(messages: list[dict]) -> str:
 
 
 def _messages(messages: list[dict]) -> str:
-    shown = (section(f"From {each['from']}, {clock(each['sent_at'])}", each["body"]) for each in messages)
+    shown = (section(f"From {each['from']}, {clock(each['sent_at'])}", _body(each)) for each in messages)
     return paragraphs(*shown) or "No unread messages."
+
+
+def _body(message: dict) -> str:
+    return "\n".join([message["body"], *(f"Attached: {each['name']}" for each in message["attachments"])])

@@ -99,7 +99,7 @@ def _stretch(task: Task, start: datetime, end: datetime | None = None) -> Stretc
     answers = {moment.text for moment in moments if moment.kind == "answer"}
     moments += [
         Moment(note.created_at, "note", _key(note), Comment.of(note), note.by)
-        for note in notes
+        for note in notes.prefetch_related("attachments")
         if not (note.kind == NoteKind.QUESTION and note.text in answers)
     ]
     moments += map(_of_gate, gate_rows.filter(turn__run=None))
