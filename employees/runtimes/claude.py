@@ -20,6 +20,7 @@ from employees.runtimes.base import Event, Kind, Launch, Progress, Request, Trou
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import cloud_logins, is_on, keychains, made, option, read, read_settings, user_path, write
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.given_folders import given_folders
 from employees.runtimes.homes import OBEYED, falls_due, files_named, fill_gaps, own_home
 from employees.runtimes.last_line import ends_with_marker
 from employees.runtimes.resets import FARTHEST_SECONDS
@@ -188,7 +189,7 @@ def session_flags(request: Request) -> list[str]:
         *_permission_flags(
             request, ",".join(f"mcp__{NOT_IN_TOOL_NAMES.sub('_', name)}" for name in {"jaw": 0} | servers)
         ),
-        *(f"--add-dir={folder}" for folder in (request.state_dir, *request.writable) if folder.is_dir()),
+        *(f"--add-dir={folder}" for folder in (request.state_dir, *given_folders(request)) if folder.is_dir()),
         f"--disallowedTools={UNATTENDED_DENIED}",
         f"--settings={json.dumps(settings)}",
         f"--append-system-prompt-file={write(request.run_dir / 'instructions.md', instructions)}",

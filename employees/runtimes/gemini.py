@@ -22,6 +22,7 @@ from employees.runtimes.files import (
     write,
 )
 from employees.runtimes.formats import JsonRuntime
+from employees.runtimes.given_folders import given_folders
 from employees.runtimes.homes import files_named, with_linked
 from employees.runtimes.ledger import open_ledger, read_ledger
 from employees.runtimes.trouble import fail, recover, sentence, sort_trouble
@@ -52,7 +53,7 @@ class Gemini(JsonRuntime):
     def launch(self, request: Request) -> Launch:
         users = _users_folder(request)
         home, settings = _private_home(request, users), read_settings(users / "settings.json")
-        folders = (request.run_dir, *request.writable)
+        folders = (request.run_dir, *given_folders(request))
         argv = [
             *(self.binary, "--output-format=stream-json", "--skip-trust"),
             *option("--model", request.chosen_model),
