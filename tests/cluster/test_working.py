@@ -125,7 +125,7 @@ def test_a_remote_is_checked_before_a_team_depends_on_it(panel, crew, tmp_path):
     git(tmp_path, "init", "--bare", "empty")
     assert "whole URL" in refusal("init", "other", "--remote", tmp_path / "missing")
     assert "Push it" in refusal("init", "other", "--remote", tmp_path / "empty")
-    assert "--setup" in refusal("edit", "crew", "--copy", ".env")
+    assert "Have the set-up copy" in refusal("edit", "crew", "--copy", ".env")
     crew.seat("ann")
     crew.settled(crew.add("echo a > a"))
     assert "lacks the team's work" in refusal("edit", "crew", "--remote", tmp_path / "empty")

@@ -103,7 +103,7 @@ def test_the_shim_runs_this_jaw_whatever_the_worktree_holds(tmp_path):
 
 
 def test_denial_hint():
-    assert "--writable" in denial_hint("npm ERR! code EACCES")
+    assert "writable folder" in denial_hint("npm ERR! code EACCES")
     assert denial_hint("3 tests failed") == ""
 
 
