@@ -18,6 +18,7 @@ PHASE_SKILLS = {
     "check": "dev-testing",
     "verify": "dev-code-reviewer",
     "verify-plan": "",
+    "pick": "",
     "answer": "",
 }
 # These built-in skills tell their reader to write code, so they come by themselves only where that is the job.

@@ -17,6 +17,12 @@ class Verdict:
     findings: str
 
 
+@dataclass(frozen=True)
+class Pick:
+    letter: str
+    findings: str
+
+
 def read_ending(answer: str) -> Ending | None:
     """Success counts only on the very last line. A question may run over several: stopping is the safe side."""
     body, marker, rest = split_marker(answer)
@@ -38,6 +44,11 @@ def read_verdict(answer: str) -> Verdict | None:
     if marker == "pass" and all(read_line(line)[0] != "fail" for line in findings.split("\n")):
         return Verdict(True, findings)
     return None
+
+
+def read_pick(answer: str) -> Pick | None:
+    reasons, marker, letter = split_marker(answer)
+    return Pick(letter.upper(), reasons) if marker == "pick" else None
 
 
 def _join(*paragraphs: str) -> str:

@@ -33,6 +33,10 @@ _MARKERS = {
     "pass": re.compile(_verdict("pass", _TICKS)),
     # Failing is the safe side, so a reason may follow.
     "fail": re.compile(rf"{_verdict('fail', _CROSSES)}(?:(?:[-\u2013—:,;]|(?<=\. )|(?=\())(?P<rest>.*))?"),
+    "pick": re.compile(
+        rf"{_opening(_TICKS)}(?i:(?:final |my )?pick){_EMPHASIS}{_SEPARATOR}{_EMPHASIS}(?i:attempt )?"
+        r"(?P<rest>[A-Za-z])[\s*_`\].!]*+"
+    ),
 }
 _HEADING = re.compile(rf"{_opening('')}{_LABEL}[\s*_`:]*+")
 _MARKS = re.compile(r"(?!\\?_(?i:done|blocked))[*_`]++")
@@ -41,7 +45,7 @@ _FENCE = re.compile(r"\s*+`{3,}+\w*+")
 
 
 def read_line(line: str) -> tuple[str, str]:
-    """`done`, `blocked`, `pass`, `fail` or nothing; and the rest of the line."""
+    """`done`, `blocked`, `pass`, `fail`, `pick` or nothing; and the rest of the line."""
     for marker, pattern in _MARKERS.items():
         if found := pattern.fullmatch(line.rstrip()):
             rest = found.groupdict().get("rest")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from jaw_web.cli.output import fields, line, paragraphs, section, table
+from jaw_web.cli.output import count, fields, line, paragraphs, section, table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ def whole(task: Task) -> str:
         "depends on": task["depends_on"],
         "parent": task["parent"],
         "subtasks": task["subtasks"],
+        "attempt at": task["attempt_at"],
         "branch": task["branch"],
         "commit": task["commit"],
         "merged as": task["merged_commit"],
@@ -67,8 +68,26 @@ def whole(task: Task) -> str:
         section("Commit message", task["message"] if task["files"] else ""),
         section("Files", files(task)),
         section("Gates", table(gates)),
+        section("Attempts", attempts(task)),
         next_step(task),
     )
+
+
+def attempts(task: Task) -> str:
+    rows = [
+        (
+            each["id"],
+            each["agent"],
+            each["state"],
+            ", ".join(f"{gate} {outcome}" for gate, outcome in each["gates"].items()),
+            f"{count(len(each['files']), 'file')} +{each['added']} -{each['removed']}",
+            f"{each['seconds']:.0f} s",
+            f"{each['tokens']:,}" + ("" if each["cost_usd"] is None else f" (${each['cost_usd']:.2f})"),
+            each["detail"],
+        )
+        for each in task.get("attempts", ())
+    ]
+    return table(rows, "ID", "AGENT", "STATE", "GATES", "CHANGE", "TIME", "TOKENS", "WHY") if rows else ""
 
 
 def files(task: Task) -> str:
@@ -82,6 +101,9 @@ def next_step(task: Task) -> str:
 
     if task["reason"] == "question":
         return f"Answer with: {do('reply')} TEXT"
+    if task["reason"] in ("pick", "attempts"):
+        read = line("team", "tasks", "diff", task["team"])
+        return f"Read one with: {read} ID\nPick with:     {do('pick')} --agent NAME"
     if task["reason"] == "access":
         return f"Allow it with: {do('allow')}\nOr refuse it: {do('deny')}"
     if task["reason"] == "approval":

@@ -9,9 +9,17 @@ if (matchMedia("(max-width: 760px)").matches) field.placeholder = field.dataset.
 
 const folded = (text) => text.normalize("NFKD").toLowerCase();
 
+/** The names that are complete already in `@Ann @B`, which starts a contest. */
+function namedSoFar() {
+  const names = [...document.getElementById("boss-options").children].map(({ dataset }) => folded(dataset.text));
+  const parts = field.value.split(/ (?=@)/).slice(0, -1);
+  return parts.every((part) => part.startsWith("@") && names.includes(folded(part))) ? parts : [];
+}
+
 function offer() {
-  const typed = folded(field.value);
-  const options = [...document.getElementById("boss-options").children];
+  const named = namedSoFar();
+  const typed = folded(field.value.slice(named.join(" ").length + Math.sign(named.length)));
+  const options = [...document.getElementById("boss-options").children].filter(({ dataset }) => !named.includes(dataset.text));
   const matches = options.filter(({ dataset }) => typed && folded(dataset.text).startsWith(typed));
   list.replaceChildren(...matches.map((option, index) => Object.assign(option.cloneNode(true), { id: `option-${index}` })));
   list.hidden = !matches.length;
@@ -31,7 +39,7 @@ function close() {
 }
 
 function accept(option) {
-  field.value = `${option.dataset.text} `;
+  field.value = `${[...namedSoFar(), option.dataset.text].join(" ")} `;
   close();
 }
 

@@ -51,14 +51,24 @@ def run_composer_text(caller: Caller, team: Team, text: str) -> Answer:
     text = text.strip()
     if text.startswith("@"):
         names = [name for name, _about in _addressees(members_of(team))]
-        agent, task = split_leading_name(text[1:], names)
-        return task_create.dispatch(caller, team, agent=agent, text=task)
+        (agent, *rivals), task = split_addressees(text, names)
+        return task_create.dispatch(caller, team, agent=agent, also=rivals, text=task)
     # A goal may well start with a path.
     if re.match(r"/[^/\s]*(\s|$)", text):
         return _run_command(caller, team, text)
     if top_leader(team) is None and any(member.takes_open_tasks for member in members_of(team)):
         return _add_task(caller, team, text)
     return task_create.set_goal(caller, team, text)
+
+
+def split_addressees(text: str, names: list[str]) -> tuple[list[str], str]:
+    """The names in `@A @B text`, and the text. After the first, an unknown one is text, such as `@media`."""
+    first, rest = split_leading_name(text[1:], names)
+    found = [first]
+    while rest.startswith("@") and (parts := split_leading_name(rest[1:], names))[0] in names:
+        found.append(parts[0])
+        rest = parts[1]
+    return found, rest
 
 
 def split_leading_name(text: str, names: Iterable[str]) -> tuple[str, str]:
@@ -172,6 +182,7 @@ def _help(*_unused: object) -> Rows:
     return [
         ("TEXT", _("Give the leader a goal or a question. With no leader, it is a task for any worker")),
         ("@NAME TEXT", _("Give one employee a task")),
+        ("@NAME @NAME TEXT", _("Have several employees compete for a task, and pick the best attempt")),
         *((command.usage, str(command.about)) for command in COMMANDS.values()),
     ]
 

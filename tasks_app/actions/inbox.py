@@ -9,13 +9,14 @@ from django.utils.translation import gettext as _
 from jaw_web import limits
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
-from jaw_web.errors import Invalid
+from jaw_web.errors import Forbidden, Invalid
 from jaw_web.names import clean_text, name_key
 from jaw_web.phrase import Phrase
 from tasks_app.actions.attachments import readable_attachments
 from tasks_app.models import JUDGING, OWNER_INBOX, Attachment, Member, Message, Note, Team, Turn
 from tasks_app.state import permissions
 from tasks_app.state.alerts import queue_alert
+from tasks_app.state.attempts import rivals_of
 from tasks_app.state.messages import hand_over, inbox_changed, message_text, note_text, unread, untold
 from tasks_app.state.task_files import attach_to_message
 from tasks_app.state.team_queries import get_member, members_of, turn_of
@@ -28,13 +29,16 @@ def send(caller: Caller, team: Team, to: str, body: str, attachments: Sequence[i
     member = None if name_key(to) == OWNER_INBOX else get_member(team, to)
     if turn and member and member.pk == turn.member_id:
         raise Invalid(_("That is your own inbox. Name another member, or `user` for the owner."))
+    if turn and turn.member and member and member.pk in rivals_of(turn.member):
+        raise Forbidden(_("You and %(name)s work apart until the owner's task is settled.") % {"name": member})
     return _send(caller, team, [member], body, attachments, is_broadcast=False)[0]
 
 
 @writing()
 def broadcast(caller: Caller, team: Team, body: str, attachments: Sequence[int] = ()) -> list[Message]:
     turn = permissions.acting_turn(caller, team)
-    others = [member for member in members_of(team) if not turn or member.pk != turn.member_id]
+    left_out = {turn.member_id, *rivals_of(turn.member)} if turn and turn.member else set()
+    others = [member for member in members_of(team) if member.pk not in left_out]
     return _send(caller, team, others, body, attachments, is_broadcast=True)
 
 

@@ -14,11 +14,11 @@ from jaw_web.access.caller import RESERVED_NAMES, Caller
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Invalid, Refused, TooLarge
 from jaw_web.names import clean_name, clean_text, name_key, no_such, one_of
-from tasks_app.models import UNFINISHED, Backend, Member, Role, Team, TeamState
+from tasks_app.models import UNFINISHED, Backend, Member, Role, Status, Team, TeamState
 from tasks_app.state import escalation, gates, permissions, replacement
 from tasks_app.state.events import team_changed
 from tasks_app.state.team_queries import depth_of, find_member, get_member, top_leader
-from tasks_app.state.transitions import reassign, reload_task
+from tasks_app.state.transitions import move, reassign, reload_task
 from tasks_app.state.turn_control import halt_turns
 
 
@@ -146,7 +146,11 @@ def remove_member(caller: Caller, member: Member) -> None:
     halt_turns(member.turns.all())
     escalation.pass_to_owner(member)
     for task in map(reload_task, member.tasks.filter(status__in=UNFINISHED)):
-        if not task.stage:  # at its gates, a task stays with its author
+        if task.stage:  # at its gates, a task stays with its author
+            continue
+        if task.contest_id:
+            move(task, Status.CANCELLED, caller)
+        else:
             reassign(task, None, caller)
     team_changed(member.team, caller, "member removed", member.name)
 

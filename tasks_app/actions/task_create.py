@@ -12,6 +12,7 @@ from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused, TooLarge
 from jaw_web.names import one_of
 from jaw_web.rows import one_or_none
+from tasks_app.actions.contests import start_contest
 from tasks_app.actions.members import member_for_dispatch
 from tasks_app.engine.scheduler import schedule
 from tasks_app.models import FINISHED, Member, Phase, Role, Status, Task, TaskKind, Team, Turn
@@ -48,7 +49,9 @@ def dispatch(
     phase: str = Phase.BUILD,
     request_id: str = "",
     cwd: str | None = None,
+    also: Sequence[str] = (),
 ) -> Task:
+    """With `also`, each of those employees makes a competing attempt."""
     turn, folder = _delegating(caller, team), folder_within(team, cwd)
     fields: dict[str, Any] = {
         "phase": one_of(phase, Phase.values, what=_("phase")),
@@ -58,13 +61,16 @@ def dispatch(
     with writing():
         if request_id and (repeated := one_or_none(Task.objects.filter(request_id=request_id[:64], team=team))):
             return repeated
-        member = _addressee(turn, member_for_dispatch(caller, team, agent))
-        kind = TaskKind.GOAL if member.role == Role.LEADER and member.reports_to_id is None else TaskKind.DISPATCH
-        task = add_task(caller, team, member, kind, parent=turn.task if turn else None, **fields)
+        if also:
+            task = start_contest(caller, team, [agent, *also], **fields)
+        else:
+            member = _addressee(turn, member_for_dispatch(caller, team, agent))
+            kind = TaskKind.GOAL if member.role == Role.LEADER and member.reports_to_id is None else TaskKind.DISPATCH
+            task = add_task(caller, team, member, kind, parent=turn.task if turn else None, **fields)
         if folder and folder != team.workdir:
-            leave_notice(
-                task, f"This was asked from the folder {folder} of the repository. Paths may be relative to it."
-            )
+            notice = f"This was asked from the folder {folder} of the repository. Paths may be relative to it."
+            for each in task.attempts.all() if also else [task]:
+                leave_notice(each, notice)
         schedule(team.pk)  # here and now, since someone is waiting for it
         return reload_task(task)
 

@@ -48,7 +48,7 @@ DERIVED_FIELDS = TaskDetailJson.__annotations__.keys() - Row.model_fields.keys()
 
 
 def export_tasks(team: Team) -> list[dict[str, Any]]:
-    tasks: list[Any] = tasks_json(team, team.tasks.order_by("id"))
+    tasks: list[Any] = tasks_json(team, team.tasks.cards().order_by("id"))
     names = dict.fromkeys(["id", *TASK_COLUMNS, *Row.model_fields])  # in the order that reads best
     return [{name: task[name] for name in names} for task in tasks]
 

@@ -16,6 +16,7 @@ from tasks_app.actions.shipping import set_message
 from tasks_app.actions.worktrees import collect
 from tasks_app.models import Dependency, NoteKind, Reason, Status, Task, Why
 from tasks_app.state import dependencies, gates
+from tasks_app.state.attempts import contenders
 from tasks_app.state.events import tasks_changed
 from tasks_app.state.task_draft import clean_fields
 from tasks_app.state.task_insert import existing_tasks, require_reachable
@@ -54,7 +55,10 @@ def _update(
     if changed := {name: value for name, value in clean_fields(**given).items() if value != getattr(task, name)}:
         Task.objects.filter(pk=task.pk).update(**changed, updated_at=timezone.now())
         tasks_changed([task := reload_task(task)], caller, "edited", ", ".join(changed))
-        if changed.keys() & BRIEFING_FIELDS and task.started_at and not task.is_finished:
+        if task.is_contest:
+            for attempt in contenders(task):
+                _update(caller, attempt, None, **{name: changed[name] for name in changed.keys() - {"result"}})
+        elif changed.keys() & BRIEFING_FIELDS and task.started_at and not task.is_finished:
             now_reads = "\n\n".join(filter(None, (task.title, task.description, task.dod)))
             add_note(task.pk, NoteKind.NOTICE, caller.name, f"The task was edited, and now reads:\n\n{now_reads}")
             if task.stage and changed.keys() & {"description", "dod"}:  # no gate has judged it by these words

@@ -14,6 +14,7 @@ from jaw_web.names import clean_text
 from tasks_app.actions.tasks import dismiss, require_may_restart
 from tasks_app.models import NoteKind, Reason, Status, Task, TaskKind
 from tasks_app.state import permissions
+from tasks_app.state.attempts import still_wanted
 from tasks_app.state.conversation import reopen
 from tasks_app.state.events import tasks_changed
 from tasks_app.state.landings import has_left, is_unmerged
@@ -47,7 +48,11 @@ def send_remarks(caller: Caller, task: Task, remarks: Sequence[Remark]) -> Task:
     _notice_a_merge_by_hand(task.root or task)
     with writing():
         task = reload_task(task)
+        if task.reason == Reason.WON and task.contest:
+            task = reload_task(task.contest)
         require_may_restart(caller, task)
+        if task.is_contest:
+            return _tell_every_attempt(caller, task, remarks)
         if has_left(task):
             return _follow_up(caller, task, remarks)
         _leave(caller, task, remarks)
@@ -62,6 +67,14 @@ def send_remarks(caller: Caller, task: Task, remarks: Sequence[Remark]) -> Task:
             return move(task, Status.PENDING, caller, asked_for_marker=False)
         tasks_changed([task], caller, NoteKind.COMMENT if remarks[-1].path else NoteKind.REPLY)
         return task
+
+
+def _tell_every_attempt(caller: Caller, contest: Task, remarks: Sequence[Remark]) -> Task:
+    _leave(caller, contest, remarks)  # for the page, and for the reviewer that picks
+    contest.notes.update(told=True)
+    for attempt in still_wanted(contest):
+        send_remarks(caller, attempt, remarks)
+    return reload_task(contest)
 
 
 def _cleaned(remark: Remark) -> Remark:

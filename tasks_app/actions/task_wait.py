@@ -23,12 +23,14 @@ from tasks_app.models import (
     Stage,
     Status,
     Task,
+    TaskKind,
     Team,
     Turn,
     Why,
 )
 from tasks_app.serializers.tasks import TaskJson, task_json
 from tasks_app.state import dependencies
+from tasks_app.state.attempts import hidden_from
 from tasks_app.state.task_insert import existing_tasks
 from tasks_app.state.task_queries import get_task, open_sync_task
 from tasks_app.state.team_queries import turn_of
@@ -37,6 +39,7 @@ from tasks_app.workspaces.leader_sync import share_work
 
 MERGE_SECONDS = 10
 ON_OTHER_TASKS = (Reason.DEPENDENCY, Reason.SUBTASKS)
+ONE_WORKS_ON_IT = ~Q(kind=TaskKind.CONTEST)  # a contest is in progress even while all its attempts wait
 
 
 @dataclass(frozen=True)
@@ -72,15 +75,15 @@ async def once_merged(action: Callable[[], Task]) -> TaskJson:
 def awaited_tasks(caller: Caller, team: Team, ids: Sequence[int]) -> QuerySet[Task]:
     """Those that `wait_for_tasks` waits for."""
     if ids:
-        return team.tasks.filter(pk__in=ids)
+        return team.tasks.filter(pk__in=ids).exclude(pk__in=hidden_from(caller))
     turn = turn_of(caller)
-    return team.tasks.filter(parent=turn.task_id) if turn and turn.task_id else team.tasks.all()
+    return team.tasks.filter(parent=turn.task_id) if turn and turn.task_id else team.tasks.cards()
 
 
 def _look(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
     if ids and not turn:  # the usual wait, which one query mostly settles
         in_a_turn = Exists(Turn.objects.filter(task=OuterRef("pk"), open=True))
-        seen = list(Task.objects.filter(team=team_id, pk__in=ids).values_list("status", in_a_turn))
+        seen = list(Task.objects.filter(ONE_WORKS_ON_IT, team=team_id, pk__in=ids).values_list("status", in_a_turn))
         if len(seen) == len(ids):
             if any(status == Status.IN_PROGRESS or busy for status, busy in seen):
                 return None
@@ -101,7 +104,7 @@ def _at_rest(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
         if activity.anywhere:
             return None
         unfinished = [status for status in Status if status not in (Status.DONE, Status.BACKLOG)]
-        undone = team.tasks.filter(status__in=unfinished).exclude(reason__in=TAKEN_BACK)
+        undone = team.tasks.cards().filter(status__in=unfinished).exclude(reason__in=TAKEN_BACK)
         return Waited(at_rest=True, all_done=not undone.exists())
     tasks = list(existing_tasks(team, ids).values() if ids else team.tasks.filter(parent=turn.task_id if turn else 0))
     needed = turn and turn.task_id and _subtask_notes(turn).filter(urgent=True).exists()
@@ -142,7 +145,7 @@ class TeamActivity:
     @cached_property
     def anywhere(self) -> bool:
         tasks = self.team.tasks.exclude(pk=self._own_task)
-        working = tasks.filter(status=Status.IN_PROGRESS)
+        working = tasks.filter(ONE_WORKS_ON_IT, status=Status.IN_PROGRESS)
         timed = tasks.filter(status=Status.BLOCKED, reason__in=ON_A_TIMER)
         if self._under_way or working.exists() or timed.exists():  # joined by OR, they could use no index
             return True
@@ -168,6 +171,8 @@ class TeamActivity:
     def _in(self, task: Task) -> bool:
         if task.pk == self._own_task:
             return False
+        if task.is_contest and not task.stage:
+            return any(map(self._in, task.attempts.all()))
         if task.status == Status.IN_PROGRESS or task.pk in self._under_way:
             return True
         if task.status == Status.BLOCKED:

@@ -13,6 +13,7 @@ from jaw_web.wording import code_word, translated
 from tasks_app.actions import approvals, task_revert
 from tasks_app.models import AUTHORING, Note, NoteKind, Reason, Stage, Status, Task, Team, Turn, Why
 from tasks_app.state import batches, gates, permissions
+from tasks_app.state.attempts import still_wanted
 from tasks_app.state.check_plan import waiting_for_green
 from tasks_app.state.events import needs_changed, tasks_changed, team_changed
 from tasks_app.state.landings import is_unmerged
@@ -20,7 +21,10 @@ from tasks_app.state.messages import count_wake
 from tasks_app.state.transitions import move, put_back, reload_task
 from tasks_app.state.turn_control import halt_turns
 
-NOT_FOR_RETRY = (Reason.DEPENDENCY, Reason.DEPENDENCY_FAILED, Reason.APPROVAL, Reason.BUDGET)
+NOT_FOR_RETRY = (
+    *(Reason.DEPENDENCY, Reason.DEPENDENCY_FAILED, Reason.APPROVAL, Reason.BUDGET),
+    *(Reason.ATTEMPTS, Reason.PICK, Reason.PASSED, Reason.WON, Reason.LOST),
+)
 
 
 @writing()
@@ -35,6 +39,10 @@ def retry(caller: Caller, task: Task) -> Task:
             % {"id": task.pk, "status": code_word(task.status)}
         )
     require_may_restart(caller, task)
+    if task.is_contest and task.is_finished:
+        for attempt in still_wanted(task):
+            retry(caller, attempt)
+        return reload_task(task)
     if task.reason == Reason.LEFT_OUT:
         caller.require_owner(_("leave out part of a task's work"))
     if caller.is_owner and task.reason == Reason.QUOTA and task.member:

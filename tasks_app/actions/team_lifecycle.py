@@ -11,7 +11,7 @@ from jaw_web.db import writing
 from jaw_web.errors import Refused
 from jaw_web.live.publish import publish
 from jaw_web.live.waiting import wait_until
-from tasks_app.models import AuditEntry, PastRun, Status, Team, TeamState
+from tasks_app.models import AuditEntry, PastRun, Status, TaskKind, Team, TeamState
 from tasks_app.state.events import needs_changed, team_changed
 from tasks_app.state.transitions import put_back, reload_task
 from tasks_app.state.turn_control import halt_turns
@@ -45,7 +45,7 @@ def shut_down(caller: Caller, team: Team) -> Team:
     caller.require_owner(_("shut a team down"))
     with writing():
         _set_state(caller, team, TeamState.SHUT_DOWN)
-        for task in team.tasks.filter(status=Status.IN_PROGRESS):
+        for task in team.tasks.filter(status=Status.IN_PROGRESS).exclude(kind=TaskKind.CONTEST):
             put_back(reload_task(task), caller)
         halt_turns(team.turns.all())
     all_stopped = async_to_sync(wait_until)(

@@ -25,6 +25,7 @@ router = Router(tags=["Dispatch"])
 class DispatchBody(Body):
     agent: str
     task: str
+    also: list[str] = Field([], description="Further employees, each of whom makes a competing attempt.")
     phase: str = "build"
     team: str | None = None
 
@@ -96,5 +97,5 @@ def _place(
 ) -> tuple[Task, str]:
     named = body.team
     team, warning = (get_team(caller, named), "") if named is not None else team_for_folder(caller, cwd, origin)
-    task = dispatch(caller, team, agent=body.agent, text=body.task, phase=body.phase, request_id=request_id, cwd=cwd)
-    return task, warning
+    asked = {"agent": body.agent, "text": body.task, "phase": body.phase}
+    return dispatch(caller, team, **asked, also=body.also, request_id=request_id, cwd=cwd), warning

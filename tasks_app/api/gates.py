@@ -2,7 +2,7 @@ from ninja import Router
 from pydantic import Field
 
 from jaw_web.api import Body, Id, Request
-from tasks_app.actions import approvals, task_revert
+from tasks_app.actions import approvals, contests, task_revert
 from tasks_app.actions.task_wait import once_merged
 from tasks_app.api.tasks import find_task
 from tasks_app.serializers.tasks import TaskJson, task_json
@@ -18,6 +18,11 @@ class Rejection(Body):
     reason: str
 
 
+class Choice(Body):
+    agent: str = Field(description="The member whose attempt wins.")
+    reason: str = Field("", description="For the receipt.")
+
+
 AS_IT_IS = Approval(commit=None)
 
 
@@ -31,6 +36,12 @@ async def approve(request: Request, team: str, id: Id, body: Approval = AS_IT_IS
 def reject(request: Request, team: str, id: Id, body: Rejection) -> TaskJson:
     """Sends a plan or a change back to its author."""
     return task_json(approvals.reject(request.auth, find_task(request, team, id), body.reason))
+
+
+@router.post("/teams/{team}/tasks/{id}/pick", response=TaskJson)
+async def pick(request: Request, team: str, id: Id, body: Choice) -> TaskJson:
+    """Chooses among competing attempts. The others end, and the task goes on with this one through its gates."""
+    return await once_merged(lambda: contests.pick(request.auth, find_task(request, team, id), body.agent, body.reason))
 
 
 @router.post("/teams/{team}/tasks/{id}/revert", response=TaskJson)

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated, Literal
 
 from asgiref.sync import sync_to_async
@@ -9,7 +10,7 @@ from typing_extensions import TypedDict
 from jaw_web.api import Body, Id, Request, Seconds, json_response
 from jaw_web.names import one_of
 from jaw_web.shapes import taking
-from tasks_app.actions import task_claim, task_import, task_override, task_reply
+from tasks_app.actions import contests, task_claim, task_import, task_override, task_reply
 from tasks_app.actions import tasks as task_actions
 from tasks_app.actions.task_create import create_tasks
 from tasks_app.actions.task_wait import awaited_tasks, once_merged, wait_for_tasks
@@ -25,7 +26,7 @@ from tasks_app.serializers.tasks import (
 )
 from tasks_app.serializers.teams import count_by_status
 from tasks_app.state.task_draft import TASK_FIELDS, TaskDraft
-from tasks_app.state.task_queries import get_task, in_column
+from tasks_app.state.task_queries import get_task, in_column, with_member
 from tasks_app.state.team_queries import get_member, get_team
 
 router = Router(tags=["Tasks"])
@@ -68,6 +69,7 @@ class Reply(Body):
     path: str | None = None
     line: Id | None = None
     comments: list[LineComment] | None = None
+    agent: str | None = None  # of competing attempts, the one that is to hear it
 
 
 class TaskWait(TypedDict):
@@ -90,17 +92,17 @@ class Board(TypedDict):
 
 
 def find_task(request: Request, team: str, task_id: int) -> Task:
-    return get_task(get_team(request.auth, team), task_id)
+    return get_task(get_team(request.auth, team), task_id, request.auth)
 
 
 @router.get("/teams/{team}/tasks", response=list[TaskJson])
 def list_tasks(request: Request, team: str, status: str | None = None, agent: str | None = None) -> HttpResponse:
     found = get_team(request.auth, team)
-    tasks = found.tasks.order_by("id")
+    tasks = found.tasks.cards().order_by("id")
     if status is not None:
         tasks = tasks.filter(status=one_of(status, Status.values, what="status"))
     if agent is not None:
-        tasks = tasks.filter(member=get_member(found, agent))
+        tasks = with_member(tasks, get_member(found, agent))
     return json_response(tasks_json(found, tasks))
 
 
@@ -112,7 +114,7 @@ def create_task(request: Request, team: str, body: NewTask) -> TaskJson:
 
 @router.get("/teams/{team}/tasks/{id}", response=TaskDetailJson)
 def show_task(request: Request, team: str, id: Id) -> TaskDetailJson:
-    return task_detail_json(find_task(request, team, id))
+    return task_detail_json(find_task(request, team, id), with_attempts=request.auth.is_owner)
 
 
 @router.patch("/teams/{team}/tasks/{id}", response=TaskJson)
@@ -150,7 +152,8 @@ def reply_to_task(request: Request, team: str, id: Id, body: Reply) -> TaskJson:
     remarks = [task_reply.Remark(each.text, each.path, each.line) for each in body.comments or ()]
     if body.text or body.path:
         remarks.insert(0, task_reply.Remark(body.text or "", body.path or "", body.line))
-    return task_json(task_reply.send_remarks(request.auth, find_task(request, team, id), remarks))
+    task = contests.addressed_part(request.auth, find_task(request, team, id), body.agent)
+    return task_json(task_reply.send_remarks(request.auth, task, remarks))
 
 
 @router.get("/teams/{team}/tasks/{id}/wait", response=TaskWait)
@@ -163,8 +166,8 @@ async def wait_for_task(
     """
     found = await sync_to_async(get_team)(request.auth, team)
     waited = await wait_for_tasks(request.auth, found, [id], timeout)
-    describe = task_outcome_json if brief else task_detail_json
-    task = await sync_to_async(lambda: describe(get_task(found, id)))()
+    describe = task_outcome_json if brief else partial(task_detail_json, with_attempts=request.auth.is_owner)
+    task = await sync_to_async(lambda: describe(get_task(found, id, request.auth)))()
     return json_response({"at_rest": waited.at_rest, "task": task})
 
 
@@ -197,13 +200,13 @@ async def wait_for_board(
 def show_board(request: Request, team: str) -> Board:
     """The count of each status, and the top of each column."""
     found = get_team(request.auth, team)
-    counts = count_by_status(found.tasks.all())
+    counts = count_by_status(found.tasks.cards())
     columns = {status: _top_of_column(found, status) if count else [] for status, count in counts.items()}
     return {"team": found.name, "state": found.state, "counts": counts, "columns": columns}
 
 
 def _top_of_column(team: Team, status: str) -> list[TaskJson]:
-    return tasks_json(team, in_column(team.tasks.all(), status)[:CARDS_PER_COLUMN])
+    return tasks_json(team, in_column(team.tasks.cards(), status)[:CARDS_PER_COLUMN])
 
 
 @router.post("/teams/{team}/import", response=list[TaskJson], openapi_extra=TASK_ARRAY)

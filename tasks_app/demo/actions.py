@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from jaw_web.access.caller import Caller
 from tasks_app.actions.members import spawn
-from tasks_app.actions.task_create import set_goal
+from tasks_app.actions.task_create import dispatch, set_goal
 from tasks_app.actions.teams import create_team, free_team_name
 from tasks_app.demo import actor
 from tasks_app.git import Repository
@@ -32,6 +32,8 @@ def start_demo(caller: Caller) -> Team:
     for member in story["members"]:
         spawn(caller, team, runtime="command", command=command, run_brief=False, **member)
     set_goal(caller, team, story["goal"])
+    first, *rivals = story["contest"]["attempts"]
+    dispatch(caller, team, agent=first, also=rivals, text=story["contest"]["title"])
     return team
 
 

@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from typing import Any
 import yaml
 
 PAUSES = 36  # about how many the story's longest chain of steps has
+ATTEMPT = re.compile(r"Attempt ([A-Z])\n.*?the git tree ([0-9a-f]+)", re.DOTALL)
 
 Story = dict[str, Any]
 
@@ -40,6 +43,10 @@ def write_files(folder: Path, files: dict[str, str]) -> None:
         (folder / name).write_text(text, encoding="utf-8")
 
 
+def _argv(command: str) -> list[str]:
+    return [sys.executable if word == "python" else word for word in shlex.split(command)]
+
+
 class Actor:
     def __init__(self, seconds: float, language: str) -> None:
         self.pause = seconds / PAUSES
@@ -47,15 +54,19 @@ class Actor:
         self.lines = self.story["lines"]
         self.team = os.environ["JIKIME_TEAM_NAME"]
 
-    def act(self) -> None:
+    def act(self, prompt: str) -> None:
         task_id = os.environ.get("JAW_TASK_ID")
         task = self.tasks("get", task_id) if task_id else {}
-        parts = {part["title"]: part for part in (*self.story["tasks"], self.story["whole"])}
+        parts = {part["title"]: part for part in (*self.story["tasks"], self.story["contest"], self.story["whole"])}
         part = parts.get(task.get("title"))
-        if os.environ["JIKIME_ROLE"] == "reviewer":
+        if os.environ["JAW_PURPOSE"] == "pick":
+            self.pick(self.story["contest"], dict(ATTEMPT.findall(prompt)))
+        elif os.environ["JIKIME_ROLE"] == "reviewer":
             self.review(part or self.story["whole"])
         elif part is None:
             self.say(self.story["unscripted"])
+        elif part is self.story["contest"]:
+            self.play(part["attempts"].get(os.environ["JIKIME_AGENT_ID"], [{"say": self.story["unscripted"]}]))
         elif part is self.story["whole"] and not task["subtasks"]:
             self.delegate()
         else:
@@ -80,6 +91,19 @@ class Actor:
         self.say(part["passed"] if passed else part.get("failed", self.lines["failed"]))
         self.say(f"VERDICT: {'PASS' if passed else 'FAIL'}", pauses=0)
 
+    def pick(self, part: Story, trees: dict[str, str]) -> None:
+        """The pick is earned too: it unpacks each attempt, and tries it."""
+        holds = {}
+        for letter, tree in trees.items():
+            with tempfile.TemporaryDirectory() as folder:
+                subprocess.run(
+                    ["tar", "-xC", folder], input=subprocess.check_output(["git", "archive", tree]), check=True
+                )
+                tried = subprocess.run(_argv(part["trial"]), cwd=folder, capture_output=True, check=False)
+            holds[letter] = tried.returncode == 0
+            self.say(part["holds" if holds[letter] else "breaks"].format(letter))
+        self.say(f"PICK: {max(holds, key=holds.__getitem__)}", pauses=0)
+
     def play(self, steps: list[Story]) -> bool:
         passed = True
         for step in steps:
@@ -93,8 +117,7 @@ class Actor:
         return passed
 
     def run(self, command: str) -> bool:
-        argv = [sys.executable if word == "python" else word for word in shlex.split(command)]
-        done = subprocess.run(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+        done = subprocess.run(_argv(command), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
         self.say(f"```console\n$ {command}\n{done.stdout.strip()}\n```")
         return done.returncode == 0
 
@@ -107,6 +130,6 @@ class Actor:
 
 
 if __name__ == "__main__":
-    sys.stdin.buffer.read()
+    told = sys.stdin.buffer.read().decode()
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    Actor(float(sys.argv[1]), "".join(sys.argv[2:]) or "en").act()  # an older demo's members name no language
+    Actor(float(sys.argv[1]), "".join(sys.argv[2:]) or "en").act(told)  # an older demo's members name no language

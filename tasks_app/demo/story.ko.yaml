@@ -55,3 +55,12 @@ The example and its output: 예시와 그 출력이 있습니다.
 All four tasks: 네 작업이 모두 제 워크트리에 병합되었습니다. 함께 실행해 보겠습니다.
 "TASK_DONE: `python -m tally` splits": "TASK_DONE: `python -m tally` 명령이 계산서를 센트 단위까지 나눕니다. 첫 시도에서 사라진 1센트를 리뷰가 찾아냈고, 고친 뒤 테스트했습니다."
 The tests pass: 이 커밋에서 테스트가 통과합니다.
+
+Accept an amount as it is printed: $42.50처럼 인쇄된 그대로의 금액 받기
+Only the dollar sign: 걸리는 것은 달러 기호뿐이니 그것만 떼어 내겠습니다.
+"TASK_DONE: `to_cents` now": "TASK_DONE: 이제 `to_cents` 함수가 앞의 달러 기호를 무시합니다."
+A printed amount may have: 인쇄된 금액에는 달러 기호가 있을 수 있고, 큰 금액에는 쉼표도 있습니다.
+"TASK_DONE: `to_cents` reads": "TASK_DONE: `to_cents` 함수가 달러 기호와 쉼표를 읽고, 테스트가 둘 다 확인합니다."
+It reads $42.50: $42.50을 4250센트로 읽습니다.
+"Attempt {} reads": "시도 {}: 큰 계산서에 인쇄되는 `$1,200.50` 형식을 읽습니다."
+"Attempt {} crashes": "시도 {}: `$1,200.50`에서 오류가 납니다."

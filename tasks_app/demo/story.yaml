@@ -5,6 +5,8 @@ members:
   - {name: math-script, role: worker}
   - {name: cli-script, role: worker}
   - {name: docs-script, role: worker}
+  - {name: quick-script, role: worker}
+  - {name: careful-script, role: worker}
   - {name: review-script, role: reviewer, gate: v1}
   - {name: final-script, role: reviewer, gate: v2}
 
@@ -242,6 +244,61 @@ tasks:
     review:
       - run: git grep -n "python -m tally" README.md
     passed: The example and its output are there.
+
+# Two members compete for this task. Both pass the first review, and the final reviewer picks by trying each.
+contest:
+  title: Accept an amount as it is printed, such as $42.50
+  attempts:
+    quick-script:
+      - say: Only the dollar sign is in the way, so I will strip it.
+      - write:
+          tally/money.py: |
+            """Amounts are whole cents, so that no float ever rounds one."""
+
+            from decimal import Decimal
+
+
+            def to_cents(text: str) -> int:
+                return int(Decimal(text.lstrip("$")) * 100)
+
+
+            def format_cents(cents: int) -> str:
+                return f"${cents // 100}.{cents % 100:02}"
+      - run: python -m unittest
+      - say: "TASK_DONE: `to_cents` now ignores a leading dollar sign."
+    careful-script:
+      - say: A printed amount may have a dollar sign, and a large one has commas too.
+      - write:
+          tally/money.py: |
+            """Amounts are whole cents, so that no float ever rounds one."""
+
+            from decimal import Decimal
+
+
+            def to_cents(text: str) -> int:
+                digits = text.removeprefix("$").replace(",", "")
+                return int(Decimal(digits) * 100)
+
+
+            def format_cents(cents: int) -> str:
+                return f"${cents // 100}.{cents % 100:02}"
+          tests/test_printed.py: |
+            import unittest
+
+            from tally.money import to_cents
+
+
+            class PrintedTest(unittest.TestCase):
+                def test_sign_and_commas(self):
+                    self.assertEqual(to_cents("$1,200.50"), 120050)
+      - run: python -m unittest
+      - say: "TASK_DONE: `to_cents` reads a dollar sign and commas, and a test covers both."
+  review:
+    - run: python -c "from tally.money import to_cents; exit(to_cents('$42.50') != 4250)"
+  passed: It reads $42.50 as 4250 cents.
+  trial: python -c "from tally.money import to_cents; print(to_cents('$1,200.50'))"
+  holds: Attempt {} reads `$1,200.50`, as a large bill is printed.
+  breaks: Attempt {} crashes on `$1,200.50`.
 
 whole:
   title: Let friends split a bill from the command line

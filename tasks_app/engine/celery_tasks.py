@@ -7,7 +7,7 @@ from jaw_web.celery import app
 from tasks_app.engine import merge_queue, scheduler, shipping, turn_advance
 from tasks_app.state import alerts
 from tasks_app.state.task_files import sweep_files
-from tasks_app.workspaces import cleanup, host_calls
+from tasks_app.workspaces import cleanup, contest_branches, host_calls
 from tasks_app.workspaces.locks import one_at_a_time
 
 
@@ -34,6 +34,11 @@ def answer_call(call_id: int) -> None:
 @app.task
 def merge(team_id: int) -> None:
     one_at_a_time(("merge", team_id), partial(merge_queue.run_queue, team_id))
+
+
+@app.task
+def rename_branch(task_id: int) -> None:
+    contest_branches.rename_branch(task_id)
 
 
 @app.task

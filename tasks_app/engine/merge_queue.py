@@ -30,6 +30,7 @@ from tasks_app.state.check_plan import (
 )
 from tasks_app.state.readiness import CheckStart, Readiness
 from tasks_app.state.transitions import move, reload_task
+from tasks_app.workspaces.contest_branches import take_winners_branch
 from tasks_app.workspaces.diffs import export_artifacts
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.rebuilding import rebuild_if_lost
@@ -113,6 +114,8 @@ def _settled_without_a_stack(branches: TeamBranches, queue: Queue) -> bool:
         landing.see_landing_through(branches, queue.tasks)
         return True
     for each in queue.tasks:
+        if not branches.tip(each.branch):
+            take_winners_branch(branches, each)
         if (tip := branches.tip(each.branch)) and each.commit not in (tip, ""):
             _resubmit(branches, each, tip)
             return True

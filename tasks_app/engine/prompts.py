@@ -100,7 +100,7 @@ def brief(member: Member, task: Task | None = None) -> Section:
 
 def _standing_phase(turn: Turn, profile: Profile) -> str:
     if turn.purpose in JUDGING:
-        return "verify-plan" if turn.purpose == Purpose.AUDIT else "verify"
+        return {Purpose.AUDIT: "verify-plan", Purpose.PICK: "pick"}.get(Purpose(turn.purpose), "verify")
     phase = phase_of(turn)
     return "answer" if profile.access == Access.READ_ONLY and phase in (Phase.BUILD, Phase.CHECK) else phase
 

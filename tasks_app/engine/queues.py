@@ -25,7 +25,7 @@ class Queue:
 
 def stands_alone(task: Task) -> bool:
     """It is checked on the commit that it started from, and with no other task."""
-    return task.kind == TaskKind.SYNC or task.yields_artifacts
+    return task.kind == TaskKind.SYNC or task.yields_artifacts or bool(task.contest_id)
 
 
 def queues_of(team: Team, readiness: Readiness) -> list[Queue]:

@@ -29,6 +29,7 @@ from tasks_app.models import (
     Why,
 )
 from tasks_app.state.about_to_land import members_to_save
+from tasks_app.state.contests import pick_if_unopposed
 from tasks_app.state.events import TASKS, let_scheduler_rest, wake_scheduler
 from tasks_app.state.gate_passes import needs_plan
 from tasks_app.state.messages import count_wake
@@ -79,7 +80,7 @@ class SchedulerPass:
         if self.team.state != TeamState.ACTIVE:
             return
         for stage in JUDGING:
-            if stage in stages:
+            if stage in stages or (stage == Purpose.V2 and Stage.PICK in stages):  # an unopposed winner has gone on
                 self._start_verifiers(stage)
         if self._has_work_to_give() and (free := self._free_members()):
             self._resume_leaders_with_mail(free)
@@ -121,7 +122,9 @@ class SchedulerPass:
         if judges and all(map(self.readiness.is_busy, judges)):
             return
         for task in self._in_review().filter(stage=stage).order_by("-priority", "submitted_at")[:LOOKED_AT]:
-            if (why := self._start(task)) and why.reason == Reason.NO_MEMBER and not self._has_judge(task):
+            if stage == Stage.PICK and pick_if_unopposed(task):
+                self.left_work = True
+            elif (why := self._start(task)) and why.reason == Reason.NO_MEMBER and not self._has_judge(task):
                 move(task, Status.BLOCKED, why=why)
                 self.left_work = True
 

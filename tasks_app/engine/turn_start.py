@@ -104,7 +104,7 @@ def _for_verifier(spec: RunSpec, turn: Turn, task: Task, member: Member, reposit
     unclear = turn_without_verdict(task.pk, turn.purpose)
     answered = unclear.run if unclear and unclear.member_id == member.pk else None
     if answered and answered == _session_to_resume(turn, spec.profile.runtime):
-        return replace(spec, message=second_ask(), resumes=answered)
+        return replace(spec, message=second_ask(purpose=turn.purpose), resumes=answered)
     sections, images = verifier_prompt(turn.purpose, task, member, repository, spec.workplace.cwd, answered)
     return replace(spec, message=sections, images=images)
 

@@ -8,6 +8,7 @@ from employees.models import Run
 from employees.prompts.assembly import Section
 from jaw_web import limits
 from tasks_app.engine.gate_results import output_of
+from tasks_app.engine.pick_prompt import attempt_sections
 from tasks_app.engine.prompts import brief
 from tasks_app.engine.task_story import (
     PLAN_CHARACTERS,
@@ -58,6 +59,8 @@ def verifier_prompt(
     images: list[Path] = []
     if purpose == Purpose.AUDIT:
         sections += [_plan_sent_back(task), _findings(task, Gate.PLAN), Section("The plan", quoted(task.plan))]
+    elif purpose == Purpose.PICK:
+        sections += attempt_sections(task, repository, DIFF_BYTES)
     else:
         below = _landed_below(task)
         spans = [*below, *[(whole_base(repository, task), task.commit)] * (task.has_change or task.landings.exists())]
@@ -66,16 +69,17 @@ def verifier_prompt(
         sections.append(_findings(task, Gate.V1, Gate.V2, Gate.APPROVAL))
         sections += [*_evidence(purpose, task, spans, changes, repository), *_news(purpose, task, below, repository)]
         sections.append(Section("Screenshots", quoted("\n".join(str(each.relative_to(tree)) for each in images))))
-    sections += second_ask(output_of(unclear)) if unclear else [Section("How to end", text("verdict"))]
+    sections += second_ask(output_of(unclear), purpose) if unclear else [_how_to_end(purpose)]
     return [section for section in sections if section.text], images
 
 
-def second_ask(answer: str = "") -> list[Section]:
+def second_ask(answer: str = "", purpose: str = Purpose.V1) -> list[Section]:
     """A resumed session has its answer already."""
-    return [
-        Section("Your answer", paragraphs(quoted(answer), text("verdict-again"))),
-        Section("How to end", text("verdict")),
-    ]
+    return [Section("Your answer", paragraphs(quoted(answer), text("verdict-again"))), _how_to_end(purpose)]
+
+
+def _how_to_end(purpose: str) -> Section:
+    return Section("How to end", text("pick-ending" if purpose == Purpose.PICK else "verdict"))
 
 
 def _landed_below(task: Task) -> list[Span]:

@@ -13,6 +13,7 @@ class Gate(models.TextChoices):
     PLAN = "plan", _("Plan")
     CHECKS = "checks", _("Checks")
     V1 = "v1", _("V1")
+    PICK = "pick", _("Pick")
     V2 = "v2", _("V2")
     APPROVAL = "approval", _("Approval")
     OVERRIDE = "override", _("Override")

@@ -59,13 +59,21 @@ class Reason(models.TextChoices):
     PARENT_ENDED = "parent_ended", _("Its parent ended")
     REVERTED = "reverted", _("Reverted")
     DISCARDED = "discarded", _("Discarded")
+    # Of a contest.
+    ATTEMPTS = "attempts", _("Waits for an attempt")
+    PICK = "pick", _("Needs a pick")
+    NONE_PASSED = "none_passed", _("No attempt passed")
+    # Of an attempt.
+    PASSED = "passed", _("Ready")
+    WON = "won", _("Picked")
+    LOST = "lost", _("Not picked")
 
 
 TAKEN_BACK = (Reason.REVERTED, Reason.DISCARDED)
 # A task that waits for one of these moves on with nobody's help.
 ON_A_TIMER = (Reason.QUOTA, Reason.RETRY, Reason.DISK_FULL)
 ON_ITS_WAY = ("", Reason.QUEUED, *ON_A_TIMER)
-PASSING_REASONS = (Reason.DEPENDENCY, Reason.SUBTASKS, *ON_A_TIMER)
+PASSING_REASONS = (Reason.DEPENDENCY, Reason.SUBTASKS, Reason.ATTEMPTS, Reason.PASSED, *ON_A_TIMER)
 
 
 class TaskKind(models.TextChoices):
@@ -75,6 +83,7 @@ class TaskKind(models.TextChoices):
     SYNC = "sync", _("Sync with the target")
     REVERT = "revert", _("Revert")
     EDITS = "edits", _("Edits made outside a task")
+    CONTEST = "contest", _("Contest")  # until it takes over the attempt that was picked
 
 
 class Phase(models.TextChoices):
@@ -91,13 +100,16 @@ class Stage(models.TextChoices):
     PLAN = "plan", _("Plan approval")
     CHECKS = "checks", _("Checks")
     V1 = "v1", _("V1 review")
+    PICK = "pick", _("Pick")
     V2 = "v2", _("V2 review")
     APPROVAL = "approval", _("Approval")
     MERGE = "merge", _("Merge queue")
     MERGE_CHECK = "merge_check", _("Checks on the merged tree")
 
 
-STATE_FIELDS = frozenset({"status", "stage", "landing", "forced", "member", "member_id", "author", "author_id"})
+STATE_FIELDS = frozenset(
+    {"status", "stage", "landing", "forced", "picked", "member", "member_id", "author", "author_id"}
+)
 
 
 class TaskQuerySet(GuardedQuerySet["Task"]):
@@ -105,6 +117,10 @@ class TaskQuerySet(GuardedQuerySet["Task"]):
         if refused := STATE_FIELDS.intersection(values):
             raise RuntimeError(f"A task's {min(refused)} changes only through `state.transitions`.")
         return super().update(**values)
+
+    def cards(self) -> "models.QuerySet[Task]":
+        """Those that the board and the lists show. An attempt is shown within its contest."""
+        return self.filter(contest=None)
 
     def update_state(self, **values: Any) -> int:
         """For `state.transitions`, which has asked the rules."""
@@ -137,6 +153,9 @@ class Task(GuardedModel):
     parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="subtasks")
     root = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="descendants")
     follows = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="follow_ups")
+    # The task at which this is one of several attempts.
+    contest = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="attempts", db_index=False)
+    picked = models.BooleanField(default=False)
     depends_on = models.ManyToManyField(
         "self", through="Dependency", through_fields=("task", "needs"), symmetrical=False, related_name="dependants"
     )
@@ -178,7 +197,7 @@ class Task(GuardedModel):
 
     class Meta:
         indexes = [
-            models.Index(fields=["team", "status", "-priority", "id"], name="task_column"),
+            models.Index(fields=["team", "status", "-priority", "id", "contest"], name="task_column"),
             models.Index(fields=["team", "status", "-updated_at"], name="task_recent"),
             models.Index(fields=["member", "status", "team", "-priority", "id"], name="task_queue"),
             models.Index(fields=["reason", "status", "team"], name="task_waiting"),
@@ -188,10 +207,12 @@ class Task(GuardedModel):
             models.Index(fields=["team", "status"], condition=Q(status="done", shipped=False), name="task_unshipped"),
             models.Index(fields=["team", "kind", "status"], name="task_kind"),
             models.Index(fields=["request_id"], name="task_request"),
+            models.Index(fields=["contest"], condition=Q(contest__isnull=False), name="task_attempts"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["member"], condition=Q(status="in_progress"), name="one_task_at_a_time"),
             models.CheckConstraint(condition=~Q(status="blocked", reason=""), name="blocked_has_a_reason"),
+            models.UniqueConstraint(fields=["contest"], condition=Q(picked=True), name="one_pick_per_contest"),
         ]
 
     def __str__(self) -> str:
@@ -227,7 +248,16 @@ class Task(GuardedModel):
     @property
     def takes_subtasks(self) -> bool:
         """It has neither ended nor gone to its gates."""
-        return not self.is_finished and not self.stage
+        return not (self.is_finished or self.stage or self.competes)
+
+    @property
+    def is_contest(self) -> bool:
+        return self.kind == TaskKind.CONTEST
+
+    @property
+    def competes(self) -> bool:
+        """It is a contest or an attempt, and so cannot land as it is."""
+        return self.is_contest or self.contest_id is not None
 
     @property
     def only_reads(self) -> bool:

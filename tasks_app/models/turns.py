@@ -19,13 +19,14 @@ class Purpose(models.TextChoices):
     # The rest have the value of the stage that they serve.
     AUDIT = "audit", _("Plan audit")
     V1 = "v1", _("V1 review")
+    PICK = "pick", _("Pick")
     V2 = "v2", _("V2 review")
     CHECKS = "checks", _("Checks")
     MERGE_CHECK = "merge_check", _("Checks on the merged tree")
 
 
 AUTHORING = (Purpose.WORK, Purpose.PLAN)
-JUDGING = (Purpose.AUDIT, Purpose.V1, Purpose.V2)
+JUDGING = (Purpose.AUDIT, Purpose.V1, Purpose.PICK, Purpose.V2)
 CHECKING = (Purpose.CHECKS, Purpose.BASE_CHECK, Purpose.MERGE_CHECK, Purpose.FINAL_CHECK)
 
 

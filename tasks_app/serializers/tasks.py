@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 from jaw_web.api import timestamp
 from jaw_web.shapes import showing
 from tasks_app.models import Delivery, Dependency, Status, Task, Team
+from tasks_app.serializers.attempts import AttemptJson, attempts_json
 from tasks_app.state.gate_passes import verdict_label
 from tasks_app.state.receipt import receipt_markdown
 from tasks_app.state.task_draft import TASK_COLUMNS
@@ -74,6 +75,8 @@ class TaskDetailJson(TaskOutcomeJson):
     rounds: int
     needs_owner: bool
     subtasks: list[int]
+    attempts: list[AttemptJson]
+    attempt_at: int | None
     runs: list[int]
     gates: list[GateJson]
     notes: list[NoteJson]
@@ -118,13 +121,16 @@ def task_outcome_json(task: Task) -> TaskOutcomeJson:
     }
 
 
-def task_detail_json(task: Task) -> TaskDetailJson:
+def task_detail_json(task: Task, *, with_attempts: bool = False) -> TaskDetailJson:
+    """Only the owner may be shown a task's attempts."""
     return {
         **task_outcome_json(task),
         "phase": task.phase,
         "rounds": task.rounds,
         "needs_owner": task.needs_owner,
         "subtasks": list(task.subtasks.order_by("id").values_list("id", flat=True)),
+        "attempts": attempts_json(task) if with_attempts else [],
+        "attempt_at": task.contest_id,
         "runs": [run for turn in task.turns.values_list("setup_id", "run_id") for run in turn if run],
         "gates": list(task.gates.values("gate", "outcome", "commit", "by", "text", "tree", "checked_with", "flaky")),
         "notes": list(task.notes.values("kind", "by", "text", "path", "line")),

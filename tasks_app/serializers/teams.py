@@ -3,9 +3,10 @@
 from django.db.models import Count, QuerySet
 from typing_extensions import TypedDict
 
-from jaw_web.access.caller import Caller
+from jaw_web.access.caller import OWNER, Caller
 from jaw_web.shapes import showing, shown
 from tasks_app.models import Member, Status, Task, Team, Turn
+from tasks_app.state.attempts import hidden_from
 from tasks_app.state.shipments import merge_detail
 from tasks_app.state.team_queries import members_of
 from tasks_app.state.team_settings import SETTINGS
@@ -72,8 +73,8 @@ def team_json(team: Team, caller: Caller) -> TeamJson:
 def team_status_json(team: Team, caller: Caller) -> TeamStatusJson:
     return {
         **team_json(team, caller),
-        "members": members_json(members_of(team)),
-        "tasks": count_by_status(team.tasks.all()),
+        "members": members_json(members_of(team), caller),
+        "tasks": count_by_status(team.tasks.cards()),
         "needs_owner": Task.objects.filter(team=team, needs_owner=True).count(),
     }
 
@@ -87,9 +88,12 @@ def member_json(member: Member) -> MemberJson:
     return members_json([member])[0]
 
 
-def members_json(members: list[Member]) -> list[MemberJson]:
+def members_json(members: list[Member], seen_by: Caller = OWNER) -> list[MemberJson]:
     turns = Turn.objects.filter(member__in=members, open=True)
     doing = {member: rest for member, *rest in turns.values_list("member_id", "task_id", "run_id", "run__activity")}
+    if not seen_by.is_owner:  # what an attempt is doing is not for its rivals to see
+        for member in turns.filter(task__in=hidden_from(seen_by)).values_list("member", flat=True):
+            doing[member] = [None, None, ""]
     # An external member holds a task without a turn.
     for member, task in Task.objects.filter(member__in=members, status=Status.IN_PROGRESS).values_list("member", "id"):
         doing.setdefault(member, [task, None, ""])

@@ -9,6 +9,7 @@ GATE_OF_STAGE: dict[str, Gate] = {
     Stage.PLAN: Gate.PLAN,
     Stage.CHECKS: Gate.CHECKS,
     Stage.V1: Gate.V1,
+    Stage.PICK: Gate.PICK,
     Stage.V2: Gate.V2,
     Stage.APPROVAL: Gate.APPROVAL,
     Stage.MERGE: Gate.MERGE,
@@ -25,13 +26,13 @@ def needs_plan(task: Task) -> bool:
 
 def required_stages(task: Task) -> list[Stage]:
     """The gates between a task's work and the merge queue. Only the very commit that git wrote needs no judge."""
-    team, is_root = task.team, task.parent_id is None
+    team, is_whole = task.team, task.parent_id is None and task.contest_id is None
     needs_judge = not task.commit or task.commit != task.generated_commit
     wanted = {
         Stage.CHECKS: bool(team.check_command) and (task.has_change or not task.only_reads),
         Stage.V1: team.v1 and needs_judge,
-        Stage.V2: team.v2 and needs_judge and is_root,
-        Stage.APPROVAL: team.approval and needs_judge and is_root,
+        Stage.V2: team.v2 and needs_judge and is_whole,
+        Stage.APPROVAL: team.approval and needs_judge and is_whole,
     }
     return [] if task.forced else [stage for stage, is_wanted in wanted.items() if is_wanted]
 
@@ -47,10 +48,11 @@ def last_words(task: Task, results: Iterable[GateResult] | None = None) -> dict[
 
 
 def next_stage(task: Task) -> Stage:
-    """The first gate that has yet to pass the task's commit, else the merge queue."""
-    required = required_stages(task)
+    """The first gate that has yet to pass the task's commit, else the merge queue. No attempt gets past the pick."""
+    required = [] if task.is_contest else required_stages(task)
     passed = _gates_with(Outcome.PASS, last_words(task, GateResult.objects.filter(task=task))) if required else set()
-    return next((stage for stage in required if GATE_OF_STAGE[stage] not in passed), Stage.MERGE)
+    last = Stage.PICK if task.competes else Stage.MERGE
+    return next((stage for stage in required if GATE_OF_STAGE[stage] not in passed), last)
 
 
 def verdict_label(task: Task) -> str:

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from jaw_web.access.caller import PANEL, Caller
-from jaw_web.errors import Forbidden
+from jaw_web.errors import Forbidden, Refused
 from jaw_web.phrase import Phrase, joined
 from tasks_app.models import (
     FINISHED,
@@ -25,11 +25,20 @@ from tasks_app.models import (
     Turn,
     Why,
 )
-from tasks_app.state import escalation
+from tasks_app.state import attempts, escalation
+from tasks_app.state.adoption import adopt
 from tasks_app.state.gate_passes import GATE_OF_STAGE, PLAN_STAGES, needs_plan, next_stage
 from tasks_app.state.landings import is_unmerged, record_landing
 from tasks_app.state.shipments import merge_automatically, open_merge, wake_shipment
-from tasks_app.state.transitions import add_note, cancel_for_parent, change_state, move, reload_task, with_values
+from tasks_app.state.transitions import (
+    add_note,
+    cancel_for_parent,
+    change_state,
+    follow_attempts,
+    move,
+    reload_task,
+    with_values,
+)
 
 FRESH_START: dict[str, Any] = {"retries": 0, "asked_for_marker": False, "followed_up": False}
 OVERRIDDEN = Phrase("Unverified: forced by the owner, past the gates.")
@@ -51,12 +60,23 @@ def advance(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     """Go on to the first gate that has yet to pass the task."""
     changed = with_values(task, changes)
     stage = Stage.MERGE if task.landing else next_stage(changed)
+    if stage == Stage.PICK:
+        return _reach_the_pick(task, by, **changes)
     if stage == Stage.APPROVAL:
         why = Why(Reason.APPROVAL, Phrase("Waits for your approval. Look at its changes, then approve or reject."))
         return move(task, Status.BLOCKED, by, why, stage=stage, **changes)
     if stage == Stage.MERGE and not changed.has_change and not _is_still_writing(changed):
         return finish(task, by, **changes)
     return move(task, Status.REVIEW, by, stage=stage, **changes)
+
+
+def _reach_the_pick(task: Task, by: Caller, **changes: Any) -> Task:
+    if task.is_contest:
+        return follow_attempts(task, by, **changes)
+    if not task.picked:
+        return move(task, Status.BLOCKED, by, attempts.WAITS_FOR_THE_PICK, stage=Stage.PICK, **changes)
+    contest, work = adopt(task, by, **changes)
+    return advance(contest, by, **work)
 
 
 def begin_landing(*tasks: Task) -> bool:
@@ -101,8 +121,17 @@ def force_done(task: Task, by: Caller) -> Task:
         return task
     for subtask in list(task.subtasks.exclude(status__in=FINISHED)):
         move(reload_task(subtask), Status.CANCELLED, by)
-    record(task, Gate.OVERRIDE, Outcome.PASS, by.name, OVERRIDDEN)
-    return advance(reload_task(task), by, forced=True, submitted_at=timezone.now(), candidate="", candidate_onto="")
+    work = adopt(_idle_winner(task), by)[1] if task.is_contest else {}
+    record(with_values(task, work), Gate.OVERRIDE, Outcome.PASS, by.name, OVERRIDDEN)
+    work |= {"forced": True, "submitted_at": timezone.now(), "candidate": "", "candidate_onto": ""}
+    return advance(reload_task(task), by, **work)
+
+
+def _idle_winner(contest: Task) -> Task:
+    winner = attempts.winner_of(contest)
+    if winner is None or winner.turns.filter(open=True).exists():
+        raise Refused(_("Pick an attempt at #%(id)s first, and let its run end or stop it.") % {"id": contest.pk})
+    return winner
 
 
 def submit_plan(task: Task, plan: str) -> Task:
@@ -114,6 +143,8 @@ def submit_plan(task: Task, plan: str) -> Task:
 
 def resume(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     """Take a task up again where it was held: at its gate, else with its author."""
+    if task.is_contest:
+        return follow_attempts(task, by, **changes)
     if not task.stage:
         return move(task, Status.PENDING, by, **changes)
     if task.stage in PLAN_STAGES and not needs_plan(task):
@@ -163,7 +194,12 @@ def gates_changed(team: Team, by: Caller, *, checks_differ: bool) -> None:
         team.checked_trees.all().delete()
     at_gates = team.tasks.filter(status__in=(Status.REVIEW, Status.BLOCKED), landing=False).exclude(stage="")
     for task in map(reload_task, at_gates.exclude(reason=Reason.LEFT_OUT)):
-        if task.stage in PLAN_STAGES:
+        if not task.stage:  # it has followed one of its attempts meanwhile
+            continue
+        if task.is_contest:
+            if task.reason == Reason.NO_MEMBER or team.v2 == (task.reason == Reason.PICK):  # another is to pick
+                follow_attempts(task, by)
+        elif task.stage in PLAN_STAGES:
             if not needs_plan(task) or task.reason == Reason.NO_MEMBER:
                 resume(task, by)
         elif checks_differ and team.check_command and not task.forced:

@@ -83,7 +83,7 @@ class Staffing:
         eligible = [each for each in reviewers if each.pk not in authors]
         if stage == Stage.AUDIT:
             return [each for each in eligible if each.gate == Stage.V1] or eligible
-        return [each for each in eligible if each.gate == stage]
+        return [each for each in eligible if each.gate == (Stage.V2 if stage == Stage.PICK else stage)]
 
     def place(self, member: Member) -> Placement | Why:
         """Where and as whom the member would run now, or why it cannot."""

@@ -6,8 +6,9 @@ from collections import defaultdict
 from django.db.models import Q
 
 from employees.models import Run
-from tasks_app.models import Delivery, Evidence, Gate, GateResult, Outcome, Status, Task
-from tasks_app.state.gate_passes import verdict_label
+from tasks_app.models import Delivery, Evidence, Gate, GateResult, Outcome, Reason, Status, Task
+from tasks_app.state.attempts import attempts_at
+from tasks_app.state.gate_passes import last_words, verdict_label
 from tasks_app.state.task_files import evidence_of
 
 OUTCOME_WORDS = {Outcome.PASS: "passed", Outcome.FAIL: "failed", Outcome.ERROR: "could not verify"}
@@ -42,6 +43,10 @@ def receipt_markdown(task: Task, title: str = "") -> str:
             "### Subtasks",
             _table(["Task", "Member", "Status", "Verdicts", "Rounds"], [*map(_task_row, subtasks)]),
         ]
+    if attempts := [] if task.is_contest else list(attempts_at(task).prefetch_related("gates")):
+        rows = [_attempt_row(task if each.reason == Reason.WON else each, each) for each in attempts]
+        parts += ["### Attempts", _table(["Member", "Outcome", "Verdicts", "Branch"], rows)]
+        parts += [_quoted(each.text) for each in gates if each.gate == Gate.PICK and each.outcome == Outcome.PASS]
     if spend := _spend_rows(task):
         parts += ["### Members and spend", _table(["Member", "Model", "Runs", "Tokens", "Cost"], spend)]
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -84,8 +89,19 @@ def _task_row(task: Task) -> list[str]:
     return [str(task), task.member.name if task.member else "", status, verdicts, str(attempts)]
 
 
+def _attempt_row(work: Task, attempt: Task) -> list[str]:
+    """`work` is the row that holds the attempt's history: for the winner, the task itself."""
+    words = last_words(work)
+    verdicts = ", ".join(f"{gate} {words[gate].outcome}" for gate in (Gate.CHECKS, Gate.V1) if gate in words)
+    outcome = "picked" if attempt.picked else "failed" if attempt.status == Status.FAILED else "not picked"
+    return [str(attempt.member), outcome, verdicts, work.branch if work.has_change and not work.branch_pruned else ""]
+
+
 def _spend_rows(task: Task) -> list[list[str]]:
-    runs = Run.objects.filter(Q(turn__task=task) | Q(turn__task__root=task), is_agent=True)
+    parts = Q(turn__task=task) | Q(turn__task__root=task)
+    if not task.is_contest:  # until then its receipt is open to agents that must not learn of their rivals' runs
+        parts |= Q(turn__task__contest=task)
+    runs = Run.objects.filter(parts, is_agent=True)
     by_seat: dict[tuple[str, str], list[Run]] = defaultdict(list)
     for run in runs.select_related("turn").defer("answer", "progress").order_by("id"):
         stand_in = f". {run.turn.stand_in_reason}" if run.turn.stand_in else ""

@@ -4,6 +4,7 @@ from employees.runtimes.base import Trouble
 from jaw_web.access.caller import Caller
 from tasks_app.models import Member, Reason, Status, Task
 from tasks_app.state import gates
+from tasks_app.state.attempts import contenders
 from tasks_app.state.transitions import move, reload_task
 from tasks_app.state.turn_control import halt_turns
 
@@ -35,6 +36,8 @@ def hand_over(member: Member, by: Caller) -> None:
 
 def _is_still_wanted(task: Task) -> bool:
     """A failure that the owner has dismissed stays one, and so does a subtask whose goal has ended."""
+    if task.contest:
+        return task.contest.status != Status.CANCELLED and task.contest.is_contest and task in contenders(task.contest)
     if task.parent:
         return not task.parent.is_finished
     return task.needs_owner or not task.is_finished

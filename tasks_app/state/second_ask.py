@@ -10,4 +10,6 @@ def turn_without_verdict(task_id: int, stage: str, *, before: Turn | None = None
     last = turns.exclude(pk=before.pk if before else 0).select_related("run", "task").last()
     if not (last and last.task) or last.halted or (last.purpose, last.commit) != (stage, last.task.commit):
         return None
+    if last.task.submitted_at and last.task.submitted_at > last.started_at:  # as when a contest's attempts change
+        return None
     return None if GateResult.objects.filter(task=task_id, created_at__gte=last.started_at).exists() else last

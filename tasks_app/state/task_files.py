@@ -45,7 +45,7 @@ def lineage(task: Task) -> set[int]:
         each = waiting.pop()
         if each.pk not in found:
             found.add(each.pk)
-            waiting += filter(None, [each.parent, None if each.kind == TaskKind.REVERT else each.follows])
+            waiting += filter(None, [each.parent, each.contest, None if each.kind == TaskKind.REVERT else each.follows])
     return found
 
 

@@ -71,6 +71,8 @@ def existing_tasks(team: Team, ids: set[int]) -> dict[int, Task]:
 
 def require_reachable(task: Task, needed: Task) -> None:
     """A subtask's work is on its goal's branch until the whole goal lands, so outsiders could not see it."""
+    if task.competes or needed.contest_id:
+        raise Invalid(_("Attempts have no dependencies of their own. Let a task depend on their contest instead."))
     if needed.root_id and needed.root_id != (task.root_id or task.pk):
         raise Invalid(
             _("#%(id)s is part of #%(root)s, whose work lands as a whole. Depend on #%(root)s instead.")

@@ -1,15 +1,17 @@
 """Finding tasks."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
+from jaw_web.access.caller import OWNER, Caller
 from jaw_web.errors import NotFound
-from tasks_app.models import FINISHED, UNFINISHED, Status, Task, TaskKind, Team
+from tasks_app.models import FINISHED, UNFINISHED, Member, Status, Task, TaskKind, Team
+from tasks_app.state.attempts import hidden_from
 
 
-def get_task(team: Team, task_id: int) -> Task:
+def get_task(team: Team, task_id: int, seen_by: Caller = OWNER) -> Task:
     found = team.tasks.filter(pk=task_id).select_related("member")[:1]
-    if not found:
+    if not found or (found[0].contest_id and hidden_from(seen_by).filter(pk=task_id).exists()):
         raise NotFound(_("%(team)s has no task #%(id)s. Check the id.") % {"team": team, "id": task_id})
     return found[0]
 
@@ -17,6 +19,12 @@ def get_task(team: Team, task_id: int) -> Task:
 def in_column(tasks: QuerySet[Task], status: str) -> QuerySet[Task]:
     order = ("-updated_at",) if status in FINISHED else ("-priority", "id")
     return tasks.filter(status=status).order_by(*order)
+
+
+def with_member(tasks: QuerySet[Task], *members: Member) -> QuerySet[Task]:
+    """Those that are with one of the members, or at which one of them has an attempt that is still in the running."""
+    attempts = Task.objects.filter(member__in=members, contest__kind=TaskKind.CONTEST)
+    return tasks.filter(Q(member__in=members) | Q(pk__in=attempts.values("contest")))
 
 
 def open_sync_task(team: Team) -> Task | None:

@@ -16,11 +16,13 @@ def require_allowed(before: Task, after: Task) -> None:
     for rule in RULES:
         if refusal := rule(before, after):
             statuses = {"status": code_word(before.status), "to": code_word(after.status)}
-            raise Refused(refusal % {"id": before.pk, "parent": before.parent_id, "other": before.member, **statuses})
+            links = {"parent": before.parent_id, "contest": before.contest_id, "other": before.member}
+            raise Refused(refusal % {"id": before.pk, **links, **statuses})
 
 
 def only_a_pending_task_starts(before: Task, after: Task) -> str | None:
-    if after.status != Status.IN_PROGRESS:
+    is_only_picked = after.picked != before.picked and after.status == before.status
+    if after.status != Status.IN_PROGRESS or after.is_contest or is_only_picked:
         return None
     if before.status != Status.PENDING:
         return _("Task #%(id)s is %(status)s, so it cannot become %(to)s.")
@@ -100,7 +102,44 @@ def credit_stays_with_the_author(before: Task, after: Task) -> str | None:
     return _("Task #%(id)s is at a gate. Send it back with a reply before you reassign it.")
 
 
+def a_contest_only_follows_its_attempts(before: Task, after: Task) -> str | None:
+    """It has no author and no work of its own, until it takes over those of the attempt that was picked."""
+    if not before.is_contest:
+        return None
+    if after.is_contest:
+        set_aside = after.status == Status.BLOCKED and after.reason == Reason.OVERRIDE
+        is_fine = after.status not in (Status.PENDING, Status.BACKLOG, Status.DONE) and not set_aside
+        is_fine = is_fine and not (after.member_id or after.landing or after.forced)
+    else:
+        is_fine = before.attempts.filter(picked=True, commit=after.commit, member=after.member_id).exists()
+    return None if is_fine else _("Task #%(id)s has competing attempts. Pick one first, or act on a single attempt.")
+
+
+def an_attempt_never_lands_or_changes_hands(before: Task, after: Task) -> str | None:
+    if before.contest_id and (after.landing or after.forced or after.status == Status.DONE):
+        return _("#%(id)s is an attempt at #%(contest)s, and lands only as that task. Pick it first.")
+    if before.contest_id and after.member_id != before.member_id:
+        return _("#%(id)s is the attempt by %(other)s, so nobody else can take it.")
+    return None
+
+
+def a_pick_is_final(before: Task, after: Task) -> str | None:
+    picks, reopens = after.picked != before.picked, before.is_finished and not after.is_finished
+    if not before.contest_id or not (picks or reopens or before.reason == Reason.WON):
+        return None
+    contest = Task.objects.get(pk=before.contest_id)
+    unpicks = before.picked and not after.picked
+    if unpicks or not contest.is_contest or contest.attempts.filter(picked=True).exclude(pk=before.pk).exists():
+        return _("An attempt at #%(contest)s has been picked already. Go on with that task.")
+    if picks and Status.CANCELLED in (contest.status, before.status):
+        return _("The attempt #%(id)s is cancelled. Retry it before you pick it.")
+    return None
+
+
 RULES: tuple[Callable[[Task, Task], str | None], ...] = (
+    a_contest_only_follows_its_attempts,
+    an_attempt_never_lands_or_changes_hands,
+    a_pick_is_final,
     a_landing_is_seen_through,
     a_landed_task_stays_done,
     a_cancelled_task_leaves_nothing_behind,

@@ -31,10 +31,10 @@ from tasks_app.models import (
     Turn,
     Why,
 )
-from tasks_app.state import dependencies
+from tasks_app.state import attempts, dependencies
 from tasks_app.state.alerts import queue_alert
 from tasks_app.state.batch_rows import withdraw
-from tasks_app.state.events import needs_changed, tasks_changed
+from tasks_app.state.events import card_changed, needs_changed, tasks_changed
 from tasks_app.state.shipments import call_off, open_merge
 from tasks_app.state.transition_rules import require_allowed
 from tasks_app.state.turn_control import halt_turns
@@ -57,7 +57,7 @@ def move(task: Task, to: Status, by: Caller = PANEL, why: Why = NO_REASON, **cha
     """Move a task, if the rules allow it. One that is sent to `pending` but cannot start is blocked instead."""
     if to == Status.PENDING:
         changes = {"stage": ""} | changes
-        if (member := changes.get("member", task.member)) and member.removed:
+        if (member := changes.get("member", task.member)) and member.removed and not task.contest_id:
             changes |= {"member": None, "addressed": False}
         if obstacle := dependencies.obstacles([task]).get(task.pk):
             to, why = Status.BLOCKED, obstacle
@@ -107,6 +107,17 @@ def update_blocking(tasks: Iterable[Task], by: Caller = PANEL) -> None:
             _move_all(group, Status.BLOCKED if why.reason else Status.PENDING, by, why, {})
 
 
+def follow_attempts(contest: Task, by: Caller = PANEL, **changes: Any) -> Task:
+    """Put a contest where its attempts now leave it. A reviewer that is picking starts again, as they have changed."""
+    status, why, stage = attempts.standing(contest)
+    if status == Status.REVIEW:
+        changes["submitted_at"] = timezone.now()
+    elif status == contest.status and (status == Status.IN_PROGRESS or why == contest.why):
+        card_changed(contest)
+        return contest
+    return move(contest, status, by, why, **changes | {"stage": stage})
+
+
 def add_note(task_id: int, kind: NoteKind, by: str, text: str, **fields: Any) -> None:
     """Leave a note for the task's next run. An urgent one resumes a task that waits for its subtasks."""
     Note.objects.create(task_id=task_id, kind=kind, by=by, text=text, **fields)
@@ -153,11 +164,13 @@ def _write(tasks: Sequence[Task], values: dict[str, Any]) -> None:
 def _values(task: Task, to: Status, why: Why, by: Caller, changes: dict[str, Any]) -> dict[str, Any]:
     now = timezone.now()
     stuck = to == Status.BLOCKED and why.reason not in PASSING_REASONS and not changes.get("asks")
+    # What a failed attempt means is for its contest to say.
+    failed = to == Status.FAILED and why.reason not in (Reason.OVERRIDE, Reason.STOPPED) and not task.contest_id
     values: dict[str, Any] = {
         "status": to,
         "reason": why.reason,
         "detail": why.detail,
-        "needs_owner": stuck or (to == Status.FAILED and why.reason not in (Reason.OVERRIDE, Reason.STOPPED)),
+        "needs_owner": stuck or failed,
         "asks": None,
         "not_before": None,
         "updated_at": now,
@@ -181,6 +194,8 @@ def _apply_consequences(task: Task, was: str, *, newly_stuck: bool) -> None:
         _cancel_subtasks(task)
     elif was in FINISHED and task.takes_subtasks:
         _reopen_subtasks(task)
+    if task.contest_id:
+        _tell_contest(task)
     if task.kind == TaskKind.SYNC and task.status == Status.CANCELLED and (merge := open_merge(task.team)):
         # Else the merge would make another such task.
         call_off(merge, PANEL, Phrase("#%(id)s, which it waited for, was cancelled.", id=task.pk))
@@ -200,13 +215,21 @@ def _apply_consequences(task: Task, was: str, *, newly_stuck: bool) -> None:
         queue_alert(title, joined("\n", task.why.detail or task.result[:1000], link))
 
 
+def _tell_contest(attempt: Task) -> None:
+    contest = reload_task(Task(pk=attempt.contest_id))
+    is_picks_doing = attempt.reason in (Reason.WON, Reason.LOST)  # which moves the contest itself
+    if contest.is_contest and not is_picks_doing and not (contest.is_finished and attempt.is_finished):
+        follow_attempts(contest)
+
+
 def cancel_for_parent(subtask: Task) -> None:
-    why = Why(Reason.PARENT_ENDED, Phrase("Its parent #%(id)s has ended.", id=subtask.parent_id))
+    parent_id = subtask.parent_id or subtask.contest_id
+    why = Why(Reason.PARENT_ENDED, Phrase("Its parent #%(id)s has ended.", id=parent_id))
     move(subtask, Status.CANCELLED, why=why)
 
 
 def _cancel_subtasks(task: Task) -> None:
-    for subtask in list(task.subtasks.all()):
+    for subtask in list(task.attempts.all() if task.is_contest else task.subtasks.all()):
         if not subtask.is_finished and not subtask.landing:
             cancel_for_parent(reload_task(subtask))  # reloaded, since cancelling one can block the next
 

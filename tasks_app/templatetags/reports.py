@@ -30,6 +30,7 @@ DEEDS = {
     "released": _("Released"),
     "retried": _("Retried"),
     "completed": _("Completed"),
+    "picked": _("Picked"),
     "dismissed": _("Dismissed"),
     "reply": _("Reply"),
     "comment": _("Comment on a line"),

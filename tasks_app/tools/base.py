@@ -109,4 +109,4 @@ class TaskTool(TeamTool):
     id: int = Field(description="The task's id.", validation_alias=AliasChoices("id", "task_id"))
 
     def the_task(self, agent: Agent) -> Task:
-        return get_task(self.the_team(agent), self.id)
+        return get_task(self.the_team(agent), self.id, agent.caller)

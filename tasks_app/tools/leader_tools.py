@@ -7,7 +7,7 @@ from pydantic import Field, WithJsonSchema
 
 from jaw_web.errors import Refused
 from jaw_web.shapes import given, taking
-from tasks_app.actions import approvals, members, task_create, task_reply
+from tasks_app.actions import approvals, contests, members, task_create, task_reply
 from tasks_app.actions import tasks as task_actions
 from tasks_app.actions.task_wait import awaited_tasks, wait_for_tasks
 from tasks_app.actions.team_for_folder import team_for_folder
@@ -56,6 +56,7 @@ class Dispatch(TeamTool):
     rank = Rank.LEADER
     agent: str = Field(description="The employee's or member's name.")
     task: str = Field(description="The whole assignment: it sees nothing of your conversation.")
+    also: list[str] = Field([], description="Only for the boss: employees who each make a competing attempt.")
     phase: Literal["plan", "audit", "build", "check"] = "build"
     repo: str = Field("", description="Only for the boss, in place of `team`: the full path of the repository.")
 
@@ -65,7 +66,7 @@ class Dispatch(TeamTool):
         else:
             team, warning = self.the_team(agent), ""
         asked = {"agent": self.agent, "text": self.task, "phase": self.phase, "cwd": self.repo}
-        return task_create.dispatch(agent.caller, team, **asked), warning
+        return task_create.dispatch(agent.caller, team, **asked, also=self.also), warning
 
     async def answer(self, agent: Agent) -> Any:
         task, warning = await super().answer(agent)
@@ -142,9 +143,11 @@ class Reply(TaskTool):
 
     rank = Rank.LEADER
     text: str
+    agent: str = Field("", description="Only for the boss: of competing attempts, the one to hear it.")
 
     def run(self, agent: Agent) -> Any:
-        return task_json(task_reply.reply(agent.caller, self.the_task(agent), self.text))
+        task = contests.addressed_part(agent.caller, self.the_task(agent), self.agent)
+        return task_json(task_reply.reply(agent.caller, task, self.text))
 
 
 class Retry(TaskTool):

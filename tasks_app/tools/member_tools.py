@@ -11,6 +11,7 @@ from tasks_app.models import Status, Task
 from tasks_app.serializers.messages import message_json
 from tasks_app.serializers.tasks import task_detail_json, task_json
 from tasks_app.serializers.teams import members_json
+from tasks_app.state.task_queries import with_member
 from tasks_app.state.team_queries import get_member, members_of
 from tasks_app.tools.base import Agent, TaskTool, TeamTool
 from tasks_app.tools.replies import summaries
@@ -29,11 +30,11 @@ class ListTasks(TeamTool):
 
     def run(self, agent: Agent) -> Any:
         team = self.the_team(agent)
-        tasks = team.tasks.all()
+        tasks = team.tasks.cards()
         if self.status:
             tasks = tasks.filter(status=one_of(self.status, Status.values, what="status"))
         if self.agent:
-            tasks = tasks.filter(member=get_member(team, self.agent))
+            tasks = with_member(tasks, get_member(team, self.agent))
         return summaries(team, tasks)
 
 
@@ -43,8 +44,8 @@ class GetTask(TaskTool):
     read_only = True
 
     def run(self, agent: Agent) -> Any:
-        # The receipt would only repeat the gates.
-        return {name: value for name, value in task_detail_json(self.the_task(agent)).items() if name != "receipt"}
+        task = task_detail_json(self.the_task(agent), with_attempts=agent.caller.is_owner)
+        return {name: value for name, value in task.items() if name != "receipt"}  # that would only repeat the gates
 
 
 class Claim(TaskTool):
@@ -107,7 +108,7 @@ class ListMembers(TeamTool):
     read_only = True
 
     def run(self, agent: Agent) -> Any:
-        members = members_json(members_of(self.the_team(agent)))
+        members = members_json(members_of(self.the_team(agent)), agent.caller)
         return {
             "members": [{key: value for key, value in each.items() if value and key != "brief"} for each in members]
         }

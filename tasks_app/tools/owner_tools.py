@@ -6,12 +6,15 @@ from pydantic import Field
 
 from employees.models import Employee
 from jaw_web.shapes import given, taking
+from tasks_app.actions import contests
 from tasks_app.actions.members import replace_member
+from tasks_app.actions.task_wait import once_merged
 from tasks_app.actions.teams import create_team
+from tasks_app.models import Task
 from tasks_app.serializers.teams import member_json, team_json
 from tasks_app.state.team_queries import get_member, visible_teams
 from tasks_app.state.team_settings import SETTINGS
-from tasks_app.tools.base import Agent, Rank, TeamTool, Tool
+from tasks_app.tools.base import Agent, Rank, TaskTool, TeamTool, Tool
 
 
 class ListTeams(Tool):
@@ -70,4 +73,19 @@ class ReplaceMember(TeamTool):
         return member_json(replace_member(agent.caller, get_member(self.the_team(agent), self.name), **chosen))
 
 
-TOOLS = (ListTeams, ListEmployees, CreateTeam, ReplaceMember)
+class Pick(TaskTool):
+    """Choose among a task's competing attempts, which `get_task` sets side by side. The others end, and the task goes
+    on with this one through its remaining gates. It cannot be undone."""
+
+    rank = Rank.BOSS
+    agent: str = Field(description="The member whose attempt wins.")
+    reason: str = Field("", description="Why, for the receipt.")
+
+    def run(self, agent: Agent) -> Task:
+        return contests.pick(agent.caller, self.the_task(agent), self.agent, self.reason)
+
+    async def answer(self, agent: Agent) -> Any:
+        return await once_merged(lambda: self.run(agent))
+
+
+TOOLS = (ListTeams, ListEmployees, CreateTeam, Pick, ReplaceMember)

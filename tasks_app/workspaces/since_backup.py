@@ -8,7 +8,7 @@ from jaw_web.db import writing
 from jaw_web.phrase import Phrase
 from tasks_app.git import PanelCommit
 from tasks_app.models import FINISHED, Gate, Outcome, Stage, Status, Task, TaskKind, Team
-from tasks_app.state import gates, reverts
+from tasks_app.state import contests, gates, reverts
 from tasks_app.state.landings import is_unmerged, mark_merged, unmerged_landings
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.transitions import change_state, move, reload_task
@@ -39,7 +39,10 @@ def catch_up(branches: TeamBranches) -> None:
     _note_merged(branches)
     tips = task_branches(branches)
     for task in team.tasks.exclude(status=Status.DONE).exclude(kind=TaskKind.SYNC).filter(landing=False):
-        if (tip := tips.get(task.pk)) and tip != task.commit:
+        if (tip := tips.get(task.pk)) and task.is_contest:  # the pick is lost, and may fall on another next time
+            branches.place(f"{team.branch_prefix}rescued/task-{task.pk}-{tip[:8]}", tip)
+            branches.delete(task.branch)
+        elif tip and tip != task.commit:
             _take_up(branches, task, tip)
 
 
@@ -95,6 +98,8 @@ def _record_landing(team: Team, goal: Task | None, task_id: int, commit: PanelCo
         if not reload_task(subtask).is_finished:
             change_state(subtask := reload_task(subtask), landing=False)
             move(subtask, Status.CANCELLED)
+    if task.is_contest:
+        contests.close_without_a_pick(task)
     change = {"base": commit.parent, "commit": commit.id, "candidate": commit.id, "candidate_onto": commit.parent}
     Task.objects.filter(pk=task_id).update(**change)
     task = reload_task(task)

@@ -6,6 +6,8 @@ from typing import Any
 from jaw_web.db import writing
 from tasks_app.git import Worktree
 from tasks_app.models import FINISHED, Member, Task, TaskKind
+from tasks_app.state.contests import common_base
+from tasks_app.workspaces.contest_branches import take_winners_branch
 from tasks_app.workspaces.left_out import held_back_lines, report_left_out, unmergeable_lines
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.target_sync import sync_target
@@ -35,7 +37,12 @@ def starting_point(branches: TeamBranches, task: Task, member: Member) -> Work:
         elif task.root_id and not task.commit and (conflicted := _bring_in_landed_work(branches, task)):
             branches.place(task.branch, conflicted.commit)
             return conflicted
+        if task.commit and not branches.tip(task.branch):
+            take_winners_branch(branches, task)
         base, tip = branches.base_of(task), branches.tip(task.branch)
+        if task.contest_id:  # it stays on the commit from which its rivals start, whatever lands meanwhile
+            with writing():
+                base = common_base(task, base)
         if not Task.objects.values_list("commit", flat=True).get(pk=task.pk):
             if tip:  # of an earlier life, before it was reopened
                 branches.place(task.branch, base)
@@ -44,7 +51,7 @@ def starting_point(branches: TeamBranches, task: Task, member: Member) -> Work:
         work = Work(task.base, tip or task.commit)
         # Conflict markers on a root's branch would reach the subtasks that start from it.
         in_use = task.root_id is None and task.subtasks.exclude(status__in=FINISHED).exists()
-        if base != work.base and not in_use:
+        if base != work.base and not in_use and not task.contest_id:
             work = _caught_up(branches, task, work, base)
         if tip or work.commit != work.base:
             branches.place(task.branch, work.commit)

@@ -16,6 +16,7 @@ from jaw_web.cli.waiting import Waiter
     "dispatch",
     "Give an employee a task, wait, and print the result.",
     arg("--agent", "NAME", "the employee, or a member of the team", required=True),
+    arg("--also", "NAME", "another employee, who makes a competing attempt; may be repeated", action="append"),
     arg("--task", "TEXT", "what to do", required=True, type=text),
     arg("--team", "TEAM", "default: the team of this repository and branch, else `scratch`"),
     arg("--phase", "PHASE", "plan, audit, build (the default) or check"),
@@ -42,7 +43,10 @@ def dispatch(call: Call) -> int:
         while not waited["at_rest"]:
             waiter.progress(_doing(waited["task"]))
             waited = waiter.poll(f"/teams/{segment(task['team'])}/tasks/{task['id']}/wait", brief=not call.as_json)
-    return _report(call, waited["task"])
+    task = waited["task"]
+    if task["kind"] == "contest" and not call.as_json:
+        task = call.decode(call.panel.ask("GET", f"/teams/{segment(task['team'])}/tasks/{task['id']}", {}))
+    return _report(call, task)
 
 
 def _origin() -> str:
@@ -65,7 +69,7 @@ def _report(call: Call, task: cards.Task) -> int:
     else:
         say(task["result"] or (task["plan"] if task["reason"] == "approval" else ""))
     if not done:
-        note(paragraphs(cards.sentence(task), cards.next_step(task)))
+        note(paragraphs(cards.sentence(task), cards.attempts(task), cards.next_step(task)))
     elif task["files"] and not call.as_json:
         note("\n" + _where_the_files_are(task))
     return 0 if done else FAILED
@@ -81,7 +85,8 @@ def _where_the_files_are(task: cards.Task) -> str:
 
 
 def _doing(task: cards.Task) -> str:
-    return f"Task {task['id']}, {task['agent']}: {task.get('activity') or task['detail'] or cards.state(task)}"
+    who = task["agent"] or task["kind"]
+    return f"Task {task['id']}, {who}: {task.get('activity') or task['detail'] or cards.state(task)}"
 
 
 def _about(task: cards.Task, verb: str) -> str:

@@ -72,6 +72,7 @@ def complete(call: Call) -> None:
     TEAM,
     TASK,
     arg("text", "TEXT", "what to tell its author", type=text),
+    arg("--agent", "NAME", "of competing attempts, the one to hear it (default: all)"),
     more="A finished task goes on in the same session. Once it is merged into your branch, a linked task starts.",
 )
 def reply(call: Call) -> None:
@@ -98,6 +99,19 @@ def approve(call: Call) -> None:
 )
 def reject(call: Call) -> None:
     call.relay("POST", f"{ONE}/reject", cards.sentence)
+
+
+@command(
+    "team tasks pick",
+    "Choose among a task's competing attempts.",
+    TEAM,
+    TASK,
+    arg("--agent", "NAME", "the member whose attempt wins", required=True),
+    arg("--reason", "TEXT", "why, for the receipt", type=text),
+    more="`get` sets the attempts side by side. The others end, and their branches are kept.",
+)
+def pick(call: Call) -> None:
+    call.relay("POST", f"{ONE}/pick", cards.sentence)
 
 
 @command("team tasks allow", "Add the access that a task asks for to the team, and resume the task.", TEAM, TASK)

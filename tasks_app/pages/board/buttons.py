@@ -12,7 +12,7 @@ from employees.models import Run
 from jaw_web.access.caller import Caller
 from jaw_web.errors import Refused
 from jaw_web.pages import PageRequest, done
-from tasks_app.actions import access_requests, approvals, task_revert, tasks
+from tasks_app.actions import access_requests, approvals, contests, task_revert, tasks
 from tasks_app.actions.composer import TEAM_ACTIONS
 from tasks_app.models import Reason, Status, Task
 from tasks_app.state.task_queries import get_task
@@ -43,6 +43,7 @@ TASK_ACTIONS: dict[str, tuple[Callable[..., Task], tuple[str, ...]]] = {
     "deny": (access_requests.deny, ("reason",)),
     "dismiss": (tasks.dismiss, ()),
     "move": (_move, ("status", "commit")),
+    "pick": (contests.pick, ("agent",)),
     "reject": (approvals.reject, ("reason",)),
     "retry": (tasks.retry, ()),
     "revert": (task_revert.revert, ()),
@@ -67,6 +68,8 @@ def task_action(request: PageRequest, team: str, task_id: int, action: str) -> H
     outcome = act(request.caller, find_task(request.caller, team, task_id), *values)
     if outcome.pk == task_id:
         return done()
+    if action == "pick":
+        return opening(outcome)
     return opening(outcome, _("Created #%(id)s.") % {"id": outcome.pk})
 
 

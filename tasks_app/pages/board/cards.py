@@ -28,6 +28,7 @@ from tasks_app.models import (
     Turn,
 )
 from tasks_app.pages.browser_memory import memory_key
+from tasks_app.state.attempts import state_of
 from tasks_app.state.gate_passes import last_words
 from tasks_app.state.wait_reasons import WaitReasons
 
@@ -54,6 +55,7 @@ class Card:
     member: str
     runtime: str
     marks: tuple[tuple[str, str], ...]  # a gate's name and its outcome
+    attempts: tuple[tuple[str, str, bool], ...]  # of a contest: whose, how it stands, and whether it is picked
     unverified: bool
     fate: str  # merged, discarded or reverted
     version: str  # what a move to Done, or /approve, approves
@@ -75,7 +77,7 @@ def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
     members = {member.pk: member for member in Member.objects.filter(team=team).select_related("employee")}
     turns = Turn.objects.filter(team=team, open=True).order_by()
     activity = dict(turns.values_list("task", "run__activity"))
-    marks = _gate_marks(tasks)
+    marks, attempts = _gate_marks(tasks), _attempts(tasks)
     reasons = WaitReasons(team)
 
     def card(task: Task) -> Card:
@@ -85,7 +87,9 @@ def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
             url=f"{board_url}tasks/{task.pk}/",
             status=task.status,
             title=task.title,
-            kind=str(task.get_kind_display()) if task.kind in (TaskKind.GOAL, TaskKind.REVERT) else "",
+            kind=str(task.get_kind_display())
+            if task.kind in (TaskKind.GOAL, TaskKind.REVERT, TaskKind.CONTEST)
+            else "",
             priority=task.priority,
             parent=task.parent_id,
             line=(activity.get(task.pk) or _why(task, reasons))[:LINE_CHARACTERS],
@@ -94,6 +98,7 @@ def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
             member=member.name if member else "",
             runtime=member.profile.runtime if member and not member.is_external else "",
             marks=() if task.reason in TAKEN_BACK else tuple(marks[task.pk].items()),
+            attempts=attempts.get(task.pk, ()),
             unverified=task.forced and task.status == Status.DONE,
             fate=task.reason if task.reason in TAKEN_BACK else "merged" if task.shipped and task.merged_commit else "",
             version=task.version,
@@ -118,6 +123,14 @@ def _why(task: Task, reasons: WaitReasons) -> str:
     if detail or reason:
         return unmarked(detail).removesuffix(".") or str(Reason(reason).label)
     return str(task.get_stage_display()) if task.status == Status.REVIEW else ""
+
+
+def _attempts(tasks: Sequence[Task]) -> dict[int, tuple[tuple[str, str, bool], ...]]:
+    found = defaultdict(list)
+    attempts = Task.objects.filter(contest__in=[task.pk for task in tasks if task.is_contest])
+    for attempt in attempts.select_related("member").defer(*UNSHOWN_COLUMNS).order_by("id"):
+        found[attempt.contest_id or 0].append((str(attempt.member), state_of(attempt), attempt.picked))
+    return {contest: tuple(its) for contest, its in found.items()}
 
 
 def _gate_marks(tasks: Sequence[Task]) -> dict[int, dict[str, str]]:

@@ -12,7 +12,7 @@ from jaw_web.pages import whole_number
 from tasks_app.models import Status, Task, Team
 from tasks_app.pages.board.cards import UNSHOWN_COLUMNS, Card, cards_of
 from tasks_app.serializers.teams import count_by_status
-from tasks_app.state.task_queries import in_column
+from tasks_app.state.task_queries import in_column, with_member
 
 STEP = 20  # cards that a column loads at a time
 WINDOW = 80  # cards that it holds at most
@@ -75,9 +75,9 @@ def read_board(team: Team, query: QueryDict) -> Board:
 
 
 def _matching(team: Team, search: str, member: str) -> QuerySet[Task]:
-    tasks = team.tasks.all()
+    tasks = team.tasks.cards()
     if member:
-        tasks = tasks.filter(member__in=team.members.filter(key=name_key(member)))
+        tasks = with_member(tasks, *team.members.filter(key=name_key(member)))
     if by_number := re.fullmatch(r"#([0-9]{1,18})", search):
         return tasks.filter(pk=by_number[1])
     for word in unicodedata.normalize("NFC", search).split()[:SEARCH_WORDS]:

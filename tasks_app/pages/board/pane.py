@@ -15,6 +15,7 @@ from jaw_web.errors import Refused
 from jaw_web.pages import PageRequest
 from tasks_app.actions.tasks import NOT_FOR_RETRY
 from tasks_app.models import OPEN_SHIPMENT_STATES, TAKEN_BACK, Reason, Shipment, Status, Task
+from tasks_app.pages.board import attempts
 from tasks_app.pages.board.board import render_page
 from tasks_app.pages.board.buttons import find_task
 from tasks_app.pages.board.commit_message import MessageForm
@@ -25,6 +26,7 @@ from tasks_app.state.reverts import require_revertible
 from tasks_app.state.wait_reasons import WaitReasons
 
 TABS = {"activity": _("Conversation"), "changes": _("Changes"), "receipt": _("Receipt"), "files": _("Files")}
+ATTEMPTS_TAB = {"attempts": _("Attempts")}
 MOST_SHOWN = 50  # of each kind of linked task
 # A question wants an answer, and subtasks end by themselves.
 NO_RETRY = (*NOT_FOR_RETRY, Reason.SUBTASKS, Reason.QUESTION, Reason.ACCESS)
@@ -58,17 +60,19 @@ def _time(text: str) -> datetime | None:
 
 
 def _pane(request: PageRequest, task: Task) -> dict[str, Any]:
-    tab = request.GET["tab"] if request.GET.get("tab") in TABS else "activity"
+    tabs = _tabs(task := attempts.shown_for(task))
+    tab = request.GET["tab"] if request.GET.get("tab") in tabs else next(iter(tabs))
     reason, detail = WaitReasons(task.team).why(task)
     turn = task.turns.exclude(run=None, setup=None).select_related("run", "setup").last()
     last_run = turn and (turn.run or turn.setup)
     is_stuck = task.status == Status.BLOCKED and task.reason not in NO_RETRY
-    where = whereabouts_of(task)
+    where, can_go_on = whereabouts_of(task), attempts.can_go_on(task)
     will_leave = (task.has_change or where.unmerged) and not (where.has_left or task.root_id or task.team.is_scratch)
     context = {
         "task": task,
         "tab": tab,
-        "tabs": TABS,
+        "tabs": tabs,
+        "first_tab": next(iter(tabs)),
         "reason": reason,
         "reason_label": Reason(reason).label if reason else "",
         "detail": detail,
@@ -78,16 +82,29 @@ def _pane(request: PageRequest, task: Task) -> dict[str, Any]:
         "running": last_run if last_run and last_run.is_running and not last_run.stop_requested else None,
         "awaits_approval": task.reason == Reason.APPROVAL,
         "taken_back": task.reason in TAKEN_BACK,
-        "can_retry": is_stuck or task.status in (Status.FAILED, Status.CANCELLED),
+        "can_retry": can_go_on and (is_stuck or task.status in (Status.FAILED, Status.CANCELLED)),
+        "can_go_on": can_go_on,
+        "can_be_picked": task.contest and task.status != Status.CANCELLED and attempts.awaits_a_pick(task.contest),
         "can_deliver": task.status == Status.DONE and where.unmerged and not task.team.is_scratch,
         "can_take_back": _can_take_back(task),
         "where": where,
         "shipments": _shipments(task) if where.unmerged and tab == "activity" else (),
-        "message_form": MessageForm(task) if will_leave and task.status != Status.CANCELLED else None,
+        "message_form": MessageForm(task)
+        if will_leave and task.status != Status.CANCELLED and not task.competes
+        else None,
     }
+    if tab == "attempts":
+        return context | attempts.comparison(task)
     if tab != "activity":
         return context | {"tab_url": reverse(f"task-{tab}", args=[task.team.name, task.pk])}
     return context | {"stretch": latest_stretch(task, _time(request.GET.get("from", ""))), "links": _links(task)}
+
+
+def _tabs(task: Task) -> dict[str, Any]:
+    """The pane opens on the first."""
+    if task.is_contest:  # which has no change of its own yet
+        return ATTEMPTS_TAB | {"activity": TABS["activity"]}
+    return TABS | ATTEMPTS_TAB if task.attempts.exists() else TABS
 
 
 def _can_take_back(task: Task) -> bool:

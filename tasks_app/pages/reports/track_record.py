@@ -22,6 +22,8 @@ class TrackRecord:
     tokens: int | None
     reviews: int
     sent_back: int
+    contests: int  # that were settled
+    wins: int
 
     @property
     def first_time_percent(self) -> int:
@@ -41,6 +43,7 @@ def track_record(employee: Employee) -> TrackRecord:
     verdicts = GateResult.objects.filter(turn__run__employee=employee).aggregate(
         reviews=Count("pk"), sent_back=Count("pk", filter=Q(outcome=Outcome.FAIL))
     )
+    settled = Task.objects.filter(contest__attempts__picked=True, member__employee=employee)
     return TrackRecord(
         tasks=tasks,
         done=len(done),
@@ -49,6 +52,7 @@ def track_record(employee: Employee) -> TrackRecord:
         time=work["time"] / work["tasks"] if work["time"] else None,
         tokens=work["tokens"] // work["tasks"] if work["tokens"] else None,
         **verdicts,
+        **settled.aggregate(contests=Count("pk"), wins=Count("pk", filter=Q(picked=True))),
     )
 
 

@@ -8,7 +8,7 @@ from employees.models import Host, Run
 from jaw_web.access.caller import OWNER
 from jaw_web.db import writing
 from tasks_app.actions.members import spawn
-from tasks_app.actions.task_create import create_tasks
+from tasks_app.actions.task_create import create_tasks, dispatch
 from tasks_app.actions.teams import create_team, edit_team
 from tasks_app.engine import turn_advance, turn_finish
 from tasks_app.engine.scheduler import schedule
@@ -45,6 +45,11 @@ class Desk:
 
     def add(self, title="Task", **fields):
         return create_tasks(OWNER, self.team, [TaskDraft(title, **fields)])[0]
+
+    def contest(self, agent, *also):
+        """A contest, and then its attempts."""
+        contest = dispatch(OWNER, self.team, agent=agent, also=also, text="Contest")
+        return [contest, *contest.attempts.order_by("id")]
 
     def new_commit(self):
         return f"{next(self._numbers):040x}"

@@ -5,15 +5,17 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 
 import pytest
+from django.db.models import Q
 
 from jaw_web.access.caller import OWNER
 from jaw_web.db import writing
 from jaw_web.errors import Refused
-from tasks_app.actions import approvals, task_override, task_reply
+from tasks_app.actions import approvals, contests, task_override, task_reply
 from tasks_app.actions import tasks as task_actions
 from tasks_app.engine import turn_advance
 from tasks_app.models import Status, Why
 from tasks_app.state import gates
+from tasks_app.state.attempts import lettered, standing
 from tasks_app.state.gate_passes import verdict_label
 from tasks_app.state.landings import is_unmerged
 from tasks_app.state.readiness import NOBODY, Readiness, Waiting, teams_without_a_worker
@@ -32,10 +34,11 @@ class Day:
             self.desk.hire(name, gate=gate)
         self.said = defaultdict(dict)  # by task and commit: whether each gate's last word was a pass
         self.written_by_git, self.forced, self.on_branch, self.was_done = set(), set(), set(), set()
-        self.workers = {}
+        self.workers, self.winners = {}, {}
         self.set_gates()
-        for _ in range(3):
+        for _ in range(2):
             self.desk.add()
+        self.compete()
 
     def mostly(self):
         return self.random.random() < 0.8
@@ -54,6 +57,14 @@ class Day:
         with suppress(Refused):
             self.desk.add(**{"": {}, "parent": {"parent": task.pk}, "depends_on": {"depends_on": [task.pk]}}[link])
 
+    def compete(self):
+        """Pick at any moment, and also where there has been a pick. Then start a contest, if none is open."""
+        for attempt in self.pick(contest__isnull=False):
+            with suppress(Refused):
+                contests.pick(OWNER, attempt.contest, attempt.member.name)
+        if not self.desk.team.tasks.filter(kind="contest", finished_at=None).exists():
+            task_override.update(OWNER, self.desk.contest("ann", "bo")[0], priority=1)
+
     def let_things_run(self):
         self.note_what_is_done()
         self.desk.schedule()
@@ -66,12 +77,16 @@ class Day:
                 continue  # so that the next steps meet it at work
             if not turn.halted:
                 self.said[turn.task_id, turn.task.commit][turn.purpose] = good
-            self.desk.end(turn, good=good, changes=self.mostly())
+            answer = f"PICK: {self.random.choice('ABC')}" if turn.purpose == "pick" else None
+            self.desk.end(turn, good=good, changes=self.mostly(), answer=answer)
         self.note_what_is_done()
 
     def decide(self):
         approve = self.mostly()
-        for task in self.pick(stage="approval", reason="approval"):
+        for task in self.pick(reason__in=("approval", "pick")):
+            if task.is_contest:
+                contests.pick(OWNER, task, self.random.choice([*lettered(task).values()]).member.name)
+                continue
             self.said[task.pk, task.commit]["approval"] = approve
             approvals.approve(OWNER, task) if approve else approvals.reject(OWNER, task, "No")
 
@@ -142,7 +157,17 @@ class Day:
                 else:
                     task_override.update(OWNER, task, agent=deed)
 
+    def said_of(self, task):
+        """What the gates said of its commit: to the task, or before that to the attempt that it took over."""
+        winner = self.winners.get(task.pk)
+        return (self.said[winner, task.commit] if winner else {}) | self.said[task.pk, task.commit]
+
     def require_proof(self, task):
+        assert not task.competes
+        if picked := [each for each in task.attempts.all() if each.picked or not each.is_finished]:
+            [winner] = picked
+            self.winners[task.pk] = winner.pk
+            self.seen["contest"] += 1
         if task.pk in self.forced and task.forced:
             assert task.gates.filter(gate="override", by=OWNER.name).exists()
             self.seen["override"] += 1
@@ -151,7 +176,7 @@ class Day:
         wanted = {"checks": team.check_command, "v1": team.v1 and judged}
         if judged and not task.parent_id:
             wanted |= {"v2": team.v2, "approval": team.approval}
-        assert all(self.said[task.pk, task.commit].get(gate) for gate in wanted if wanted[gate])
+        assert all(self.said_of(task).get(gate) for gate in wanted if wanted[gate])
         self.seen["proved"] += any(wanted.values())
 
     def note_what_is_done(self):
@@ -181,12 +206,17 @@ class Day:
         for task in open_again.filter(parent=None):
             assert is_unmerged(task) and task.status != "cancelled", (task.status, task.reason, task.kind)
         for task in done:
-            said = self.said[task.pk, task.commit]
+            said = self.said_of(task)
             if verdict_label(task) == "verified":
                 assert (said.get("v1") or said.get("v2")) and False not in (said.get("v1"), said.get("v2"))
             assert task.member_id == self.workers.get(task.pk, task.member_id)
         open_tasks = self.desk.team.tasks.exclude(status__in=("done", "failed", "cancelled")).filter(landing=False)
         assert not open_tasks.filter(parent__status__in=("done", "failed", "cancelled")).exists()
+        for task in open_tasks.filter(Q(kind="contest") | Q(contest__isnull=False)).select_related("contest"):
+            contest = task.contest or task
+            assert contest.is_contest and not contest.is_finished
+            if task.is_contest and task.reason != "could_not_verify":
+                assert task.status == standing(task).status
 
 
 @pytest.mark.django_db
@@ -195,10 +225,11 @@ def test_nothing_lands_without_its_gates_passes_or_a_recorded_override(seed, mon
     monkeypatch.setattr(task_reply, "_notice_a_merge_by_hand", lambda root: None)  # the desk's commits are made up
     day = Day(seed)
     whims = [day.create, day.override, day.steer, day.drag, day.revert, day.correct, day.correct, day.set_gates]
+    whims.append(day.compete)
     for hour in range(200):
         for step in (day.random.choice(whims), day.let_things_run, day.decide, day.merge):
             step()
         day.check_that_the_rows_tell_the_truth()
-        if hour >= 50 and all(day.seen[kind] for kind in ("proved", "override", "revert", "reopened")):
+        if hour >= 50 and all(day.seen[kind] for kind in ("proved", "override", "revert", "reopened", "contest")):
             return
     pytest.fail(f"Some kind of event never happened: {day.seen}")
