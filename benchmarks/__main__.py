@@ -5,11 +5,25 @@ import json
 from dataclasses import asdict
 from functools import partial
 
-from benchmarks import basics, browser, calls, chaos, checks, load, merging, peers, report, scale, stock, sweep
+from benchmarks import (
+    basics,
+    browser,
+    calls,
+    chaos,
+    checks,
+    load,
+    merging,
+    peers,
+    real_clis,
+    report,
+    scale,
+    stock,
+    sweep,
+)
 from tests.support.programs import CHECKOUT
 
 PAGE = CHECKOUT / "docs" / "performance.md"
-MODULES = (basics, peers, calls, load, merging, checks, scale, sweep, browser, chaos, stock)
+MODULES = (basics, peers, calls, load, merging, checks, real_clis, scale, sweep, browser, chaos, stock)
 PARTS = {module.__name__.rpartition(".")[2]: module.measure for module in MODULES}
 ROWS_IN_DOCS = {"sweep": 20}
 

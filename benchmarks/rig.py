@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -100,9 +100,9 @@ class Rig:
 
 
 @contextmanager
-def running_panel(**env: object) -> Iterator[Rig]:
+def running_panel(agent_clis: Sequence[str] = (), mock_url: str | None = None, /, **env: object) -> Iterator[Rig]:
     with tempfile.TemporaryDirectory(prefix="jaw-bench-", ignore_cleanup_errors=True) as root:
-        panel = Panel(root, env=env)
+        panel = Panel(root, env=env, agent_clis=agent_clis, mock_url=mock_url)
         try:
             yield Rig(panel.start())
         except Exception as error:

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Self
@@ -93,6 +93,14 @@ def stop(pid: int, started: float, spool: Spool) -> None:
         send(pid, signal.SIGTERM)
 
 
+def tell(pid: int, started: float, spool: Spool, number: int, write: Callable[[], str]) -> None:
+    """Add to the stdin of a job that keeps it open. However often one number is told, the command gets it once."""
+    if not spool.has_input(number):
+        spool.leave_input(number, write())
+    if is_alive(pid, started, spool):
+        send(pid, signal.SIGHUP)  # any signal makes it look
+
+
 def sweep(mark: str) -> None:
     """End what a vanished keeper left behind: the processes with its mark, and theirs. Returns when they are gone."""
     ending = Ending()
@@ -151,10 +159,12 @@ def _order(job: Job) -> wire.Order:
         cwd=str(job.cwd.absolute()),
         env={name: str(value) for name, value in job.env.items()} | {wire.MARK_VARIABLE: job.mark},
         stdin=job.stdin.encode(errors="replace"),
+        stdin_open_until=job.stdin_open_until.encode(),
         time_limit=job.time_limit or math.inf,
         silence_limit=job.silence_limit or math.inf,
         log_limit=job.log_limit or math.inf,
         merge_stderr=job.merge_stderr,
+        killed_outright=job.killed_outright,
         pulse=[str(file) for file in job.pulse],
         **enforcement,
     )

@@ -52,5 +52,7 @@ class Job:
     log_limit: int
     confinement: Confinement | None
     merge_stderr: bool = False
+    killed_outright: bool = False  # when it is ended, its process group gets no time to clear up
+    stdin_open_until: str = ""  # until it prints this, its stdin stays open for `control.tell`
     pulse: tuple[Path, ...] = ()  # a change in one of these files breaks the silence, as output does
     means: Means | None = None  # by default, the strongest that the machine offers

@@ -38,6 +38,16 @@ class Spool:
         self.stderr.write_bytes(b"")
         (self.folder / wire.EXIT_RESERVE).write_bytes(b" " * wire.EXIT_BYTES)
 
+    def leave_input(self, number: int, text: str) -> None:
+        """It is put in place whole, so the keeper never reads half of it."""
+        (self.folder / wire.INPUT).mkdir(exist_ok=True)
+        draft = self.folder / wire.INPUT / f"{number}.draft"
+        draft.write_bytes(text.encode(errors="replace"))
+        draft.replace(draft.with_suffix(""))
+
+    def has_input(self, number: int) -> bool:
+        return (self.folder / wire.INPUT / str(number)).exists()
+
     def exit_record(self) -> Exit | None:
         """Once there is a record, the output is complete and the run's processes are gone."""
         try:

@@ -3,9 +3,11 @@
 import shutil
 import socket
 import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
+from pathlib import Path
 
 from django.conf import settings
 from django.utils import timezone
@@ -28,6 +30,12 @@ def request_stop(run: Run) -> None:
     Run.objects.filter(pk=run.pk, status=RunStatus.RUNNING).update(stop_requested=True)
     if run.host == settings.JAW_HOST_NAME:
         after_commit(partial(control.stop, run.keeper_pid, run.keeper_started, run.spool))
+
+
+def tell(run: Run, number: int, words: Callable[[], tuple[str, Sequence[Path]]]) -> None:
+    """On the host of a run that is listening. `words` gives the text and its images. A number is told once."""
+    runtime = get_runtime(run.runtime)
+    control.tell(run.keeper_pid, run.keeper_started, run.spool, number, lambda: runtime.interjection(number, *words()))
 
 
 def account_of(profile: Profile) -> str:

@@ -23,6 +23,8 @@ class News:
     tokens: int
     cost_usd: float | None
     new_activity: bool
+    heard: list[int]
+    has_opening: bool
 
     @property
     def is_more_than_events(self) -> bool:
@@ -68,6 +70,8 @@ def _advance(tail: Tail, reading: Reading) -> News | None:
         tokens=run.input_tokens + run.output_tokens - tokens,
         cost_usd=(run.cost_usd or 0) - cost if "cost_usd" in changed else None,
         new_activity="activity" in changed,
+        heard=reading.heard,
+        has_opening=reading.has_opening,
     )
 
 

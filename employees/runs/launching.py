@@ -132,6 +132,8 @@ class Launcher:
                 cwd=workplace.seen_at,
                 env=env | withheld.env | command.env | {"JAW_RUN_ID": str(run.pk)},
                 stdin=command.stdin,
+                killed_outright=command.killed_outright,
+                stdin_open_until=command.stdin_open_until,
                 mark=self._mark,
                 time_limit=profile.timeout,
                 silence_limit=profile.silence,

@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -36,6 +36,8 @@ class Reading:
     ending: dict[str, object] | None = None  # the run's last column values
     stderr: bytes = b""
     counted: bool = False  # usage has grown, with or without output
+    heard: list[int] = field(default_factory=list)
+    has_opening: bool = False  # for a word to the run: it has begun to listen or, if it does not, has ended a step
 
     @property
     def has_news(self) -> bool:
@@ -51,6 +53,7 @@ class Tail:
         self._runtime = get_runtime(run.runtime)
         self._heard_at = time.monotonic()
         self._counted = False
+        self._caught_up = False
         self._sweep: threading.Thread | None = None
 
     def close(self) -> None:
@@ -85,15 +88,27 @@ class Tail:
         ended = self._spool.exit_record() or (VANISHED if self._sweep and not self._sweep.is_alive() else None)
         chunk, more = self._next_chunk()
         whole = len(chunk) >= LONGEST_LINE_BYTES or (ended is not None and not more)
+        was_listening, steps = self.progress.listening, self.progress.steps
         events, used = read_stream(self._runtime, chunk, self.progress, final=whole)
         if used:
             self._heard_at = time.monotonic()
         reading = Reading([self._relative(event) for event in events], chunk[:used], more, counted=self._counted)
         self._counted = False
+        reading.heard, self.progress.heard = self.progress.heard, []
+        reading.has_opening = not ended and self._has_opening(events, was_listening, steps)
+        self._caught_up = not more
         if ended and not more:
             self._runtime.count_usage(self.progress)
             self._conclude(ended, reading)
         return reading
+
+    def _has_opening(self, events: list[Event], was_listening: bool, steps: int) -> bool:
+        progress = self.progress
+        if progress.listening:
+            return not was_listening
+        # A quick model is in its next step already. In a backlog, though, that step may be far along.
+        just_ended = self._caught_up and progress.steps > steps
+        return just_ended or (progress.between_steps and bool(events))
 
     def _relative(self, event: Event) -> Event:
         """A tool call's one line names files as their project does. Its detail stays exact."""

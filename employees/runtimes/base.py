@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -57,6 +57,10 @@ class Progress:
     trouble: str = ""  # a Trouble, or nothing
     error: str = ""
     resets_at: float | None = None  # when a quota comes back, in seconds since the epoch
+    listening: bool = False  # it takes an `interjection` now
+    heard: list[int] = field(default_factory=list)  # the interjections that its model has just been given
+    between_steps: bool = False  # its session holds the prompt, and none of its commands is running
+    steps: int = 0  # how many have ended
     memory: dict[str, Any] = field(default_factory=dict)  # the parser's own
 
 
@@ -117,6 +121,8 @@ class Request:
 class Launch:
     argv: list[str]
     stdin: str = ""
+    stdin_open_until: str = ""  # see `Job`, for this and the next
+    killed_outright: bool = False
     env: dict[str, str] = field(default_factory=dict)  # set on top of the request's
     unset: tuple[str, ...] = ()
     writable: tuple[Path, ...] = ()  # the CLI's own state; these exist by now
@@ -143,6 +149,7 @@ class Runtime(ABC):
     resumes: ClassVar[bool] = True
     speaks_mcp: ClassVar[bool] = False
     takes_images: ClassVar[bool] = False
+    steerable: ClassVar[bool] = False  # its session is known to survive a stop between two steps
     needs_marker: ClassVar[bool] = True  # exit 0 alone is not success
     tested: ClassVar[bool] = False  # against the real CLI, not only its documented output
     complains_on_stderr: ClassVar[bool] = False  # and then waits, so `overhear` is called while it runs
@@ -163,6 +170,13 @@ class Runtime(ABC):
 
     def overhear(self, stderr: str, progress: Progress) -> None:  # noqa: B027
         """Note what the end of stderr tells of a run that is still going."""
+
+    def note_steps(self, found: list[Event], progress: Progress) -> None:  # noqa: B027
+        """Keep `between_steps` and `steps` up to date, if it is steerable."""
+
+    def interjection(self, number: int, text: str, images: Sequence[Path]) -> str:
+        """What to write to the stdin of a run that is `listening`. The parser reports the number as `heard`."""
+        raise NotImplementedError
 
     @abstractmethod
     def launch(self, request: Request) -> Launch:

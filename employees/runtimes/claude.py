@@ -10,6 +10,8 @@ import shutil
 import subprocess
 import sys
 import time
+import uuid
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -41,6 +43,8 @@ GAP_FOLDERS = (
 )
 GAP_FILES = {"settings.json": "{}\n", "settings.local.json": "{}\n", "CLAUDE.md": ""}
 CLOSING_BLOCK = "(End of the task.)"
+LAST_WORD = '"type":"result"'  # within a string, the quotes would be escaped
+OUR_MESSAGE = re.compile(r"6a617700-[\w-]{14}-([0-9a-f]{12})")
 MODEL_INPUT_FIELDS = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens")
 NOT_IN_TOOL_NAMES = re.compile(r"[^\w-]", re.ASCII)
 HELPERS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "otelHeadersHelper", "env")
@@ -62,6 +66,7 @@ class Claude(JsonRuntime):
     secrets = ("ANTHROPIC_*", "CLAUDE_CODE_*", "AWS_BEARER_TOKEN_BEDROCK")
     speaks_mcp = True
     takes_images = True
+    steerable = True
     tested = True
 
     def launch(self, request: Request) -> Launch:
@@ -70,6 +75,7 @@ class Claude(JsonRuntime):
         launch = Launch(
             self.argv(request),
             stdin=self.message(request),
+            stdin_open_until=LAST_WORD,
             env={"DISABLE_AUTOUPDATER": "1", "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS": patience},
             unset=("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT"),  # set if Claude started the panel
         )
@@ -81,10 +87,10 @@ class Claude(JsonRuntime):
         return (_state(request) / ".credentials.json", account, *backups)
 
     def message(self, request: Request) -> str:
-        """Claude inlines the files that the last block names with @, so the task is not the last block."""
-        texts = [{"type": "text", "text": text} for text in (request.task, CLOSING_BLOCK)]
-        content = [*map(_image_block, request.images), *texts]
-        return json.dumps({"type": "user", "message": {"role": "user", "content": content}}) + "\n"
+        return _user_line(0, (request.task, CLOSING_BLOCK), request.images)
+
+    def interjection(self, number: int, text: str, images: Sequence[Path]) -> str:
+        return _user_line(number, (text, "(End of the reply.)"), images)
 
     def argv(self, request: Request) -> list[str]:
         return [
@@ -117,6 +123,8 @@ class Claude(JsonRuntime):
             return _result(data, progress)
         if kind == "stream_event":
             _partial(data, progress)
+        elif kind == "command_lifecycle":
+            _lifecycle(data, progress)
         elif kind == "rate_limit_event":
             limit = data["rate_limit_info"]
             progress.memory["resets_at"] = limit["resetsAt"].number if limit["status"].text == "rejected" else None
@@ -229,6 +237,27 @@ def _has_sandbox(path: str | None) -> bool:
     return subprocess.run(trial, capture_output=True, check=False).returncode == 0
 
 
+def _user_line(number: int, texts: Sequence[str], images: Sequence[Path]) -> str:
+    """Claude inlines the files that the last block names with @, so a user's words are never the last block.
+
+    The id ends in the number. Its middle is random, since a session drops a message whose id it has had.
+    """
+    content = [*map(_image_block, images), *({"type": "text", "text": text} for text in texts)]
+    its_id = f"6a617700-{str(uuid.uuid4())[9:23]}-{number:012x}"
+    return json.dumps({"type": "user", "uuid": its_id, "message": {"role": "user", "content": content}}) + "\n"
+
+
+def _lifecycle(data: Fields, progress: Progress) -> None:
+    """A version that does not acknowledge the prompt would not acknowledge a reply, so it is not given one."""
+    ours = OUR_MESSAGE.fullmatch(data["command_uuid"].text)
+    if ours and data["state"].text == "started":
+        progress.finished = False
+        if number := int(ours[1], 16):
+            progress.heard.append(number)
+        else:
+            progress.listening = True
+
+
 def _image_block(image: Path) -> dict[str, Any]:
     data = base64.b64encode(image.read_bytes()).decode()
     media_type = mimetypes.guess_type(image)[0] or "image/png"
@@ -314,6 +343,7 @@ def _count_sub_agents(result: Fields, progress: Progress) -> None:
 
 
 def _result(data: Fields, progress: Progress) -> list[Event]:
+    progress.listening = False  # the keeper has closed its input
     events.set_run_tokens(progress, input_tokens(data["usage"]), data["usage"]["output_tokens"].count)
     _count_sub_agents(data, progress)
     events.set_session_cost(progress, data["total_cost_usd"].number)

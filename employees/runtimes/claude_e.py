@@ -16,13 +16,14 @@ class ClaudeE(Claude):
     install_hint = Phrase("Install Claude Code, then this helper as the cli-jaw project describes.")
     login_check = ()
     takes_images = False
+    steerable = False
     tested = False
     subcommand: tuple[str, ...] = ("run",)
 
     def launch(self, request: Request) -> Launch:
         # The wrappers answer the trust dialog with a key that now means "exit". This keeps it from being shown.
         launch = super().launch(request)
-        return replace(launch, env=launch.env | {"CLAUDE_CODE_SANDBOXED": "1"})
+        return replace(launch, env=launch.env | {"CLAUDE_CODE_SANDBOXED": "1"}, stdin_open_until="")
 
     def message(self, request: Request) -> str:
         return without_mentions(request.task, request.cwd)

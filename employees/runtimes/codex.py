@@ -44,6 +44,7 @@ class Codex(JsonRuntime):
     secrets = ("OPENAI_*", "CODEX_*", "AZURE_OPENAI_*")
     speaks_mcp = True
     takes_images = True
+    steerable = True
     tested = True
 
     def launch(self, request: Request) -> Launch:

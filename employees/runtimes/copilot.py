@@ -44,6 +44,7 @@ class Copilot(JsonRuntime):
     secrets = ("COPILOT_*", "GH_TOKEN", "GITHUB_TOKEN")
     speaks_mcp = True
     takes_images = True
+    steerable = True
     tested = True
 
     def launch(self, request: Request) -> Launch:

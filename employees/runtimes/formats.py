@@ -4,7 +4,7 @@ import signal
 from abc import abstractmethod
 from pathlib import Path
 
-from employees.runtimes import events
+from employees.runtimes import events, steps
 from employees.runtimes.base import Event, Kind, Progress, Runtime, Trouble
 from employees.runtimes.fields import Fields
 from employees.runtimes.last_line import ends_with_marker
@@ -31,6 +31,9 @@ class JsonRuntime(Runtime):
             progress.memory["stray"] = (progress.memory.get("stray", "") + f"\n{line}")[-2 * KB :]
         found = self.read(data, progress) if data.mapping else None
         return [Event(Kind.UNKNOWN, line)] if found is None else found
+
+    def note_steps(self, found: list[Event], progress: Progress) -> None:
+        steps.note_steps(found, progress)
 
     def conclude(self, progress: Progress, *, exit_code: int, stderr: str, run_dir: Path) -> None:
         settle_session(progress, run_dir)

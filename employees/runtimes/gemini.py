@@ -48,6 +48,7 @@ class Gemini(JsonRuntime):
     secrets = ("GEMINI_*", "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS")
     speaks_mcp = True
     takes_images = True
+    steerable = True
     tested = True
 
     def launch(self, request: Request) -> Launch:
@@ -65,6 +66,7 @@ class Gemini(JsonRuntime):
         return Launch(
             argv,
             stdin=_prompt(request),
+            killed_outright=True,  # asked politely during a request, it deletes the whole run from its session
             env={"GEMINI_CLI_HOME": str(home), "NO_BROWSER": "true"},
             # The first two strip the shell's environment; the third runs the repository's hooks.
             unset=("GITHUB_SHA", "SURFACE", "GEMINI_CLI_TRUST_WORKSPACE"),

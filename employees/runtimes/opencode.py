@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from employees.keeper.toolchains import IN_DATA
-from employees.runtimes import events
+from employees.runtimes import events, steps
 from employees.runtimes.base import Event, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import cloud_logins, made, option, read, read_settings, real_folder, user_path, write
@@ -49,6 +49,7 @@ class OpenCode(JsonRuntime):
     )
     speaks_mcp = True
     takes_images = True
+    steerable = True
     tested = True
     complains_on_stderr = True
 
@@ -100,6 +101,9 @@ class OpenCode(JsonRuntime):
                 fail(progress, last[1])
                 progress.finished = True
 
+    def note_steps(self, found: list[Event], progress: Progress) -> None:
+        """It tells of a call only once that is over, so `read` goes by its own word on each step."""
+
     def logins(self, request: Request) -> tuple[Path, ...]:
         return tuple(_data_folder(request) / name for name in LOGINS)
 
@@ -109,6 +113,7 @@ class OpenCode(JsonRuntime):
         match data["type"].text:
             case "step_start":
                 recover(progress)
+                progress.between_steps = False
                 return []
             case "text":
                 return events.message(progress, part["text"].text)
@@ -123,6 +128,7 @@ class OpenCode(JsonRuntime):
                 ]
             case "step_finish":
                 count_step(progress, part)
+                steps.end_step(progress)
                 progress.finished = part["reason"].text == "stop"
                 return [events.usage(progress)] if progress.finished else []
             case "error":

@@ -21,7 +21,10 @@ def read_stream(runtime: Runtime, chunk: bytes, progress: Progress, *, final: bo
     found = runtime.parse_lines(lines, progress)
     if not SESSION_ID.fullmatch(progress.session_id):
         progress.session_id = ""
-    return [_clipped(event) for event in _joined(found)], used
+    found = [_clipped(event) for event in _joined(found)]
+    if runtime.steerable:
+        runtime.note_steps(found, progress)
+    return found, used
 
 
 def _joined(found: list[Event]) -> list[Event]:

@@ -63,7 +63,7 @@ def whole(task: Task) -> str:
         section("Description", task["description"]),
         section("Definition of done", task["dod"]),
         section("Plan", task["plan"]),
-        section("Notes", "\n".join(f"{each['by']} ({each['kind']}): {each['text']}" for each in task["notes"])),
+        section("Notes", "\n".join(map(_note, task["notes"]))),
         section("Result", task["result"]),
         section("Commit message", task["message"] if task["files"] else ""),
         section("Files", files(task)),
@@ -88,6 +88,11 @@ def attempts(task: Task) -> str:
         for each in task.get("attempts", ())
     ]
     return table(rows, "ID", "AGENT", "STATE", "GATES", "CHANGE", "TIME", "TOKENS", "WHY") if rows else ""
+
+
+def _note(note: dict[str, Any]) -> str:
+    heard = f", heard {note['heard_at']}" if note["heard_at"] and note["kind"] in ("reply", "comment") else ""
+    return f"{note['by']} ({note['kind']}{heard}): {note['text']}"
 
 
 def files(task: Task) -> str:

@@ -17,7 +17,9 @@ from tasks_app.models import JUDGING, OWNER_INBOX, Attachment, Member, Message, 
 from tasks_app.state import permissions
 from tasks_app.state.alerts import queue_alert
 from tasks_app.state.attempts import rivals_of
-from tasks_app.state.messages import hand_over, inbox_changed, message_text, note_text, unread, untold
+from tasks_app.state.events import card_changed
+from tasks_app.state.messages import hand_over, inbox_changed, message_text, note_text, unread
+from tasks_app.state.steering import notes_for_a_tool
 from tasks_app.state.task_files import attach_to_message
 from tasks_app.state.team_queries import get_member, members_of, turn_of
 from tasks_app.workspaces.run_files import bring_attachments
@@ -85,11 +87,13 @@ def take_news(caller: Caller) -> str:
     turn = turn_of(caller)
     if turn is None or turn.purpose in JUDGING:
         return ""
-    if not unread(turn.team, turn.member).exists() and not untold(turn).exists():
+    if not unread(turn.team, turn.member).exists() and not notes_for_a_tool(turn).exists():
         return ""
     with writing():
-        messages, notes = list(unread(turn.team, turn.member)), list(untold(turn))
+        messages, notes = list(unread(turn.team, turn.member)), list(notes_for_a_tool(turn))
         hand_over(turn, messages, notes)
+        if notes and turn.task:
+            card_changed(turn.task)
     _bring_files(turn, messages, notes)
     return "\n\n".join([*map(note_text, notes), *map(message_text, messages)])
 

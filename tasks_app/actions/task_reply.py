@@ -18,6 +18,7 @@ from tasks_app.state.attempts import still_wanted
 from tasks_app.state.conversation import reopen
 from tasks_app.state.events import tasks_changed
 from tasks_app.state.landings import has_left, is_unmerged
+from tasks_app.state.steering import steer
 from tasks_app.state.task_draft import title_and_description
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.transitions import add_note, move, reload_task
@@ -65,6 +66,7 @@ def send_remarks(caller: Caller, task: Task, remarks: Sequence[Remark]) -> Task:
             Reason.ACCESS,
         ):  # whatever the gates have said, its author has more to do
             return move(task, Status.PENDING, caller, asked_for_marker=False)
+        steer(task)
         tasks_changed([task], caller, NoteKind.COMMENT if remarks[-1].path else NoteKind.REPLY)
         return task
 

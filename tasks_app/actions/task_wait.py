@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 from asgiref.sync import sync_to_async
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -13,6 +13,7 @@ from jaw_web.db import writing
 from jaw_web.errors import NotFound
 from jaw_web.live.waiting import wait_until
 from tasks_app.models import (
+    AUTHORING,
     FINISHED,
     ON_A_TIMER,
     ON_ITS_WAY,
@@ -31,6 +32,7 @@ from tasks_app.models import (
 from tasks_app.serializers.tasks import TaskJson, task_json
 from tasks_app.state import dependencies
 from tasks_app.state.attempts import hidden_from
+from tasks_app.state.steering import waiting_replies
 from tasks_app.state.task_insert import existing_tasks
 from tasks_app.state.task_queries import get_task, open_sync_task
 from tasks_app.state.team_queries import turn_of
@@ -48,11 +50,21 @@ class Waited:
     all_done: bool
 
 
-async def wait_for_tasks(caller: Caller, team: Team, ids: Sequence[int], timeout: float) -> Waited:
-    """Without ids: the whole board or, for a run, the subtasks of its own task."""
+async def wait_for_tasks(
+    caller: Caller, team: Team, ids: Sequence[int], timeout: float, *, until_a_reply: bool = False
+) -> Waited:
+    """Without ids: the whole board or, for a run, the subtasks of its own task.
+
+    With `until_a_reply`, a run stops waiting when there is a reply for it to hear.
+    """
     turn = None if caller.is_owner else await sync_to_async(turn_of)(caller)
-    waited = await wait_until(team.topic, partial(_look, team.pk, set(ids), turn), timeout)
-    if waited and turn:
+
+    def look() -> Waited | None:
+        has_reply = until_a_reply and turn and turn.purpose in AUTHORING and waiting_replies(turn).exists()
+        return _look(team.pk, set(ids), turn) or (Waited(at_rest=False, all_done=False) if has_reply else None)
+
+    waited = await wait_until(team.topic, look, timeout)
+    if waited and waited.at_rest and turn:
         await sync_to_async(_catch_up)(turn, ids)
     return waited or Waited(at_rest=False, all_done=False)
 

@@ -43,6 +43,7 @@ from tasks_app.state import gates
 from tasks_app.state.events import TASKS, wake_scheduler
 from tasks_app.state.placement import Staffing
 from tasks_app.state.shipments import wake_shipment
+from tasks_app.state.steering import turns_to_steer
 from tasks_app.state.transitions import reload_task
 from tasks_app.state.turn_control import wake_turn
 from tasks_app.workspaces.cleanup import drop_mirrors
@@ -57,6 +58,11 @@ def take_up_turns() -> None:
     for turn in Turn.objects.filter(open=True, host=settings.JAW_HOST_NAME).order_by():
         if turn.halted or not follower.is_following(turn.run_id or turn.setup_id or 0):
             wake_turn(turn)
+
+
+def take_up_replies() -> None:
+    for turn in turns_to_steer().filter(host=settings.JAW_HOST_NAME):
+        wake_turn(turn)
 
 
 def stop_strays() -> None:
@@ -146,6 +152,7 @@ JOBS: Jobs = {
     move_defaults_to_an_installed_cli: 10,
     disk.tend_reserve: 1,
     take_up_turns: 2,
+    take_up_replies: 2,
     end_waits: 1,
     resting_while_idle(schedule_teams): 4,
     move_gates_on: 4,

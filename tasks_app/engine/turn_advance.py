@@ -14,6 +14,7 @@ from jaw_web.db import is_outage, is_shortage
 from jaw_web.errors import Refused
 from jaw_web.live.publish import publish
 from jaw_web.rows import one_or_none
+from tasks_app.engine import steering
 from tasks_app.engine.turn_finish import finish_turn, note_crash
 from tasks_app.engine.turn_start import CalledOff, start
 from tasks_app.git import Moved, Unreachable
@@ -51,10 +52,12 @@ def advance(turn_id: int) -> None:
 def _take_step(turn: Turn) -> None:
     run = turn.run or turn.setup
     if run and run.is_running:
-        if turn.halted:
+        if turn.halted or turn.steered:
             request_stop(run)
         if not follower.is_following(run.pk):
             nudge(f"{TASKS}.follow", run.pk, host=run.host)
+        elif turn.run:
+            steering.bring_replies(turn, turn.run)
     elif turn.run or turn.halted or (run and run.status != RunStatus.FINISHED):
         finish_turn(turn)
     else:
@@ -80,6 +83,7 @@ def _start(turn: Turn) -> None:
 
 
 def _on_news(batch: list[News]) -> None:
+    steering.on_news(batch)
     by_run = {news.run.pk: news for news in batch if news.is_more_than_events}
     if not by_run:
         return

@@ -7,7 +7,7 @@ from employees.runs.markers import read_ending
 from employees.runtimes.base import Trouble
 from jaw_web.access.caller import PANEL
 from jaw_web.db import is_disk_full, will_pass, writing
-from tasks_app.engine import check_results, failures, gate_results, shipping, work_results
+from tasks_app.engine import check_results, failures, gate_results, shipping, steering, work_results
 from tasks_app.engine.scheduler import wake_teams_without_room
 from tasks_app.engine.turn_snapshot import Snapshot, take_snapshot
 from tasks_app.git import GitError, Moved, Unreachable
@@ -30,6 +30,7 @@ from tasks_app.state.capacity import turns_changed
 from tasks_app.state.events import card_changed, wake_scheduler
 from tasks_app.state.messages import close_deliveries, post, unread
 from tasks_app.state.readiness import DISK_FULL
+from tasks_app.state.steering import was_interrupted
 from tasks_app.state.transitions import put_back, reload_task
 from tasks_app.workspaces.task_commits import Work
 from tasks_app.workspaces.team_branches import branches_of
@@ -73,7 +74,7 @@ def close(
     wake_teams_without_room()  # before this team, which has just had its go
     if not Turn.objects.filter(pk=turn.pk, open=True).update(open=False, unsaved=unsaved):
         return  # it was taken from this host meanwhile
-    turn.refresh_from_db(fields=["halted", "stopped", "completed"])
+    turn.refresh_from_db(fields=["halted", "stopped", "completed", "steered"])
     if snapshot:
         snapshot.store()
     if turn.run and turn.member:
@@ -128,6 +129,8 @@ def _act_on_outcome(turn: Turn, failure: Exception | None, snapshot: Snapshot | 
     elif task and turn.purpose in AUTHORING and (run.status == RunStatus.FINISHED or work_results.had_ended(turn, run)):
         work_results.work_ended(turn, task, run, snapshot.work if snapshot else Work("", ""))
         _answer_the_owner(turn, run)
+    elif task and was_interrupted(turn):
+        steering.resume(turn, task)
     elif run.status != RunStatus.FINISHED:
         failures.run_failed(turn, task, run)
     elif task:
@@ -146,7 +149,7 @@ def _close_deliveries(turn: Turn, run: Run) -> None:
         # Unread again, its messages would wake the member and undo the Stop. They wait with the task for Retry.
         for message in turn.messages.all():
             Note.objects.create(task=turn.task, kind=NoteKind.REPLY, by=message.sender, text=message.body)
-        turn.notes.update(told=False, turn=None)
+        turn.notes.update(told=False, turn=None, heard_at=None)
     close_deliveries(turn, heard=turn.stopped or _was_heard(turn, run))
 
 
@@ -154,7 +157,7 @@ def _was_heard(turn: Turn, run: Run) -> bool:
     """Whether the run had its chance to act on what it was told. If not, the next run is told again."""
     if turn.purpose == Purpose.MESSAGE and run.trouble in (Trouble.OTHER, *failures.TIMED_OUT):
         return True
-    return run.status == RunStatus.FINISHED or work_results.had_ended(turn, run)
+    return run.status == RunStatus.FINISHED or was_interrupted(turn) or work_results.had_ended(turn, run)
 
 
 def _release_claim(turn: Turn) -> None:

@@ -297,6 +297,8 @@ class NoteKind(models.TextChoices):
 class Note(GuardedModel):
     """Something said on a task, for whoever works on it next."""
 
+    REPLIES = (NoteKind.REPLY, NoteKind.COMMENT)
+
     task = models.ForeignKey(Task, models.CASCADE, related_name="notes")
     kind = models.CharField(max_length=16, choices=NoteKind)
     by = models.CharField(max_length=150)
@@ -306,6 +308,7 @@ class Note(GuardedModel):
     about = models.ForeignKey(Task, models.CASCADE, null=True, blank=True, related_name="+")  # the subtask
     urgent = models.BooleanField(default=True)  # worth resuming a parent before all its subtasks have ended
     told = models.BooleanField(default=False)
+    heard_at = models.DateTimeField(null=True, blank=True)  # when it was told
     turn = models.ForeignKey("tasks_app.Turn", models.SET_NULL, null=True, blank=True, related_name="notes")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -314,6 +317,10 @@ class Note(GuardedModel):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} on #{self.task_id}"
+
+    @property
+    def is_a_reply(self) -> bool:
+        return self.kind in self.REPLIES
 
 
 class AuditEntry(GuardedModel):

@@ -53,6 +53,7 @@ class Turn(GuardedModel):
     completed = models.BooleanField(default=False)  # the agent called `complete`
     halted = models.BooleanField(default=False)  # its task has moved on, so only its files count
     stopped = models.BooleanField(default=False)  # by the owner's Stop, which nothing may undo but the owner
+    steered = models.BooleanField(default=False)  # its run is stopped for a reply, and the next turn goes on with that
     unsaved = models.BooleanField(default=False)  # its snapshot failed, and its files are still in the worktree
     crashes = models.PositiveIntegerField(default=0)  # unexpected errors of the panel's in taking it further
 

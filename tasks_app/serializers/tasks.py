@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from jaw_web.api import timestamp
 from jaw_web.shapes import showing
-from tasks_app.models import Delivery, Dependency, Status, Task, Team
+from tasks_app.models import Delivery, Dependency, Note, Status, Task, Team
 from tasks_app.serializers.attempts import AttemptJson, attempts_json
 from tasks_app.state.gate_passes import verdict_label
 from tasks_app.state.receipt import receipt_markdown
@@ -53,6 +53,7 @@ class NoteJson(TypedDict):
     text: str
     path: str
     line: int | None
+    heard_at: str | None
 
 
 class DeliveryJson(TypedDict):
@@ -121,6 +122,17 @@ def task_outcome_json(task: Task) -> TaskOutcomeJson:
     }
 
 
+def _note_json(note: Note) -> NoteJson:
+    return {
+        "kind": note.kind,
+        "by": note.by,
+        "text": note.text,
+        "path": note.path,
+        "line": note.line,
+        "heard_at": timestamp(note.heard_at),
+    }
+
+
 def task_detail_json(task: Task, *, with_attempts: bool = False) -> TaskDetailJson:
     """Only the owner may be shown a task's attempts."""
     return {
@@ -133,7 +145,7 @@ def task_detail_json(task: Task, *, with_attempts: bool = False) -> TaskDetailJs
         "attempt_at": task.contest_id,
         "runs": [run for turn in task.turns.values_list("setup_id", "run_id") for run in turn if run],
         "gates": list(task.gates.values("gate", "outcome", "commit", "by", "text", "tree", "checked_with", "flaky")),
-        "notes": list(task.notes.values("kind", "by", "text", "path", "line")),
+        "notes": list(map(_note_json, task.notes.all())),
         "verdict": verdict_label(task) or None,
         "message": written_message(task) or None,
         "merged_commit": task.merged_commit or None,

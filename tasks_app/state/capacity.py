@@ -42,6 +42,12 @@ class Capacity:
         return [turn for turn in self.turns if turn.host == host.name]
 
 
+def open_next_turn(closed: Turn) -> None:
+    """One that goes on in the place of a turn that this transaction has closed, so it needs no room of its own."""
+    same = ("team", "task", "member", "purpose", "host", "slot", "account", "stand_in")
+    wake_turn(Turn.objects.create(**{name: getattr(closed, name) for name in same}))
+
+
 def turns_changed(team: Team) -> None:
     publish(team.topic, {"kind": "team"})
     publish("panel", {"kind": "presence"})

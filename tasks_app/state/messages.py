@@ -22,7 +22,7 @@ def untold(turn: Turn) -> QuerySet[Note]:
 
 def hand_over(turn: Turn, messages: list[Message], notes: list[Note]) -> None:
     if notes:
-        Note.objects.filter(pk__in=[note.pk for note in notes]).update(told=True, turn=turn)
+        Note.objects.filter(pk__in=[note.pk for note in notes]).update(told=True, turn=turn, heard_at=timezone.now())
     if messages:
         unread(turn.team, turn.member).filter(pk__lte=messages[-1].pk).update(delivered_at=timezone.now(), turn=turn)
         inbox_changed(turn.team, for_owner=False)
@@ -34,7 +34,7 @@ def close_deliveries(turn: Turn, *, heard: bool) -> None:
         changed = turn.messages.update(consumed_at=timezone.now())
     else:
         changed = turn.messages.update(delivered_at=None, turn=None)
-        turn.notes.update(told=False, turn=None)
+        turn.notes.update(told=False, turn=None, heard_at=None)
     if changed:
         inbox_changed(turn.team, for_owner=False)
 

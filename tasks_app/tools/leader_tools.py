@@ -70,7 +70,7 @@ class Dispatch(TeamTool):
 
     async def answer(self, agent: Agent) -> Any:
         task, warning = await super().answer(agent)
-        waited = await wait_for_tasks(agent.caller, task.team, [task.pk], LONGEST_WAIT_SECONDS)
+        waited = await wait_for_tasks(agent.caller, task.team, [task.pk], LONGEST_WAIT_SECONDS, until_a_reply=True)
         reply = await sync_to_async(lambda: task_json(Task.objects.get(pk=task.pk)))()
         return reply | ({"warning": warning} if warning else {}) | _next_step(agent, waited.at_rest)
 
@@ -89,7 +89,8 @@ class Wait(TeamTool):
 
     async def answer(self, agent: Agent) -> Any:
         team = await super().answer(agent)
-        waited = await wait_for_tasks(agent.caller, team, self.ids, min(self.timeout, LONGEST_WAIT_SECONDS))
+        seconds = min(self.timeout, LONGEST_WAIT_SECONDS)
+        waited = await wait_for_tasks(agent.caller, team, self.ids, seconds, until_a_reply=True)
         state = {"at_rest": waited.at_rest, "all_done": waited.all_done} | _next_step(agent, waited.at_rest)
         return state | await sync_to_async(self._awaited)(agent, team)
 
@@ -138,8 +139,9 @@ class ReviewPlan(TaskTool):
 
 
 class Reply(TaskTool):
-    """Answer a task's question, which resumes it, or add to the instructions of one in progress. A finished task goes
-    on in the same session. Once it is merged into the user's branch, a linked task starts instead, and is returned."""
+    """Answer a task's question, which resumes it, or steer one in progress: its author hears you after its current
+    step. A finished task goes on in the same session. Once it is merged into the user's branch, a linked task starts
+    instead, and is returned."""
 
     rank = Rank.LEADER
     text: str

@@ -67,7 +67,7 @@ def furnish(panel):
 
     # What Claude Code once printed, for its tool call, tokens and cost.
     replay = panel.bin / "claude"
-    replay.write_text(f"#!/bin/sh\ncat > /dev/null; cat {CHECKOUT}/tests/employees/runtimes/recorded/claude.txt\n")
+    replay.write_text(f"#!/bin/sh\nread -r prompt; cat {CHECKOUT}/tests/employees/runtimes/recorded/claude.txt\n")
     replay.chmod(0o755)
     spent = panel.json("dispatch", "--agent", "Backend", "--task", "List the files")
     replay.unlink()

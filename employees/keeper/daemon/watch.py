@@ -6,8 +6,9 @@ import sys
 import time
 
 from employees.keeper.daemon import awake, wire
+from employees.keeper.daemon.feed import Feed
 from employees.keeper.daemon.launch import launch
-from employees.keeper.daemon.processes import Ending, descendants
+from employees.keeper.daemon.processes import Ending, descendants, send
 from employees.keeper.daemon.signals import signal
 
 CHUNK_BYTES = 65536
@@ -44,12 +45,11 @@ class Watch:
         self.outcome = EXITED
         self.room = order.log_limit
         self.spooling = True
-        self.unfed = memoryview(order.stdin)
 
         child_input, feed = os.pipe()
         output, child_output = os.pipe()
         errors, child_errors = os.pipe()
-        self.feeds = [feed]
+        self.feed = Feed(feed, order.stdin, order.stdin_open_until)
         self.files = {output: 1, errors: 2}
         for descriptor in (feed, output, errors):
             os.set_blocking(descriptor, False)
@@ -62,6 +62,8 @@ class Watch:
     def see_through(self) -> tuple[str, str]:
         """Return the cause and its detail, once no process of the run is left and its output is spooled."""
         self._supervise()
+        if self.order.killed_outright and self.status is None:
+            send(-self.pid, signal.SIGKILL)
         survivors = self._end_descendants()
         for pipe in list(self.files):
             while self._spool(pipe) and self.spooling:
@@ -109,26 +111,17 @@ class Watch:
     def _pump(self, seconds: float) -> bool:
         """Wait for something to happen and deal with it. Return whether a stop was requested."""
         timeout = min(max(seconds, 0), LONGEST_WAIT_SECONDS)
-        readable, writable, _ = select.select([self.signals, *self.files], self.feeds, [], timeout)
+        readable, writable, _ = select.select([self.signals, *self.files], self.feed.waiting, [], timeout)
         if writable:
-            self._feed()
+            self.feed.write()
         for pipe in self.files.keys() & readable:
             self._spool(pipe)
         if self.signals not in readable:
             return False
         stop = stop_requested(self.signals)
         self._reap()
+        self.feed.take_input()
         return stop
-
-    def _feed(self) -> None:
-        try:
-            self.unfed = self.unfed[os.write(self.feeds[0], self.unfed[:CHUNK_BYTES]) :]
-        except BlockingIOError:
-            return
-        except BrokenPipeError:  # the command wants no more
-            self.unfed = self.unfed[:0]
-        if not self.unfed:
-            os.close(self.feeds.pop())
 
     def _spool(self, pipe: int) -> bool:
         """Move one chunk to its file. Return whether there was one."""
@@ -140,6 +133,8 @@ class Watch:
             del self.files[pipe]
             return False
         self.last_heard = time.monotonic()
+        if self.files[pipe] == 1:
+            self.feed.overhear(chunk)
         if self.spooling:
             self._store(self.files[pipe], chunk)
             wire.ring(self.bell)

@@ -8,6 +8,7 @@ MARK_VARIABLE = "JAW_RUN_MARK"
 STDOUT = "stdout"
 STDERR = "stderr"
 BELL = "bell"
+INPUT = "input"  # a folder: each file in it goes to the command's stdin once, in the order of their numbers
 EXIT = "exit"
 EXIT_RESERVE = "exit.reserve"
 EXIT_BYTES = 4096
@@ -29,10 +30,12 @@ class Order:
     cwd: str
     env: dict[str, str]
     stdin: bytes
+    stdin_open_until: bytes = b""
     time_limit: float
     silence_limit: float
     log_limit: float
     merge_stderr: bool
+    killed_outright: bool = False
     pulse: list[str]
     landlock: int = 0  # the version to use, or 0 for none
     rules: tuple[Rules, Rules]  # reading, writing

@@ -11,10 +11,11 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_GET
 
+from employees.runtimes.registry import get_runtime
 from jaw_web.errors import Refused
 from jaw_web.pages import PageRequest
 from tasks_app.actions.tasks import NOT_FOR_RETRY
-from tasks_app.models import OPEN_SHIPMENT_STATES, TAKEN_BACK, Reason, Shipment, Status, Task
+from tasks_app.models import AUTHORING, OPEN_SHIPMENT_STATES, TAKEN_BACK, Reason, Shipment, Status, Task, Turn
 from tasks_app.pages.board import attempts
 from tasks_app.pages.board.board import render_page
 from tasks_app.pages.board.buttons import find_task
@@ -80,6 +81,7 @@ def _pane(request: PageRequest, task: Task) -> dict[str, Any]:
         # Any other run has its answer or its verdict to speak for it.
         "open_run": last_run if last_run and (last_run.is_running or task.status == Status.FAILED) else None,
         "running": last_run if last_run and last_run.is_running and not last_run.stop_requested else None,
+        "hears_after": _hears_after(turn),
         "awaits_approval": task.reason == Reason.APPROVAL,
         "taken_back": task.reason in TAKEN_BACK,
         "can_retry": can_go_on and (is_stuck or task.status in (Status.FAILED, Status.CANCELLED)),
@@ -105,6 +107,13 @@ def _tabs(task: Task) -> dict[str, Any]:
     if task.is_contest:  # which has no change of its own yet
         return ATTEMPTS_TAB | {"activity": TABS["activity"]}
     return TABS | ATTEMPTS_TAB if task.attempts.exists() else TABS
+
+
+def _hears_after(turn: Turn | None) -> str:
+    """What must end before the author at work hears a reply: its step or its run."""
+    if not (turn and turn.purpose in AUTHORING and turn.run and turn.run.is_running):
+        return ""
+    return "step" if get_runtime(turn.run.runtime).steerable else "run"
 
 
 def _can_take_back(task: Task) -> bool:

@@ -19,7 +19,7 @@ CLAUDE = f"""#!{sys.executable}
 import json, os, sys, time, uuid
 if "-p" not in sys.argv:
     sys.exit(print("2.1.0 (Claude Code)"))
-sys.stdin.read()
+sys.stdin.readline()
 with open(os.path.join(os.environ["SEATS"], os.environ["JIKIME_AGENT_ID"]), "w") as seat:
     seat.write(os.environ["JAW_TOKEN"])
 print(json.dumps(dict(type="system", subtype="init", session_id=str(uuid.uuid4()))), flush=True)

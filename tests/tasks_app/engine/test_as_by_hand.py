@@ -5,7 +5,7 @@ import json
 import pytest
 
 CLAUDE = """#!/bin/sh
-cat > /dev/null
+read -r prompt
 case "$*" in
 *--model=retired*) echo '{retired}' ;;
 *--resume=*) echo '{full}' ;;
