@@ -10,7 +10,7 @@ from employees.runs.actions import request_stop
 from employees.runs.event_store import News
 from employees.runs.follower import Follower
 from jaw_web.celery import nudge
-from jaw_web.db import is_outage, is_shortage
+from jaw_web.db import is_outage, will_pass
 from jaw_web.errors import Refused
 from jaw_web.live.publish import publish
 from jaw_web.rows import one_or_none
@@ -42,7 +42,7 @@ def advance(turn_id: int) -> None:
     try:
         _take_step(turn)
     except Exception as error:
-        if is_outage(error) or is_shortage(error):
+        if will_pass(error):
             raise  # the reconciler comes back to this turn
         logger.exception("Could not advance turn %s", turn_id)
         if current := load(turn_id):
@@ -74,7 +74,7 @@ def _start(turn: Turn) -> None:
         logger.warning("Turn %s is left to the reconciler to start again: %s", turn.pk, error)
     except Exception as error:
         # Without a task there is no card to wait on, and closing the turn would take its member off duty.
-        if is_outage(error) or (turn.task is None and is_shortage(error)):
+        if is_outage(error) or (turn.task is None and will_pass(error)):
             raise
         if not isinstance(error, Refused):
             logger.exception("Could not start turn %s", turn.pk)
