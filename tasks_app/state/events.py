@@ -1,6 +1,8 @@
 """Telling the audit trail, the browsers and the scheduler that something has changed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from django.db import connection
 from django.utils import timezone
@@ -15,6 +17,8 @@ from tasks_app.models import AuditEntry, Task, Team
 ONE_BY_ONE_AT_MOST = 20
 TASKS = "tasks_app.engine.celery_tasks"
 
+_announced_later = ContextVar("announced_later", default=False)
+
 
 def tasks_changed(tasks: Sequence[Task], by: Caller, action: str, detail: str = "") -> None:
     """The tasks are of one team."""
@@ -24,12 +28,27 @@ def tasks_changed(tasks: Sequence[Task], by: Caller, action: str, detail: str = 
     insert_rows(
         AuditEntry, columns, [(team.pk, task.pk, by.name, str(action), phrase.dumps(detail), now) for task in tasks]
     )
+    if _announced_later.get():
+        return
     if len(tasks) > ONE_BY_ONE_AT_MOST:
         publish(team.topic, {"kind": "tasks"})
     else:
         for task in tasks:
             card_changed(task)
     wake_scheduler(team.pk)
+
+
+@contextmanager
+def announced_once(team: Team, count: int) -> Iterator[None]:
+    """Around a change of `count` tasks. If they are many, browsers and the scheduler hear of it only at the end."""
+    token = _announced_later.set(many := count > ONE_BY_ONE_AT_MOST)
+    try:
+        yield
+    finally:
+        _announced_later.reset(token)
+        if many:
+            publish(team.topic, {"kind": "tasks"})
+            wake_scheduler(team.pk)
 
 
 def card_changed(task: Task) -> None:

@@ -20,6 +20,7 @@ from tasks_app.models import (
     PASSING_REASONS,
     UNFINISHED,
     AccessRequest,
+    Dependency,
     Member,
     Note,
     NoteKind,
@@ -76,6 +77,25 @@ def reassign(task: Task, member: Member | None, by: Caller) -> None:
     elif (member, bool(member)) != (task.member, task.addressed):
         change_state(task, member=member, addressed=bool(member))
         tasks_changed([task], by, "reassigned" if member else "unassigned", member.name if member else "")
+        needs_changed()
+
+
+def move_together(tasks: Sequence[Task], to: Status, by: Caller) -> None:
+    """`move`, in few queries, for tasks of one team that never ran and whose members are still in it."""
+    obstacles = dependencies.obstacles(tasks) if to == Status.PENDING else {}
+    alike: dict[tuple[str, Why], list[Task]] = defaultdict(list)
+    for task in tasks:
+        alike[task.status, obstacles.get(task.pk, NO_REASON)].append(task)
+    for (_status, why), group in alike.items():
+        _move_all(group, Status.BLOCKED if why.reason else to, by, why, {})
+
+
+def reassign_together(tasks: Sequence[Task], member: Member | None, by: Caller) -> None:
+    """`reassign`, in few queries, for tasks of one team that nobody is working on."""
+    for status in {task.status for task in tasks}:
+        _write([task for task in tasks if task.status == status], {"member": member, "addressed": bool(member)})
+    if tasks:
+        tasks_changed(tasks, by, "reassigned" if member else "unassigned", member.name if member else "")
         needs_changed()
 
 
@@ -143,10 +163,19 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
     if was == Status.REVIEW and (to != was or "submitted_at" in values):
         withdraw(tasks[0].team_id, ids)
     tasks_changed(tasks, by, to, why.detail or values.get("stage", ""))
+    unlinked = set(ids) - _with_open_links(ids) if to in FINISHED and len(ids) > 1 else set()
     for task in tasks:
-        _apply_consequences(task, was, newly_stuck=task.needs_owner and task.pk not in needed)
+        newly_stuck = task.needs_owner and task.pk not in needed
+        _apply_consequences(task, was, newly_stuck=newly_stuck, linked=task.pk not in unlinked)
     if needed or values["needs_owner"]:
         needs_changed()
+
+
+def _with_open_links(ids: list[int]) -> set[int]:
+    """Those that have an unfinished subtask or dependant. Asked once, it spares each of the others two queries."""
+    parents = Task.objects.filter(parent__in=ids).values_list("parent", "status")
+    needed = Dependency.objects.filter(needs__in=ids).values_list("needs", "task__status")
+    return {task_id for task_id, status in (*parents, *needed) if status in UNFINISHED}
 
 
 def _write(tasks: Sequence[Task], values: dict[str, Any]) -> None:
@@ -188,9 +217,9 @@ def _values(task: Task, to: Status, why: Why, by: Caller, changes: dict[str, Any
     return values | changes
 
 
-def _apply_consequences(task: Task, was: str, *, newly_stuck: bool) -> None:
+def _apply_consequences(task: Task, was: str, *, newly_stuck: bool, linked: bool) -> None:
     """What a move means for the task's subtasks, dependants and parent, and for the owner."""
-    if task.is_finished:
+    if task.is_finished and linked:
         _cancel_subtasks(task)
     elif was in FINISHED and task.takes_subtasks:
         _reopen_subtasks(task)
@@ -201,7 +230,7 @@ def _apply_consequences(task: Task, was: str, *, newly_stuck: bool) -> None:
         call_off(merge, PANEL, Phrase("#%(id)s, which it waited for, was cancelled.", id=task.pk))
     if was in FINISHED and not task.is_finished and task.parent_id:
         update_blocking(Task.objects.filter(WAITS_ON_TASKS, pk=task.parent_id).select_related("team"))
-    if task.is_finished or was in FINISHED:
+    if linked and (task.is_finished or was in FINISHED):
         dependants = Task.objects.filter(depends_on=task).select_related("team")
         update_blocking(each for each in dependants if each.status == Status.PENDING or each.reason in _TASK_REASONS)
     if task.status == Status.DONE and task.team.wakes and task.kind != TaskKind.EDITS:

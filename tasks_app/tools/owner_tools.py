@@ -1,6 +1,6 @@
 """The tools that only the boss has. Merging, final approval and overrides are left to the person."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -8,6 +8,7 @@ from employees.models import Employee
 from jaw_web.shapes import given, taking
 from tasks_app.actions import contests
 from tasks_app.actions.members import replace_member
+from tasks_app.actions.task_bulk import change_tasks
 from tasks_app.actions.task_wait import once_merged
 from tasks_app.actions.teams import create_team
 from tasks_app.models import Task
@@ -88,4 +89,18 @@ class Pick(TaskTool):
         return await once_merged(lambda: self.run(agent))
 
 
-TOOLS = (ListTeams, ListEmployees, CreateTeam, Pick, ReplaceMember)
+class ChangeTasks(TeamTool):
+    """Start, assign or cancel many tasks at once. Each task that is refused is listed with the reason, and does not
+    hold up the others."""
+
+    rank = Rank.BOSS
+    action: Literal["start", "assign", "cancel"]
+    ids: list[int] = []
+    status: str = Field("", description="In place of `ids`: every task with this status, such as backlog.")
+    agent: str | None = Field(None, description="For assign: a member's name, or empty for any free worker.")
+
+    def run(self, agent: Agent) -> Any:
+        return change_tasks(agent.caller, self.the_team(agent), **self.model_dump(exclude={"team"}))
+
+
+TOOLS = (ListTeams, ListEmployees, ChangeTasks, CreateTeam, Pick, ReplaceMember)

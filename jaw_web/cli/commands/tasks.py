@@ -140,6 +140,26 @@ def cancel(call: Call) -> None:
     call.relay("POST", f"{ONE}/cancel", cards.sentence)
 
 
+@command(
+    "team tasks bulk",
+    "Start, assign or cancel many tasks at once.",
+    TEAM,
+    arg("action", "ACTION", "start, assign or cancel"),
+    arg("ids", "ID", "the tasks", type=numbers, nargs="*", default=[]),
+    arg("--status", "STATUS", "in place of ids: every task with this status, such as backlog"),
+    arg("--agent", "NAME", "for assign: the member, or '' for any free worker"),
+    more="A task that is refused does not hold up the others. It exits 1 if any was refused, and says why for each.",
+)
+def bulk(call: Call) -> int:
+    call.args["ids"] = [each for given in call.args["ids"] for each in given]
+    result = call.fetch("POST", "/teams/{team}/bulk")
+    verb = {"start": "Started", "assign": "Assigned", "cancel": "Cancelled"}[call.args["action"]]
+    call.show(result, lambda _: f"{verb} {count(len(result['accepted']), 'task')}.")
+    for each in result["refused"]:
+        note(f"Refused {each['id']}: {each['error']}")
+    return FAILED if result["refused"] else 0
+
+
 @command("team tasks revert", "Discard a task that is not merged yet, or revert one that is.", TEAM, TASK)
 def revert(call: Call) -> None:
     call.relay("POST", f"{ONE}/revert", cards.sentence)
