@@ -24,7 +24,10 @@ async function move(card, status) {
   card.toggleAttribute("data-hold", true);
   const target = board.querySelector(`#cards-${status}`);
   place(target, target?.firstChild);
-  if (status === "cancelled") card.setAttribute("hx-confirm", menu.dataset.cancelQuestion);
+  if (status === "cancelled") {
+    card.setAttribute("hx-confirm", menu.dataset.cancelQuestion.replace("{id}", card.dataset.id));
+    card.dataset.dangerLabel = menu.dataset.cancelLabel;
+  }
   await htmx.ajax("POST", `${boardUrl}tasks/${card.dataset.id}/do/move/`, { source: card, swap: "none", values: { status, commit: shown } });
   card.removeAttribute("hx-confirm");
   if (!accepted) place(list, next?.parentElement === list ? next : null);

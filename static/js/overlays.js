@@ -48,9 +48,9 @@ on("invalid", "details:not([open]) *", (field) => {
 let clicked;
 document.addEventListener("click", (event) => {
   if (!event.isTrusted) return;
-  const button = event.target.closest("button[hx-post]");
-  if (event.detail < 2) clicked = button;
-  else if (button && button !== clicked) event.stopPropagation();
+  const deed = event.target.closest("button[hx-post]")?.getAttribute("hx-post");
+  if (event.detail < 2) clicked = deed;
+  else if (deed && deed !== clicked) event.stopPropagation();
 }, true);
 
 /** As if it were typed. */

@@ -5,7 +5,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from employees.roster import views as roster
 from employees.runs import views as runs
 from tasks_app.pages import changes, home, inbox, new_team, receipt, replace_member, task_files, teams
-from tasks_app.pages.board import board, buttons, commit_message, dialogs, pane, replies, shipping
+from tasks_app.pages.board import board, buttons, commit_message, dialogs, pane, replies, selection, shipping
 from tasks_app.pages.reports import views
 
 task_urls = [
@@ -43,6 +43,8 @@ settings_urls = [
 team_urls: list[URLPattern | URLResolver] = [
     path("", board.page, name="board"),
     path("columns/", board.columns, name="board-columns"),
+    path("columns/ids/", selection.column_ids, name="board-ids"),
+    path("bulk/<str:action>/", selection.change, name="board-bulk"),
     path("status/", board.status, name="board-status"),
     path("merge/", shipping.merge, name="team-merge"),
     path("merge/needs/", shipping.needs, name="merge-needs"),

@@ -11,6 +11,7 @@ from tasks_app.actions.composer import completions
 from tasks_app.models import Role, Status, Team, Turn
 from tasks_app.pages.board.cards import UNSHOWN_COLUMNS
 from tasks_app.pages.board.columns import read_board
+from tasks_app.state.authors import possible_authors
 from tasks_app.state.batches import usual_length
 from tasks_app.state.gate_passes import verdict_label
 from tasks_app.state.landings import tasks_to_merge
@@ -28,7 +29,7 @@ def page(request: PageRequest, team: str) -> HttpResponse:
 
 
 def render_page(request: PageRequest, team: Team, **pane: Any) -> HttpResponse:
-    context = _status(team) | _columns(request, team) | {"moves": MOVES}
+    context = _status(team) | _columns(request, team) | {"moves": MOVES, "statuses": list(Status)}
     return render(request, "board/page.html", context | pane)
 
 
@@ -61,6 +62,7 @@ def _status(team: Team) -> dict[str, Any]:
     return {
         "team": team,
         "members": members,
+        "authors": possible_authors(members),
         "leader": next((each for each in members if each.role == Role.LEADER and not each.reports_to_id), None),
         "has_workers": any(member.takes_open_tasks for member in members),
         "working": [member for member in members if member.pk in busy],

@@ -1,4 +1,4 @@
-"""Which cards the board shows: a window on each column, after the search and the member filter."""
+"""Which cards the board shows: a window on each column, after the search and the filters."""
 
 import re
 import unicodedata
@@ -50,6 +50,7 @@ class Board:
     columns: list[Column]
     cancelled: int
     filtered: bool
+    only: Status | None  # the one column that was asked for
 
     @property
     def is_empty(self) -> bool:
@@ -57,21 +58,30 @@ class Board:
 
 
 def read_board(team: Team, query: QueryDict) -> Board:
-    """`query` may hold `q`, `member`, `cancelled_shown`, and a depth for each status."""
-    search, member = (query.get(name, "").replace("\0", "").strip() for name in ("q", "member"))
+    """`query` may hold `q`, `member`, `status`, `cancelled_shown`, and a depth for each status."""
+    search, member, only = _filters(query)
     tasks = _matching(team, search, member)
     counts = count_by_status(tasks)
     cancelled = counts[Status.CANCELLED]
-    columns = {
-        status: Column(status, counts[status], max(STEP, whole_number(query.get(status))))
-        for status in Status
-        if status != Status.CANCELLED or (cancelled and (search or "cancelled_shown" in query))
-    }
+    with_cancelled = cancelled and (search or "cancelled_shown" in query)
+    statuses = [only] if only else [status for status in Status if status != Status.CANCELLED or with_cancelled]
+    columns = {each: Column(each, counts[each], max(STEP, whole_number(query.get(each)))) for each in statuses}
     shown = [task for column in columns.values() for task in _window(tasks, column)]
     # A task that moved between two of these queries was read twice.
     for card in cards_of(team, list({task.pk: task for task in shown}.values())):
         columns[Status(card.status)].cards.append(card)
-    return Board(list(columns.values()), cancelled, filtered=bool(search or member))
+    return Board(list(columns.values()), cancelled, filtered=bool(search or member or only), only=only)
+
+
+def ids_in_column(team: Team, query: QueryDict) -> list[int]:
+    """Every card that the column `status` would show under these filters, in its order."""
+    search, member, only = _filters(query)
+    return list(in_column(_matching(team, search, member), only).values_list("pk", flat=True)) if only else []
+
+
+def _filters(query: QueryDict) -> tuple[str, str, Status | None]:
+    search, member, status = (query.get(name, "").replace("\0", "").strip() for name in ("q", "member", "status"))
+    return search, member, Status(status) if status in Status.values else None
 
 
 def _matching(team: Team, search: str, member: str) -> QuerySet[Task]:
