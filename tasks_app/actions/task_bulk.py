@@ -60,9 +60,10 @@ def change_tasks(
     change = _change(caller, team, one_of(action, ACTIONS, what=_("action")), agent)
     chosen, refused, left = _chosen(team, ids, status), {}, []
     with announced_once(team, len(chosen)):  # so the scheduler also sees them all, and starts the most urgent
-        # Newest first, so that a task is cancelled before it can raise an alert over what it depended on.
-        for start in reversed(range(0, len(chosen), PER_TRANSACTION)):
-            left += _change_together(team, chosen[start : start + PER_TRANSACTION], change)
+        # A task is cancelled before what it depends on, and started after it, so that it raises no alert in between.
+        in_order = chosen[::-1] if action == "cancel" else chosen
+        for start in range(0, len(chosen), PER_TRANSACTION):
+            left += _change_together(team, in_order[start : start + PER_TRANSACTION], change)
         for task_id in sorted(left):  # a parent before its subtasks
             try:
                 if not change.is_made(task := get_task(team, task_id)):
@@ -92,7 +93,8 @@ def _chosen(team: Team, ids: Collection[int], status: str | None) -> list[int]:
 @writing()
 def _change_together(team: Team, ids: list[int], change: Change) -> list[int]:
     """Returns the ids that have to be taken one by one."""
-    tasks = list(team.tasks.filter(pk__in=ids).prefetch_related("member").order_by("-pk"))
+    found = team.tasks.prefetch_related("member").in_bulk(ids)
+    tasks = [found[each] for each in ids if each in found]
     settled = {task.pk for task in tasks if change.is_made(task)}
     group = [task for task in tasks if task.pk not in settled and _never_ran(task) and change.can_go_together(task)]
     with suppress(Refused), writing():  # one by one, the refusal will fall on the task that caused it
@@ -102,7 +104,7 @@ def _change_together(team: Team, ids: list[int], change: Change) -> list[int]:
 
 
 def _never_ran(task: Task) -> bool:
-    return not (task.started_at or task.submitted_at or task.stage or task.is_finished)
+    return not (task.started_at or task.submitted_at or task.stage or task.status == Status.DONE)
 
 
 def _change(caller: Caller, team: Team, action: str, agent: str | None) -> Change:
@@ -112,8 +114,8 @@ def _change(caller: Caller, team: Team, action: str, agent: str | None) -> Chang
         return Change(
             is_made=_is_under_way,
             alone=partial(_start, caller),
-            can_go_together=lambda task: task.status == Status.BACKLOG and not (task.member and task.member.removed),
-            together=partial(transitions.move_together, to=Status.PENDING, by=caller),
+            can_go_together=_starts_plainly,
+            together=partial(_start_together, caller),
         )
     if action == "cancel":
         return Change(
@@ -133,6 +135,17 @@ def _change(caller: Caller, team: Team, action: str, agent: str | None) -> Chang
 
 def _is_under_way(task: Task) -> bool:
     return task.status in (Status.PENDING, Status.IN_PROGRESS, Status.REVIEW) or task.reason in GOES_ON_BY_ITSELF
+
+
+def _starts_plainly(task: Task) -> bool:
+    set_aside = task.status == Status.BACKLOG or (task.is_finished and not task.parent_id)
+    return set_aside and not (task.member and task.member.removed)
+
+
+def _start_together(caller: Caller, tasks: Sequence[Task]) -> None:
+    """Those that had ended go by way of the backlog, so that none of them finds another one still ended."""
+    transitions.move_together([task for task in tasks if task.is_finished], Status.BACKLOG, caller)
+    transitions.move_together(tasks, Status.PENDING, caller)
 
 
 @writing()

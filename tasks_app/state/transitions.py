@@ -163,7 +163,8 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
     if was == Status.REVIEW and (to != was or "submitted_at" in values):
         withdraw(tasks[0].team_id, ids)
     tasks_changed(tasks, by, to, why.detail or values.get("stage", ""))
-    unlinked = set(ids) - _with_open_links(ids) if to in FINISHED and len(ids) > 1 else set()
+    many_end_or_reopen = len(ids) > 1 and (to in FINISHED or was in FINISHED)
+    unlinked = set(ids) - _linked(ids) if many_end_or_reopen else set()
     for task in tasks:
         newly_stuck = task.needs_owner and task.pk not in needed
         _apply_consequences(task, was, newly_stuck=newly_stuck, linked=task.pk not in unlinked)
@@ -171,11 +172,11 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
         needs_changed()
 
 
-def _with_open_links(ids: list[int]) -> set[int]:
-    """Those that have an unfinished subtask or dependant. Asked once, it spares each of the others two queries."""
-    parents = Task.objects.filter(parent__in=ids).values_list("parent", "status")
+def _linked(ids: list[int]) -> set[int]:
+    """Those with a subtask, or with a task waiting for them. Asked once, it spares each of the others two queries."""
+    parents = Task.objects.filter(parent__in=ids).values_list("parent", flat=True)
     needed = Dependency.objects.filter(needs__in=ids).values_list("needs", "task__status")
-    return {task_id for task_id, status in (*parents, *needed) if status in UNFINISHED}
+    return {*parents, *(task_id for task_id, status in needed if status in (Status.PENDING, Status.BLOCKED))}
 
 
 def _write(tasks: Sequence[Task], values: dict[str, Any]) -> None:
@@ -221,7 +222,7 @@ def _apply_consequences(task: Task, was: str, *, newly_stuck: bool, linked: bool
     """What a move means for the task's subtasks, dependants and parent, and for the owner."""
     if task.is_finished and linked:
         _cancel_subtasks(task)
-    elif was in FINISHED and task.takes_subtasks:
+    elif was in FINISHED and task.takes_subtasks and linked:
         _reopen_subtasks(task)
     if task.contest_id:
         _tell_contest(task)

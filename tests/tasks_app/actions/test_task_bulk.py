@@ -3,10 +3,11 @@ import pytest
 from jaw_web.access.caller import OWNER, Caller
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Invalid, NotFound
+from tasks_app.actions import task_bulk
 from tasks_app.actions.members import remove_member
 from tasks_app.actions.task_bulk import change_tasks
 from tasks_app.actions.task_create import create_tasks
-from tasks_app.state import events
+from tasks_app.state import events, transitions
 from tasks_app.state.task_draft import TaskDraft
 from tasks_app.state.transitions import reload_task
 from tests.tasks_app.state.desk import Desk
@@ -112,8 +113,19 @@ def test_a_thousand_cards_take_few_queries_and_wake_the_scheduler_once(
         ("assign", {"status": "backlog", "agent": "Ann"}),
         ("start", {"status": "backlog"}),
         ("cancel", {"status": "pending"}),
+        ("start", {"status": "cancelled"}),
     ):
-        with django_assert_max_num_queries(80):
+        with django_assert_max_num_queries(100):
             assert len(change_tasks(OWNER, desk.team, action, **options)["accepted"]) == 1000
-    assert desk.team.tasks.filter(status="cancelled", member__name="Ann").count() == 1000
-    assert len(nudges) == 3
+    assert desk.team.tasks.filter(status="pending", member__name="Ann").count() == 1000
+    assert len(nudges) == 4
+
+
+def test_a_chain_is_cancelled_and_started_again_without_a_false_alarm(desk, monkeypatch):
+    monkeypatch.setattr(task_bulk, "PER_TRANSACTION", 2)
+    monkeypatch.setattr(transitions, "queue_alert", lambda *words: pytest.fail(f"An alert: {words}"))
+    chain = [desk.add()]
+    for _ in range(4):
+        chain.append(desk.add(depends_on=[chain[-1].pk]))
+    assert change(desk, "cancel", *chain) == change(desk, "start", *chain) == {}
+    assert standing(*chain) == ["pending", *["blocked dependency"] * 4]
