@@ -23,7 +23,7 @@ from tasks_app.state.team_queries import get_member
 
 ACTIONS = ("start", "assign", "cancel")
 PER_TRANSACTION = 250
-GOES_ON_BY_ITSELF = (Reason.DEPENDENCY, Reason.SUBTASKS)
+GOES_ON_BY_ITSELF = (Reason.DEPENDENCY, Reason.SUBTASKS, Reason.ATTEMPTS)
 NEEDS_A_DECISION = (Reason.QUESTION, Reason.ACCESS, Reason.LEFT_OUT)
 
 
@@ -41,8 +41,7 @@ class BulkResult(TypedDict):
 class Change:
     is_made: Callable[[Task], bool]
     alone: Callable[[Task], object]
-    # A task that has never run has no files, turns or gates to see to, so many can be written in one go.
-    can_go_together: Callable[[Task], bool]
+    can_go_together: Callable[[Task], bool]  # asked only of simple tasks
     together: Callable[[Sequence[Task]], None]
 
 
@@ -84,7 +83,11 @@ def _chosen(team: Team, ids: Collection[int], status: str | None) -> list[int]:
     if bool(ids) == bool(status):
         raise Invalid(_("Choose the tasks either by their ids or by a status."))
     if status:
-        ids = team.tasks.filter(status=one_of(status, Status.values, what=_("status"))).values_list("pk", flat=True)
+        ids = (
+            team.tasks.cards()
+            .filter(status=one_of(status, Status.values, what=_("status")))
+            .values_list("pk", flat=True)
+        )
     if len(ids) > limits.IMPORT_TASKS:
         raise TooLarge(_("At most %(limit)s tasks can be changed at once.") % {"limit": limits.IMPORT_TASKS})
     return sorted(set(ids))
@@ -96,15 +99,17 @@ def _change_together(team: Team, ids: list[int], change: Change) -> list[int]:
     found = team.tasks.prefetch_related("member").in_bulk(ids)
     tasks = [found[each] for each in ids if each in found]
     settled = {task.pk for task in tasks if change.is_made(task)}
-    group = [task for task in tasks if task.pk not in settled and _never_ran(task) and change.can_go_together(task)]
+    group = [task for task in tasks if task.pk not in settled and _is_simple(task) and change.can_go_together(task)]
     with suppress(Refused), writing():  # one by one, the refusal will fall on the task that caused it
         change.together(group)
         settled.update(task.pk for task in group)
     return [each for each in ids if each not in settled]
 
 
-def _never_ran(task: Task) -> bool:
-    return not (task.started_at or task.submitted_at or task.stage or task.status == Status.DONE)
+def _is_simple(task: Task) -> bool:
+    """It has never run, so it has no files, turns or gates to see to, and no competing attempts move with it."""
+    has_run = task.started_at or task.submitted_at or task.stage or task.status == Status.DONE
+    return not (has_run or task.is_contest or task.contest_id)
 
 
 def _change(caller: Caller, team: Team, action: str, agent: str | None) -> Change:
