@@ -129,3 +129,13 @@ def test_a_chain_is_cancelled_and_started_again_without_a_false_alarm(desk, monk
         chain.append(desk.add(depends_on=[chain[-1].pk]))
     assert change(desk, "cancel", *chain) == change(desk, "start", *chain) == {}
     assert standing(*chain) == ["pending", *["blocked dependency"] * 4]
+
+
+def test_a_contest_takes_its_attempts_with_it(desk):
+    desk.hire("Bo")
+    contest, *attempts = desk.contest("Ann", "Bo")
+    assert list(change(desk, "assign", contest, agent="Bo")) == [contest.pk]
+    assert change(desk, "cancel", contest, desk.add()) == {}
+    assert standing(*attempts) == ["cancelled parent_ended"] * 2
+    assert change(desk, "start", contest) == {}
+    assert standing(*attempts) == ["pending"] * 2
