@@ -79,9 +79,9 @@ def access_rules(confinement: Confinement, env: Mapping[str, str], program: str 
     closed_by_default = [*private, *credentials]
     reading = _table(
         (["/", *needed], True),
-        (closed_by_default + replaced, False),
+        (closed_by_default, False),
         (readable + writable + sockets, True),
-        (hidden, False),
+        (hidden + replaced, False),
     )
     writing = _table((["/", *closed_by_default], False), (writable, True), (hidden + protected + replaced, False))
     login_folders = resolve.each(confinement.login_folders)

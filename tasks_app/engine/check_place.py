@@ -2,6 +2,8 @@
 
 import os
 import re
+import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +13,7 @@ from employees.runs.environment import DENIAL, MISSING
 from employees.runs.launching import Workplace
 from employees.runs.trust import REFUSAL, users_virtualenvs
 from jaw_web.phrase import Phrase
-from tasks_app.git import Repository
+from tasks_app.git import GitError, Repository
 from tasks_app.models import Team
 from tasks_app.workspaces.paths import checkout_of
 
@@ -28,12 +30,14 @@ def for_a_check(workplace: Workplace, team: Team) -> Workplace:
     repository = Repository(checkout)
     checkouts = [each.resolve() for each in repository.checkouts() if (each / ".git").exists()]
     named = "\n".join([team.setup, team.check_command, os.environ.get("PATH", "")])
+    opened = [Path(path).resolve() for path in (*team.readable, *team.writable, *team.sockets)]
     replacements = {
-        each: Replacement(each, workplace.cwd, kept=_kept(each, named))
+        each: Replacement(each, workplace.cwd, kept=_kept(each, named, opened))
         for each in checkouts
         if not Path.home().is_relative_to(each)  # a repository of dotfiles holds the toolchains too
     }
-    if (own := replacements.get(repository.path)) and _can_take_its_place(own, workplace, team, named):
+    if (own := replacements.get(repository.path)) and _can_take_its_place(own, team, named, opened):
+        replacements = {path: each for path, each in replacements.items() if not path.is_relative_to(own.folder)}
         replacements[own.folder] = replace(own, whole=True, moved=_borrow_history(own, repository.common_dir))
         workplace = _with_users_virtualenvs(workplace)
     workplace = replace(workplace, replacements=[*replacements.values()])
@@ -64,11 +68,13 @@ def place_hint(output: str, team: Team) -> str:
     return ""
 
 
-def _kept(checkout: Path, named: str) -> tuple[Path, ...]:
+def _kept(checkout: Path, named: str, opened: list[Path]) -> tuple[Path, ...]:
     """Of what git does not track, the dependencies and settings. The rest may be built from the checkout's code."""
-    untracked = (checkout / name for name in Repository(checkout).untracked())
-    wanted = (path for path in untracked if _is_environment(path) or _is_named(path, checkout, named))
-    return (checkout / ".git", *wanted)
+    kept = [checkout / ".git", *(path for path in opened if checkout in path.parents)]
+    with suppress(GitError):  # one of the user's other worktrees may be broken
+        untracked = (checkout / name for name in Repository(checkout).untracked())
+        kept += (path for path in untracked if _is_environment(path) or _is_named(path, checkout, named))
+    return tuple(kept)
 
 
 def _is_environment(path: Path) -> bool:
@@ -81,14 +87,14 @@ def _is_named(path: Path, checkout: Path, text: str) -> bool:
     return bool(re.search(rf"/{re.escape(str(path.relative_to(checkout.parent)))}(?![\w.-])", text))
 
 
-def _can_take_its_place(replacement: Replacement, workplace: Workplace, team: Team, named: str) -> bool:
+def _can_take_its_place(replacement: Replacement, team: Team, named: str, opened: list[Path]) -> bool:
     """Whether the check can run at the checkout's own path, which leaves none of the checkout's files in sight.
 
     What a set-up installs names the worktree's path, and is hard-linked from a cache, which cannot cross mounts.
     """
     means, checkout = strongest_means(), replacement.folder
-    opened = [*map(Path, [*team.readable, *team.writable, *team.sockets]), workplace.cwd, PYTHON_HOOK]
-    needs_the_checkout = any(path.resolve().is_relative_to(checkout) for path in opened) or any(
+    needed = [*opened, replacement.by.resolve(), PYTHON_HOOK.resolve(), Path(sys.prefix).resolve()]
+    needs_the_checkout = any(path.is_relative_to(checkout) for path in needed) or any(
         _is_named(path, checkout, named) for path in replacement.kept
     )
     installs = team.setup or INSTALLS.search(team.check_command)

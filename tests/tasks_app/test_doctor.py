@@ -81,8 +81,10 @@ def test_a_python_that_cannot_keep_a_run_is_a_fault_with_its_cause(programs, mon
     assert sys.executable in runs.advice
 
 
-def test_the_runtimes_page_shows_the_trial_run(programs, admin_client):
-    assert "A trial run started" in admin_client.get("/runtimes/examination/").text
+def test_the_runtimes_page_shows_the_trial_run_and_the_open_doors(programs, admin_client, monkeypatch):
+    monkeypatch.setattr(doctor, "strongest_means", lambda: Means(5))
+    page = admin_client.get("/runtimes/examination/").text
+    assert all(words in page for words in ("A trial run started", "They can reach Unix sockets", "namespaces"))
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ MACHINE_FINDINGS = {
     "workers": _("Workers"),
     "runs": _("Runs"),
     "confinement": _("Confinement"),
+    "side doors": _("Side doors"),
     "git": "Git",
     "disk": _("Disk"),
     "notifications": _("Notifications"),

@@ -9,7 +9,7 @@ import pytest
 from tests.support.crew import Crew, gates_of
 from tests.support.machines import means_with, without_namespaces
 from tests.support.programs import need
-from tests.support.repos import commit, git
+from tests.support.repos import commit, git, make_repo
 
 
 def as_the_user(panel, folder, *command):
@@ -34,12 +34,15 @@ def test_what_direnv_and_git_keep_for_the_checkout_holds_for_set_up_agent_and_ch
     assert (task["status"], crew.read("heard")) == ("done", "me"), task
 
 
-def test_a_check_with_no_set_up_runs_at_the_checkouts_own_path(panel, repo):
+def test_a_check_with_no_set_up_runs_at_the_checkouts_own_path(panel, repo, tmp_path):
     means_with(view=True, sockets=False)
-    commit(repo, {"price": "1\n"})
+    git(repo, "-c", "protocol.file.allow=always", "submodule", "add", make_repo(tmp_path / "library"), "library")
+    commit(repo, {"price": "1\n", ".gitignore": "other\n"})
+    git(repo, "worktree", "add", "other")
     state = panel.user_home / ".tool"
     state.write_text(f"{repo}\n")
-    history = "git cat-file -e main:price && git status --short && touch new && git add new && git commit -qm new"
+    history = "git cat-file -e main:price && git -C library cat-file -e HEAD && git status -s --ignored"
+    history += " && touch new && git add new && git commit -qm new"
     crew = Crew(panel, repo, check=f'grep -x "$(pwd -P)" ~/.tool && {history} && grep 2 price', readable=state)
     crew.seat("ann")
 
@@ -47,7 +50,7 @@ def test_a_check_with_no_set_up_runs_at_the_checkouts_own_path(panel, repo):
 
     assert gates_of(task) == [("checks", "pass"), ("merge", "pass")], task
     assert task["gates"][0]["text"].split() == [str(repo), "2"]
-    assert (git(repo, "status", "--short", "--ignored"), (repo / "price").read_text()) == ("", "1\n")
+    assert (git(repo, "status", "--short"), (repo / "price").read_text()) == ("", "1\n")
 
 
 @pytest.fixture

@@ -15,7 +15,8 @@ def dispatch(crew, script, cwd, **options):
 
 def test_a_dispatch_on_a_new_branch_meets_the_gates_of_the_repositorys_team(make_crew):
     compares = "git merge-base main HEAD && git diff --name-only origin/main...HEAD"
-    crew = make_crew(setup="touch .git/set-up", check=f"test -e .git/set-up && {compares}", auto_merge=True)
+    stamp = '"$XDG_CACHE_HOME-set-up"'
+    crew = make_crew(setup=f"touch {stamp}", check=f"test -e {stamp} && {compares}", auto_merge=True)
     crew.hire("ann")
     crew.seat("vera", PASSING, "--role", "reviewer")
     git(crew.repo, "update-ref", "refs/remotes/origin/main", "main")
