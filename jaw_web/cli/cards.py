@@ -67,6 +67,8 @@ def whole(task: Task) -> str:
         section("Result", task["result"]),
         section("Commit message", task["message"] if task["files"] else ""),
         section("Files", files(task)),
+        section("Attachments", "\n".join(each["name"] for each in task["attachments"])),
+        section("Evidence", table([(each["name"], each["left_out"] or "") for each in task["evidence"]])),
         section("Gates", table(gates)),
         section("Attempts", attempts(task)),
         next_step(task),

@@ -39,26 +39,27 @@ Answer = Task | Rows | str  # a task to open, a table to show, or a sentence
 class Command:
     name: str
     about: "_StrOrPromise"
-    run: Callable[[Caller, Team, str], Answer]
+    run: Callable[..., Answer]  # of the caller, the team, the argument and any attachments
     argument: str = ""
+    takes_files: bool = False
 
     @property
     def usage(self) -> str:
         return f"{self.name} {self.argument}".strip()
 
 
-def run_composer_text(caller: Caller, team: Team, text: str) -> Answer:
+def run_composer_text(caller: Caller, team: Team, text: str, attachments: Sequence[int] = ()) -> Answer:
     text = text.strip()
     if text.startswith("@"):
         names = [name for name, _about in _addressees(members_of(team))]
         (agent, *rivals), task = split_addressees(text, names)
-        return task_create.dispatch(caller, team, agent=agent, also=rivals, text=task)
+        return task_create.dispatch(caller, team, agent=agent, also=rivals, text=task, attachments=attachments)
     # A goal may well start with a path.
     if re.match(r"/[^/\s]*(\s|$)", text):
-        return _run_command(caller, team, text)
+        return _run_command(caller, team, text, attachments)
     if top_leader(team) is None and any(member.takes_open_tasks for member in members_of(team)):
-        return _add_task(caller, team, text)
-    return task_create.set_goal(caller, team, text)
+        return _add_task(caller, team, text, attachments)
+    return task_create.set_goal(caller, team, text, attachments)
 
 
 def split_addressees(text: str, names: list[str]) -> tuple[list[str], str]:
@@ -101,13 +102,17 @@ def _describe(employee: Employee) -> str:
     return " · ".join(filter(None, (employee.specialty, employee.runtime, model)))
 
 
-def _run_command(caller: Caller, team: Team, text: str) -> Answer:
+def _run_command(caller: Caller, team: Team, text: str, attachments: Sequence[int]) -> Answer:
     name, argument = split_leading_name(text, COMMANDS)
     command = COMMANDS.get(name)
     if command is None:
         raise no_such(_("command"), text, COMMANDS)
     if bool(argument) != bool(command.argument):
         raise Invalid(_("Write it like this: %(usage)s") % {"usage": command.usage})
+    if command.takes_files:
+        return command.run(caller, team, argument, attachments)
+    if attachments:
+        raise Invalid(_("%(command)s takes no files. Remove them, or write a task.") % {"command": name})
     return command.run(caller, team, argument)
 
 
@@ -160,12 +165,13 @@ def _approve(caller: Caller, team: Team, argument: str) -> Task:
     return approve(caller, task, version)
 
 
-def _add_task(caller: Caller, team: Team, text: str) -> Task:
-    return task_create.create_tasks(caller, team, [TaskDraft(**title_and_description(text))])[0]
+def _add_task(caller: Caller, team: Team, text: str, attachments: Sequence[int]) -> Task:
+    draft = TaskDraft(**title_and_description(text), attachments=attachments)
+    return task_create.create_tasks(caller, team, [draft])[0]
 
 
-def _broadcast(caller: Caller, team: Team, text: str) -> str:
-    count = len(broadcast(caller, team, text))
+def _broadcast(caller: Caller, team: Team, text: str, attachments: Sequence[int]) -> str:
+    count = len(broadcast(caller, team, text, attachments))
     return ngettext("Sent to %(count)d member.", "Sent to %(count)d members.", count) % {"count": count}
 
 
@@ -190,11 +196,11 @@ def _help(*_unused: object) -> Rows:
 COMMANDS = {
     command.name: command
     for command in (
-        Command("/task", gettext_lazy("Add a task for any worker"), _add_task, "TITLE"),
+        Command("/task", gettext_lazy("Add a task for any worker"), _add_task, "TITLE", takes_files=True),
         Command("/approve", gettext_lazy("Approve a plan or a change"), _approve, "ID"),
         Command("/retry", gettext_lazy("Try a task again"), _on_task(tasks.retry), "ID"),
         Command("/cancel", gettext_lazy("Cancel a task"), _on_task(tasks.cancel), "ID"),
-        Command("/broadcast", gettext_lazy("Send a message to every member"), _broadcast, "TEXT"),
+        Command("/broadcast", gettext_lazy("Send a message to every member"), _broadcast, "TEXT", takes_files=True),
         Command("/pause", gettext_lazy("Start nothing new"), _on_team(_pause)),
         Command("/resume", gettext_lazy("Carry on after a pause"), _on_team(_resume)),
         Command("/merge", gettext_lazy("Merge finished tasks into the target branch"), _on_team(_merge)),

@@ -12,12 +12,14 @@ from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused, TooLarge
 from jaw_web.names import one_of
 from jaw_web.rows import one_or_none
+from tasks_app.actions.attachments import readable_attachments
 from tasks_app.actions.contests import start_contest
 from tasks_app.actions.members import member_for_dispatch
 from tasks_app.engine.scheduler import schedule
 from tasks_app.models import FINISHED, Member, Phase, Role, Status, Task, TaskKind, Team, Turn
 from tasks_app.state import permissions
 from tasks_app.state.task_draft import TaskDraft, title_and_description
+from tasks_app.state.task_files import attach_to_task
 from tasks_app.state.task_insert import add_task, insert_tasks
 from tasks_app.state.team_queries import get_member, top_leader
 from tasks_app.state.transitions import leave_notice, reload_task
@@ -37,7 +39,11 @@ def create_tasks(caller: Caller, team: Team, drafts: Sequence[TaskDraft]) -> lis
         members = {name: _addressee(turn, get_member(team, name)) for name in {d.agent for d in drafts if d.agent}}
         for task, draft in zip(tasks, drafts, strict=True):
             task.member, task.addressed = members.get(draft.agent), bool(draft.agent)
-        return insert_tasks(caller, team, tasks, drafts, turn.task if turn else None) if tasks else []
+        files = [readable_attachments(caller, draft.attachments) for draft in drafts]
+        created = insert_tasks(caller, team, tasks, drafts, turn.task if turn else None) if tasks else []
+        for task, its_files in zip(created, files, strict=True):
+            attach_to_task(task, its_files)
+        return created
 
 
 def dispatch(
@@ -49,6 +55,7 @@ def dispatch(
     phase: str = Phase.BUILD,
     request_id: str = "",
     cwd: str | None = None,
+    attachments: Sequence[int] = (),
     also: Sequence[str] = (),
 ) -> Task:
     """With `also`, each of those employees makes a competing attempt."""
@@ -67,6 +74,7 @@ def dispatch(
             member = _addressee(turn, member_for_dispatch(caller, team, agent))
             kind = TaskKind.GOAL if member.role == Role.LEADER and member.reports_to_id is None else TaskKind.DISPATCH
             task = add_task(caller, team, member, kind, parent=turn.task if turn else None, **fields)
+        attach_to_task(task, readable_attachments(caller, attachments))
         if folder and folder != team.workdir:
             notice = f"This was asked from the folder {folder} of the repository. Paths may be relative to it."
             for each in task.attempts.all() if also else [task]:
@@ -76,12 +84,14 @@ def dispatch(
 
 
 @writing()
-def set_goal(caller: Caller, team: Team, text: str) -> Task:
+def set_goal(caller: Caller, team: Team, text: str, attachments: Sequence[int] = ()) -> Task:
     caller.require_owner(_("set a goal"))
     leader = top_leader(team)
     if leader is None:
         raise Refused(_("%(team)s has no leader. Spawn one, or address an employee with @Name.") % {"team": team})
-    return add_task(caller, team, leader, TaskKind.GOAL, **title_and_description(text))
+    goal = add_task(caller, team, leader, TaskKind.GOAL, **title_and_description(text))
+    attach_to_task(goal, readable_attachments(caller, attachments))
+    return goal
 
 
 def _delegating(caller: Caller, team: Team) -> Turn | None:

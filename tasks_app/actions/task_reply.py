@@ -11,8 +11,9 @@ from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Refused, TooLarge
 from jaw_web.names import clean_text
+from tasks_app.actions.attachments import readable_attachments
 from tasks_app.actions.tasks import dismiss, require_may_restart
-from tasks_app.models import NoteKind, Reason, Status, Task, TaskKind
+from tasks_app.models import Attachment, NoteKind, Reason, Status, Task, TaskKind
 from tasks_app.state import permissions
 from tasks_app.state.attempts import still_wanted
 from tasks_app.state.conversation import reopen
@@ -20,11 +21,14 @@ from tasks_app.state.events import tasks_changed
 from tasks_app.state.landings import has_left, is_unmerged
 from tasks_app.state.steering import steer
 from tasks_app.state.task_draft import title_and_description
+from tasks_app.state.task_files import attach_to_task
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.transitions import add_note, move, reload_task
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.target_sync import sync_target
 from tasks_app.workspaces.team_branches import branches_of
+
+ONLY_FILES = "See the attached files."
 
 
 @dataclass(frozen=True)
@@ -36,15 +40,17 @@ class Remark:
     line: int | None = None
 
 
-def reply(caller: Caller, task: Task, text: str, *, path: str = "", line: int | None = None) -> Task:
-    return send_remarks(caller, task, [Remark(text, path, line)])
+def reply(
+    caller: Caller, task: Task, text: str, *, path: str = "", line: int | None = None, attachments: Sequence[int] = ()
+) -> Task:
+    return send_remarks(caller, task, [Remark(text, path, line)], attachments)
 
 
-def send_remarks(caller: Caller, task: Task, remarks: Sequence[Remark]) -> Task:
+def send_remarks(caller: Caller, task: Task, remarks: Sequence[Remark], attachments: Sequence[int] = ()) -> Task:
     """All reach the author together. Returns the task that goes on: this one or, once it is merged, a linked one."""
     if len(remarks) > limits.REMARKS:
         raise TooLarge(_("A review may have %(limit)s comments. Send it in parts.") % {"limit": limits.REMARKS})
-    remarks = [_cleaned(remark) for remark in remarks or [Remark("")]]
+    remarks = [_cleaned(remark) for remark in remarks or [Remark(ONLY_FILES if attachments else "")]]
     permissions.require_charge(caller, task)
     _notice_a_merge_by_hand(task.root or task)
     with writing():
@@ -52,11 +58,13 @@ def send_remarks(caller: Caller, task: Task, remarks: Sequence[Remark]) -> Task:
         if task.reason == Reason.WON and task.contest:
             task = reload_task(task.contest)
         require_may_restart(caller, task)
+        files = readable_attachments(caller, attachments)
         if task.is_contest:
-            return _tell_every_attempt(caller, task, remarks)
+            return _tell_every_attempt(caller, task, remarks, files)
         if has_left(task):
-            return _follow_up(caller, task, remarks)
-        _leave(caller, task, remarks)
+            attach_to_task(linked := _follow_up(caller, task, remarks), files)
+            return linked
+        _leave(caller, task, remarks, files)
         task = reload_task(task)
         if task.is_finished:
             _require_may_reopen_parents(caller, task)
@@ -71,11 +79,11 @@ def send_remarks(caller: Caller, task: Task, remarks: Sequence[Remark]) -> Task:
         return task
 
 
-def _tell_every_attempt(caller: Caller, contest: Task, remarks: Sequence[Remark]) -> Task:
-    _leave(caller, contest, remarks)  # for the page, and for the reviewer that picks
+def _tell_every_attempt(caller: Caller, contest: Task, remarks: Sequence[Remark], files: Sequence[Attachment]) -> Task:
+    sent = _leave(caller, contest, remarks, files)  # for the page, and for the reviewer that picks
     contest.notes.update(told=True)
     for attempt in still_wanted(contest):
-        send_remarks(caller, attempt, remarks)
+        send_remarks(caller, attempt, remarks, [each.pk for each in sent])
     return reload_task(contest)
 
 
@@ -98,10 +106,12 @@ def _require_may_reopen_parents(caller: Caller, task: Task) -> None:
         _require_may_reopen_parents(caller, task.parent)
 
 
-def _leave(caller: Caller, task: Task, remarks: Sequence[Remark]) -> None:
+def _leave(caller: Caller, task: Task, remarks: Sequence[Remark], files: Sequence[Attachment] = ()) -> list[Attachment]:
+    """The files go with the last remark."""
     for remark in remarks:
         kind = NoteKind.COMMENT if remark.path else NoteKind.REPLY
         add_note(task.pk, kind, caller.name, remark.text, path=remark.path, line=remark.line)
+    return attach_to_task(task, files, task.notes.filter(by=caller.name).last()) if files else []
 
 
 def _follow_up(caller: Caller, task: Task, remarks: Sequence[Remark]) -> Task:

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from jaw_web.access.caller import Caller
 from jaw_web.access.tokens import identify
-from jaw_web.api import LONGEST_WAIT, Body, Request
+from jaw_web.api import LONGEST_WAIT, Body, Id, Request
 from jaw_web.errors import Forbidden
 from tasks_app.actions.task_create import dispatch
 from tasks_app.actions.task_wait import wait_for_tasks
@@ -28,6 +28,7 @@ class DispatchBody(Body):
     also: list[str] = Field([], description="Further employees, each of whom makes a competing attempt.")
     phase: str = "build"
     team: str | None = None
+    attachments: list[Id] | None = None
 
 
 class CommandDispatchBody(DispatchBody):
@@ -98,4 +99,5 @@ def _place(
     named = body.team
     team, warning = (get_team(caller, named), "") if named is not None else team_for_folder(caller, cwd, origin)
     asked = {"agent": body.agent, "text": body.task, "phase": body.phase}
-    return dispatch(caller, team, **asked, also=body.also, request_id=request_id, cwd=cwd), warning
+    files = body.attachments or ()
+    return dispatch(caller, team, **asked, also=body.also, attachments=files, request_id=request_id, cwd=cwd), warning

@@ -40,6 +40,7 @@ class NewTask(Body):
     title: str
     backlog: bool | None = None
     parent: Id | None = None
+    attachments: list[Id] | None = None
 
 
 @taking(TASK_FIELDS)
@@ -69,6 +70,7 @@ class Reply(Body):
     path: str | None = None
     line: Id | None = None
     comments: list[LineComment] | None = None
+    attachments: list[Id] | None = None
     agent: str | None = None  # of competing attempts, the one that is to hear it
 
 
@@ -153,7 +155,7 @@ def reply_to_task(request: Request, team: str, id: Id, body: Reply) -> TaskJson:
     if body.text or body.path:
         remarks.insert(0, task_reply.Remark(body.text or "", body.path or "", body.line))
     task = contests.addressed_part(request.auth, find_task(request, team, id), body.agent)
-    return task_json(task_reply.send_remarks(request.auth, task, remarks))
+    return task_json(task_reply.send_remarks(request.auth, task, remarks, body.attachments or ()))
 
 
 @router.get("/teams/{team}/tasks/{id}/wait", response=TaskWait)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -112,13 +113,18 @@ class Actor:
             elif "write" in step:
                 write_files(Path(), step["write"])
                 self.say("\n".join(self.lines["wrote"].format(name=name) for name in step["write"]))
+            elif "show" in step:
+                shutil.copy(Path(__file__).with_name(step["show"]), os.environ["JAW_EVIDENCE"])
+                self.say(f"- Left `{step['show']}` as evidence", pauses=0)
             else:
-                passed &= self.run(step["run"].strip())
+                passed &= self.run(step["run"].strip(), step.get("log", ""))
         return passed
 
-    def run(self, command: str) -> bool:
+    def run(self, command: str, log: str = "") -> bool:
         done = subprocess.run(_argv(command), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
         self.say(f"```console\n$ {command}\n{done.stdout.strip()}\n```")
+        if log:
+            write_files(Path(os.environ["JAW_EVIDENCE"]), {log: f"$ {command}\n{done.stdout}"})
         return done.returncode == 0
 
     def say(self, text: str, pauses: float = 1) -> None:

@@ -1,4 +1,5 @@
 # What the demo's members say and do. A step is `say`, `write` (files) or `run` (a command, whose real output is shown).
+# `show` leaves a picture of this folder as evidence, and `log` leaves a command's output.
 
 members:
   - {name: lead-script, role: leader}
@@ -127,6 +128,7 @@ tasks:
                         self.assertEqual(sum(shares), cents)
                         self.assertLessEqual(max(shares) - min(shares), 1)
       - run: python -m unittest
+        log: tests.log
       - say: "TASK_DONE: The shares now add up for every amount: left-over cents go to the first people."
     review:
       - say: The shares must add up to the amount. I will try one that does not divide evenly.
@@ -205,6 +207,7 @@ tasks:
 
             print(table(split(arguments.amount, arguments.people)))
       - run: python -m tally 100.00 Ada Bo Cy
+      - show: tally.png
       - say: "TASK_DONE: `python -m tally` prints the shares."
     review:
       - run: python -m tally 0.05 Ada Bo

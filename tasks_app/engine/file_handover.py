@@ -10,7 +10,8 @@ from employees.runs.launching import RunSpec
 from employees.runtimes.registry import get_runtime
 from tasks_app.engine.task_story import paragraphs, quoted
 from tasks_app.engine.wording import text
-from tasks_app.models import Attachment, Evidence, Member, Message, Note, Purpose, StoredFile, Turn
+from tasks_app.models import Attachment, Evidence, Member, Message, Note, Purpose, StoredFile, Task, Turn
+from tasks_app.state.attempts import lettered
 from tasks_app.state.task_files import evidence_of
 from tasks_app.workspaces import run_files
 
@@ -30,10 +31,9 @@ def with_files(
     ]
     evidence: Files = []
     writes = turn.purpose == Purpose.WORK and spec.profile.access != Access.READ_ONLY
-    judges = turn.purpose in (Purpose.V1, Purpose.V2)
+    judges = turn.purpose in (Purpose.V1, Purpose.PICK, Purpose.V2)
     if turn.task and (writes or judges):
-        stored = evidence_of(turn.task) if judges else turn.task.evidence.all()
-        evidence += run_files.lay_out_evidence(member, turn.task, stored).items()
+        evidence += run_files.lay_out_evidence(member, _evidence(turn.task, turn.purpose)).items()
     if writes:
         run_files.evidence_stamp(member).write_text(str(turn.pk))
     if judges and not is_fresh:
@@ -65,6 +65,15 @@ def pictures_in(note: Note, turn: Turn) -> list[Path]:
         return []
     files = run_files.lay_out_attachments(turn.member, turn).items()
     return list(run_files.pictures_of(turn.member, (each for each in files if each[1].note_id == note.pk)).values())
+
+
+def _evidence(task: Task, purpose: str) -> list[tuple[str, Evidence]]:
+    """Each file, with the subfolder that it goes into."""
+    if purpose == Purpose.WORK:
+        return [("", file) for file in task.evidence.all()]
+    if purpose == Purpose.PICK:  # by letter, since a task's id would give its author away
+        return [(f"attempt-{letter}", file) for letter, each in lettered(task).items() for file in each.evidence.all()]
+    return [("" if file.task_id == task.pk else f"task-{file.task_id}", file) for file in evidence_of(task)]
 
 
 def _with_folders(spec: RunSpec, member: Member, *, has_evidence: bool, writes: bool) -> RunSpec:

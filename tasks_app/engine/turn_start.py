@@ -14,6 +14,7 @@ from employees.runtimes.registry import get_runtime
 from jaw_web.celery import nudge
 from tasks_app.engine import prompts, shared_setup
 from tasks_app.engine.check_place import for_a_check
+from tasks_app.engine.file_handover import with_files
 from tasks_app.engine.setup_ahead import set_up_the_gates
 from tasks_app.engine.shared_setup import Step
 from tasks_app.engine.turn_prepare import finish_setup, folder_of, prepare
@@ -85,6 +86,7 @@ def _launch_agent(launcher: Launcher, turn: Turn, member: Member, repository: Re
     notes: list[Note] = []
     if turn.purpose in JUDGING and turn.task:
         spec = _for_verifier(spec, turn, turn.task, member, repository)
+        is_fresh = spec.resumes is None
     else:
         messages, notes = list(unread(turn.team, member)[:MESSAGES_IN_A_PROMPT]), list(untold(turn))
         last = _session_to_resume(turn, profile.runtime)
@@ -92,6 +94,8 @@ def _launch_agent(launcher: Launcher, turn: Turn, member: Member, repository: Re
         news = prompts.News(messages, notes, since=last.turn.started_at if last and knows_the_task else None)
         sections = prompts.for_author(turn, member, profile, news, repository)
         spec = replace(spec, message=sections, resumes=last, with_tools=True)
+        is_fresh = news.since is None
+    spec = with_files(spec, turn, member, is_fresh=is_fresh, notes=notes, messages=messages)
     if turn.team.is_scratch:
         worktree_in(repository, folder_of(turn)).inject("AGENTS.md", render(standing))
     if turn.purpose in JUDGING:

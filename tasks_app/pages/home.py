@@ -8,6 +8,7 @@ from jaw_web.pages import PageRequest, done
 from tasks_app.actions.composer import run_composer_text
 from tasks_app.models import SCRATCH, AuditEntry, Task, Team
 from tasks_app.pages.board.buttons import opening
+from tasks_app.pages.task_files import chosen_files
 from tasks_app.state.team_queries import get_team
 
 
@@ -28,7 +29,7 @@ def sidebar(request: PageRequest) -> HttpResponse:
 @require_POST
 def boss(request: PageRequest, team: str) -> HttpResponse:
     text = " ".join(request.POST.get(name, "").strip() for name in ("text", "version"))
-    answer = run_composer_text(request.caller, get_team(request.caller, team), text)
+    answer = run_composer_text(request.caller, get_team(request.caller, team), text, chosen_files(request))
     if isinstance(answer, Task):
         return opening(answer)
     return done(answer) if isinstance(answer, str) else render(request, "board/boss_answer.html", {"rows": answer})

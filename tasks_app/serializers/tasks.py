@@ -11,9 +11,11 @@ from jaw_web.api import timestamp
 from jaw_web.shapes import showing
 from tasks_app.models import Delivery, Dependency, Note, Status, Task, Team
 from tasks_app.serializers.attempts import AttemptJson, attempts_json
+from tasks_app.serializers.task_files import EvidenceJson, FileJson, attachment_json, evidence_json
 from tasks_app.state.gate_passes import verdict_label
 from tasks_app.state.receipt import receipt_markdown
 from tasks_app.state.task_draft import TASK_COLUMNS
+from tasks_app.state.task_files import attachments_of, evidence_of
 from tasks_app.state.wait_reasons import WaitReasons
 from tasks_app.workspaces.commit_messages import written_message
 from tasks_app.workspaces.diffs import artifacts_of, changed_paths
@@ -86,6 +88,8 @@ class TaskDetailJson(TaskOutcomeJson):
     merged_commit: str | None
     delivery: DeliveryJson | None
     receipt: str
+    attachments: list[FileJson]
+    evidence: list[EvidenceJson]
     created_at: str | None
     finished_at: str | None
 
@@ -151,6 +155,8 @@ def task_detail_json(task: Task, *, with_attempts: bool = False) -> TaskDetailJs
         "merged_commit": task.merged_commit or None,
         "delivery": next(map(_delivery_json, Delivery.objects.filter(task=task)), None),
         "receipt": receipt_markdown(task),
+        "attachments": [attachment_json(each) for each in attachments_of(task)],
+        "evidence": [evidence_json(each) for each in evidence_of(task)],
         "created_at": timestamp(task.created_at),
         "finished_at": timestamp(task.finished_at),
     }

@@ -50,7 +50,9 @@ def lineage(task: Task) -> set[int]:
 
 
 def attachments_of(task: Task) -> QuerySet[Attachment]:
-    return Attachment.objects.filter(task__in=lineage(task))
+    files = Attachment.objects.filter(task__in=lineage(task))
+    # An attempt has its own copy of each reply to its contest.
+    return files.exclude(task=task.contest_id, note__isnull=False) if task.contest_id else files
 
 
 def attachments_for(turn: Turn) -> list[Attachment]:
@@ -72,16 +74,16 @@ def evidence_of(task: Task) -> QuerySet[Evidence]:
     return Evidence.objects.filter(task__in=done).select_related("task").order_by("task", "name")
 
 
-def attach_to_task(task: Task, files: Sequence[Attachment], note: Note | None = None) -> None:
+def attach_to_task(task: Task, files: Sequence[Attachment], note: Note | None = None) -> list[Attachment]:
     """Call inside `writing()`. No two files of a goal share a name, so a name means one file to all its members."""
     if not files:
-        return
+        return []
     if task.attachments.count() + len(files) > limits.TASK_ATTACHMENTS:
         raise TooLarge(
             _("A task may have %(limit)s attachments. Start a new task for more.") % {"limit": limits.TASK_ATTACHMENTS}
         )
-    related = Attachment.objects.filter(Q(task__in=lineage(task)) | Q(task__root=task.root_id or task.pk))
-    _send(files, {name_key(name) for name in related.values_list("name", flat=True)}, task=task, note=note)
+    related = [*attachments_of(task), *Attachment.objects.filter(task__root=task.root_id or task.pk)]
+    return _send(files, {name_key(each.name) for each in related}, task=task, note=note)
 
 
 def attach_to_message(message: Message, files: Sequence[Attachment]) -> None:
@@ -89,13 +91,16 @@ def attach_to_message(message: Message, files: Sequence[Attachment]) -> None:
     _send(files, set(), message=message)
 
 
-def _send(files: Sequence[Attachment], taken: set[str], **place: Task | Note | Message | None) -> None:
+def _send(files: Sequence[Attachment], taken: set[str], **place: Task | Note | Message | None) -> list[Attachment]:
+    sent = []
     for file in files:
         name = unused_name(file.name, taken)
         taken.add(name_key(name))
-        Attachment.objects.create(name=name, blob_id=file.blob_id, size=file.size, image_type=file.image_type, **place)
+        sent.append(Attachment(name=name, blob_id=file.blob_id, size=file.size, image_type=file.image_type, **place))
+        sent[-1].save()
     if files:
         Attachment.objects.filter(UNSENT, pk__in=[file.pk for file in files]).delete()
+    return sent
 
 
 @writing()

@@ -18,6 +18,7 @@ from tasks_app.state.escalation import has_yet_to_see_plan
 from tasks_app.state.task_draft import TASK_DEFAULTS, TASK_FIELDS, TaskDraft
 from tasks_app.state.team_queries import turn_of
 from tasks_app.tools.base import LONGEST_WAIT_SECONDS, Agent, Arguments, Rank, TaskTool, TeamTool
+from tasks_app.tools.file_tools import AttachmentIds
 from tasks_app.tools.replies import summaries
 
 STILL_WORKING = "Still in progress. Call `wait` again."
@@ -29,6 +30,7 @@ class NewTask(Arguments):
     title: str
     key: str = Field("", description="A label by which the other tasks of this call can depend on this one.")
     depends_on: list[int | str] = Field([], description="Keys from this call, or ids of existing tasks.")
+    attachments: AttachmentIds | None = None
 
 
 class CreateTasks(TeamTool):
@@ -58,6 +60,7 @@ class Dispatch(TeamTool):
     task: str = Field(description="The whole assignment: it sees nothing of your conversation.")
     also: list[str] = Field([], description="Only for the boss: employees who each make a competing attempt.")
     phase: Literal["plan", "audit", "build", "check"] = "build"
+    attachments: AttachmentIds | None = None
     repo: str = Field("", description="Only for the boss, in place of `team`: the full path of the repository.")
 
     def run(self, agent: Agent) -> tuple[Task, str]:
@@ -66,7 +69,8 @@ class Dispatch(TeamTool):
         else:
             team, warning = self.the_team(agent), ""
         asked = {"agent": self.agent, "text": self.task, "phase": self.phase, "cwd": self.repo}
-        return task_create.dispatch(agent.caller, team, **asked, also=self.also), warning
+        files = self.attachments or ()
+        return task_create.dispatch(agent.caller, team, **asked, also=self.also, attachments=files), warning
 
     async def answer(self, agent: Agent) -> Any:
         task, warning = await super().answer(agent)
@@ -145,11 +149,12 @@ class Reply(TaskTool):
 
     rank = Rank.LEADER
     text: str
+    attachments: AttachmentIds | None = None
     agent: str = Field("", description="Only for the boss: of competing attempts, the one to hear it.")
 
     def run(self, agent: Agent) -> Any:
         task = contests.addressed_part(agent.caller, self.the_task(agent), self.agent)
-        return task_json(task_reply.reply(agent.caller, task, self.text))
+        return task_json(task_reply.reply(agent.caller, task, self.text, attachments=self.attachments or ()))
 
 
 class Retry(TaskTool):

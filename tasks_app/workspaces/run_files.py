@@ -11,7 +11,7 @@ from employees.runs.pictures import fit_for_models
 from jaw_web.file_contents import unused_name
 from jaw_web.folders import delete
 from jaw_web.names import name_key
-from tasks_app.models import Attachment, Evidence, Member, StoredFile, Task, Turn
+from tasks_app.models import Attachment, Evidence, Member, StoredFile, Turn
 from tasks_app.state.task_files import attachments_for
 from tasks_app.workspaces.host_calls import on_its_host
 from tasks_app.workspaces.locks import worktree_lock
@@ -66,11 +66,11 @@ def bring_attachments(member: Member, turn: Turn) -> None:
         lay_out_attachments(member, turn)
 
 
-def lay_out_evidence(member: Member, task: Task, evidence: Iterable[Evidence]) -> dict[Path, Evidence]:
-    """That of a subtask goes into a folder `task-ID`. A file that was left out has a path, but is not written."""
+def lay_out_evidence(member: Member, evidence: Iterable[tuple[str, Evidence]]) -> dict[Path, Evidence]:
+    """Each file comes with the name of its subfolder, if any. One that was left out has a path, but is not written."""
     files = {}
-    for file in evidence:
-        path = evidence_folder(member) / ("" if file.task_id == task.pk else f"task-{file.task_id}") / file.name
+    for subfolder, file in evidence:
+        path = evidence_folder(member) / subfolder / file.name
         with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):  # a file and a folder have one name
             if file.blob_id:
                 _write(path, file)

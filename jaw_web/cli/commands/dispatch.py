@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from jaw_web.cli import cards
+from jaw_web.cli.attaching import ATTACH, upload_attachments
 from jaw_web.cli.call import Call, segment, working_folder
 from jaw_web.cli.command import arg, command, flag, text
 from jaw_web.cli.failure import FAILED
@@ -20,11 +21,13 @@ from jaw_web.cli.waiting import Waiter
     arg("--task", "TEXT", "what to do", required=True, type=text),
     arg("--team", "TEAM", "default: the team of this repository and branch, else `scratch`"),
     arg("--phase", "PHASE", "plan, audit, build (the default) or check"),
+    ATTACH,
     flag("--no-wait", "print the task and return at once"),
     more="It returns when the task ends or needs a person, and exits 0 only if the task is done.",
 )
 def dispatch(call: Call) -> int:
     no_wait = call.args.pop("no_wait", False)
+    upload_attachments(call)
     order = {**call.args, "request_id": os.urandom(16).hex()}
     if call.panel.is_local:
         order["cwd"] = working_folder()

@@ -7,6 +7,7 @@ import sys
 from functools import partial
 
 from jaw_web.cli import cards
+from jaw_web.cli.attaching import ATTACH, upload_attachments
 from jaw_web.cli.call import Call
 from jaw_web.cli.command import TASK, TEAM, arg, command, flag, numbers, seconds, text
 from jaw_web.cli.failure import FAILED, TIMED_OUT, USAGE, Failure
@@ -27,8 +28,9 @@ FIELDS = (
 )
 
 
-@command("team tasks create", "Create a task.", TEAM, arg("title", "TITLE", "what to do", type=text), *FIELDS)
+@command("team tasks create", "Create a task.", TEAM, arg("title", "TITLE", "what to do", type=text), *FIELDS, ATTACH)
 def create(call: Call) -> None:
+    upload_attachments(call)
     call.relay("POST", "/teams/{team}/tasks", cards.sentence)
 
 
@@ -72,10 +74,12 @@ def complete(call: Call) -> None:
     TEAM,
     TASK,
     arg("text", "TEXT", "what to tell its author", type=text),
+    ATTACH,
     arg("--agent", "NAME", "of competing attempts, the one to hear it (default: all)"),
     more="A finished task goes on in the same session. Once it is merged into your branch, a linked task starts.",
 )
 def reply(call: Call) -> None:
+    upload_attachments(call)
     call.relay("POST", f"{ONE}/reply", cards.sentence)
 
 

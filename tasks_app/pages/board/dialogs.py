@@ -15,6 +15,7 @@ from tasks_app.actions import task_override
 from tasks_app.actions.task_create import create_tasks
 from tasks_app.models import Team
 from tasks_app.pages.board.buttons import find_task
+from tasks_app.pages.task_files import chosen_files
 from tasks_app.state.authors import possible_authors
 from tasks_app.state.task_draft import TASK_DEFAULTS, TASK_FIELDS, TaskDraft, as_written
 from tasks_app.state.team_queries import get_team, members_of
@@ -35,7 +36,11 @@ def create(request: PageRequest, team: str) -> HttpResponse:
     form = TaskForm(request, found, TASK_DEFAULTS)
     if request.method == "GET":
         return render(request, "task/form.html", {"form": form})
-    [task] = create_tasks(request.caller, found, [TaskDraft(**form.values(), backlog="backlog" in request.POST)])
+    [task] = create_tasks(
+        request.caller,
+        found,
+        [TaskDraft(**form.values(), attachments=chosen_files(request), backlog="backlog" in request.POST)],
+    )
     return done(_("Created #%(id)s.") % {"id": task.pk})
 
 

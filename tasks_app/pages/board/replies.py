@@ -10,6 +10,7 @@ from jaw_web.names import clean_text
 from jaw_web.pages import PageRequest, done
 from tasks_app.actions.task_reply import Remark, send_remarks
 from tasks_app.pages.board.buttons import find_task, opening
+from tasks_app.pages.task_files import chosen_files
 from tasks_app.workspaces.diff_comments import with_quote
 
 
@@ -39,7 +40,8 @@ def reply(request: PageRequest, team: str, task_id: int) -> HttpResponse:
         raise Invalid(_("A comment needs its file and line. Reload the page and try again.")) from None
     text = request.POST.get("text", "")
     overall = [Remark(text)] if text.strip() else []
-    receiver = send_remarks(request.caller, task, [*overall, *(comment.as_remark() for comment in comments)])
+    remarks = [*overall, *(comment.as_remark() for comment in comments)]
+    receiver = send_remarks(request.caller, task, remarks, chosen_files(request))
     if receiver.pk != task.pk:
         return opening(receiver, _("Sent as the follow-up task #%(id)s") % {"id": receiver.pk})
     return done(_("Sent to the author") if comments else "")

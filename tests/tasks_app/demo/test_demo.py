@@ -18,6 +18,8 @@ def test_the_demo_goes_through_a_failed_review_to_a_merge_and_can_be_repeated(ma
     assert gates(goal)[-2:] == ["v2 pass", "merge pass"]
     assert gates(contest) == ["checks pass", "v1 pass", "pick pass", "v2 pass", "merge pass"]
     assert contest["agent"] == "careful-script"
+    evidence = panel.json("team", "tasks", "get", team["name"], goal["id"])["evidence"]
+    assert {("tests.log", False), ("tally.png", True)} <= {(each["name"], each["image"]) for each in evidence}
     panel.jaw("team", "merge", team["name"])
     assert "divmod" in Path(team["repo"], "tally/split.py").read_text()
     assert git(team["repo"], "status", "--porcelain") == ""
