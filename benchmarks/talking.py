@@ -20,7 +20,7 @@ def event(number: int) -> dict[str, object]:
 
 
 def talk(events: int, per_second: int, go: Path) -> None:
-    sys.stdin.read()
+    sys.stdin.readline()
     while per_second and not go.exists():
         time.sleep(0.5)
     began = time.time() + random.Random(os.environ["JAW_RUN_ID"]).random()

@@ -70,13 +70,14 @@ def complete(call: Call) -> None:
 
 @command(
     "team tasks reply",
-    "Answer a task's question, or follow up on it.",
+    "Answer a task's question, steer its run, or follow up on it.",
     TEAM,
     TASK,
     arg("text", "TEXT", "what to tell its author", type=text),
     ATTACH,
     arg("--agent", "NAME", "of competing attempts, the one to hear it (default: all)"),
-    more="A finished task goes on in the same session. Once it is merged into your branch, a linked task starts.",
+    more="An agent at work hears it when its current step ends. "
+    "A finished task goes on in the same session. Once it is merged into your branch, a linked task starts.",
 )
 def reply(call: Call) -> None:
     upload_attachments(call)
