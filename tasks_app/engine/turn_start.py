@@ -119,6 +119,7 @@ def _session_to_resume(turn: Turn, runtime: str) -> Run | None:
         return None
     same_work = {"turn__task__in": [turn.task.pk, turn.task.follows_id]} if turn.task else {"turn__task": None}
     runs = Run.objects.filter(turn__member=turn.member_id, turn__purpose=turn.purpose, **same_work)
+    runs = runs.filter(employee=turn.member.employee_id if turn.member else None)  # a replaced seat starts afresh
     last = runs.filter(runtime=runtime, host=turn.host).select_related("turn").order_by("id").last()
     return last if last and last.session_id and last.trouble not in (Trouble.SESSION, Trouble.LOGIN) else None
 

@@ -9,7 +9,7 @@ from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Invalid, Refused
 from tasks_app.actions.members import member_for_dispatch, replace_member, spawn
 from tasks_app.actions.tasks import dismiss
-from tasks_app.engine import turn_finish
+from tasks_app.engine import turn_finish, turn_start
 from tasks_app.models import Team, Turn
 from tasks_app.pages.reports.track_record import track_record
 from tasks_app.state.transitions import reload_task
@@ -132,6 +132,19 @@ def test_earlier_work_stays_on_the_earlier_employees_record(desk):
         Run.objects.update(employee=first)
     replace_member(OWNER, seat, employee="Second")
     assert (track_record(first).tasks, track_record(second).tasks) == ([task], [])
+
+
+def test_another_employee_does_not_resume_a_session_that_has_the_old_ones_instructions(desk):
+    first, _ = (add_employee(OWNER, name, runtime="claude") for name in ("First", "Second"))
+    seat = spawn(OWNER, desk.team, "seat", employee="First")
+    turn = desk.turn_on(desk.add())
+    run = desk.start(turn)
+    with writing():
+        Run.objects.update(employee=first, runtime="claude", session_id="s", host=turn.host)
+    turn.member = replace_member(OWNER, seat, model="opus")
+    assert turn_start._session_to_resume(turn, "claude") == run
+    turn.member = replace_member(OWNER, seat, employee="Second")
+    assert turn_start._session_to_resume(turn, "claude") is None
 
 
 def test_a_refused_replacement_changes_nothing(desk):
