@@ -7,7 +7,7 @@ from tasks_app.state.readiness import CheckStart, MemberStart, Readiness
 
 @writing()
 def set_up_the_gates(author: Turn) -> None:
-    """After an author's set-up has succeeded. Each worktree gets this once; if it fails, its first use tries again."""
+    """Once the set-up is known to work. Each worktree gets this once; if it fails, its first use tries again."""
     team = Team.objects.get(pk=author.team_id)
     readiness = Readiness(team)
     has_new_checks = team.check_command and not team.turns.filter(check_slot__isnull=False).exists()

@@ -10,10 +10,13 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
+from jaw_web.celery import nudge
+from tasks_app.engine.setup_ahead import set_up_the_gates
 from tasks_app.engine.turn_prepare import folder_of
 from tasks_app.git import Repository
 from tasks_app.git.names import PANEL_BRANCHES
-from tasks_app.models import Team, Turn
+from tasks_app.models import AUTHORING, Team, Turn
+from tasks_app.state.events import TASKS
 from tasks_app.state.turn_control import wake_turn
 from tasks_app.workspaces import plain_installs
 from tasks_app.workspaces.install_store import Entry
@@ -66,6 +69,8 @@ def begin(turn: Turn, branches: TeamBranches) -> Step:
     if is_clean and not _has_had_a_run(folder) and not entry.exists and _waits_for_the_first(turn, branches, entry):
         return Step.WAIT
     _has_waited.discard(turn.pk)
+    if entry.has_result and turn.purpose in AUTHORING:
+        set_up_the_gates(turn)  # they only copy too, so they need not wait to see this one succeed
     nearest = entry.nearest()
     has_downloads = nearest and nearest.give_downloads(folder)
     return Step.COPIED if is_clean and has_downloads and entry.give_result(folder) else Step.RUN
@@ -82,6 +87,7 @@ def keep(turn: Turn, repository: Repository) -> None:
         tracked, left = set(worktree.tracked()), worktree.leftovers()
         result = plain_installs.result_of(first.command, worktree.folder, turn.team.workdir, tracked, left)
         first.entry.fill(folder, result, install_store_limit())
+        nudge(f"{TASKS}.clean_up", host=turn.host)  # it trims the store, which can take long
     finally:
         _release(turn)
 

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef
 from employees.models import Host
 from employees.runtimes.registry import get_runtime
 from jaw_web.live.publish import publish
-from tasks_app.models import UNFINISHED, Task, Team, Turn
+from tasks_app.models import UNFINISHED, Member, Task, Team, Turn
 from tasks_app.state.placement import Placement
 from tasks_app.state.turn_control import wake_turn
 
@@ -31,7 +31,9 @@ class Capacity:
 
     def open_turn(self, team: Team, host: Host, **fields: Any) -> Turn:
         taken = {turn.slot for turn in self._on(host)}
-        slot = next(number for number in itertools.count() if number not in taken)
+        own, others = _slots_used(team, host, fields.get("member"), fields.get("check_slot"))
+        unused = (number for number in itertools.count() if number not in others)
+        slot = next(number for number in itertools.chain(sorted(own), unused) if number not in taken)
         turn = Turn.objects.create(team=team, host=host.name, slot=slot, **fields)
         self.turns.append(turn)  # type: ignore[arg-type]
         wake_turn(turn)
@@ -46,6 +48,17 @@ def open_next_turn(closed: Turn) -> None:
     """One that goes on in the place of a turn that this transaction has closed, so it needs no room of its own."""
     same = ("team", "task", "member", "purpose", "host", "slot", "account", "stand_in")
     wake_turn(Turn.objects.create(**{name: getattr(closed, name) for name in same}))
+
+
+def _slots_used(team: Team, host: Host, member: Member | None, check_slot: int | None) -> tuple[set[int], set[int]]:
+    """By one worktree, and by the team's others. Each keeps its slot, for which a set-up may have made a database."""
+    own: set[int] = set()
+    others: set[int] = set()
+    if team.setup:
+        turns = team.turns.filter(host=host.name).exclude(member__removed=True).order_by()
+        for *worktree, slot in turns.values_list("member", "check_slot", "slot").distinct():
+            (own if worktree == [member.pk if member else None, check_slot] else others).add(slot)
+    return own, others
 
 
 def turns_changed(team: Team) -> None:

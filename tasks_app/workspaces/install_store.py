@@ -39,6 +39,10 @@ class Entry:
     def exists(self) -> bool:
         return self.path.is_dir()
 
+    @property
+    def has_result(self) -> bool:
+        return (self.path / "tree").is_dir()
+
     def nearest(self) -> "Entry | None":
         """This one, or else the repository's last used, which has most of the same downloads."""
         return self if self.exists else next(reversed(_by_last_use(self.path.parent.glob("[!.]*"))), None)
@@ -48,7 +52,7 @@ class Entry:
 
     def give_result(self, folder: Path) -> bool:
         """True if the worktree is now as the set-up would have left it."""
-        return (self.path / "tree").is_dir() and self._give("tree", folder)
+        return self.has_result and self._give("tree", folder)
 
     def fill(self, folder: Path, result: Collection[str], limit: int) -> None:
         """Keep a member folder's downloads and, if they would work in another, the `result` folders of its worktree."""
@@ -67,7 +71,6 @@ class Entry:
             (draft / "parts").write_bytes(b"".join(os.fsencode(part) + b"\0" for part in (*downloads, *result)))
             (draft / "size").write_text(str(size))
             draft.rename(self.path)
-            trim(self.path.parents[1], limit)
         except (OSError, subprocess.CalledProcessError) as error:
             logger.warning("Could not keep what the set-up in %s installed: %s", folder, error)
             with suppress(OSError):

@@ -95,7 +95,8 @@ def test_a_set_up_that_uses_its_slot_holds_for_the_slot_of_each_run(make_crew, r
     commit(repo, {".gitignore": "port\n", "prepare.sh": "echo $JAW_PORT > port\n"})
     crew = make_crew(setup="sh prepare.sh", check='[ "$(cat port)" = $JAW_PORT ]')
     crew.seat("ann")
-    assert crew.settled(crew.add("touch a"))["status"] == "done"
+    assert [crew.settled(crew.add(f"touch {name}"))["status"] for name in ("a", "c")] == ["done", "done"]
+    assert len(crew.runs("set-up")) == 2
     other = Crew(crew.panel, None, "other")
     other.seat("bob")
     other.add("signal holding; await never")

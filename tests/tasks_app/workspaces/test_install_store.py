@@ -83,6 +83,7 @@ def test_the_store_stays_within_its_limit_and_keeps_what_was_used_last(entry, fi
     entry.give_downloads(tmp_path / "second")
 
     third.fill(first, [], 1_000_000)
+    trim(tmp_path / "store", 1_000_000)
 
     assert (entry.exists, second.exists, third.exists) == (True, False, True)
     assert second.nearest() in (entry, third)
