@@ -11,6 +11,8 @@ from benchmarks import (
     calls,
     chaos,
     checks,
+    cluster_chaos,
+    installs,
     load,
     merging,
     peers,
@@ -23,8 +25,12 @@ from benchmarks import (
 from tests.support.programs import CHECKOUT
 
 PAGE = CHECKOUT / "docs" / "performance.md"
-MODULES = (basics, peers, calls, load, merging, checks, real_clis, scale, sweep, browser, chaos, stock)
+MODULES = (
+    *(basics, peers, calls, load, merging, checks, installs, real_clis),
+    *(scale, sweep, browser, chaos, cluster_chaos, stock),
+)
 PARTS = {module.__name__.rpartition(".")[2]: module.measure for module in MODULES}
+SMALL_PARTS = ("checks", "installs", "cluster_chaos")
 ROWS_IN_DOCS = {"sweep": 20}
 
 
@@ -34,11 +40,15 @@ def main() -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object in place of the Markdown tables")
     parser.add_argument("--write-docs", action="store_true", help="also replace these parts' tables in the docs")
     parser.add_argument("--seed", type=int, default=1, help="for the chaos run")
+    parser.add_argument("--small", action="store_true", help=f"only try out {', '.join(SMALL_PARTS)}, on little data")
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"there is no part {', '.join(sorted(unknown))}; choose from {', '.join(PARTS)}")
 
     parts = PARTS | {"chaos": partial(chaos.measure, options.seed)}
+    parts["cluster_chaos"] = partial(cluster_chaos.measure, options.seed)
+    if options.small:
+        parts |= {name: partial(parts[name], small=True) for name in SMALL_PARTS}
     results = {}
     for name in options.parts or parts:
         figures = list(parts[name]())

@@ -16,6 +16,7 @@ import psutil
 from benchmarks.figures import Figure
 from benchmarks.rig import Rig, running_panel
 from tests.support.crew import Crew
+from tests.support.panel import Panel
 from tests.support.repos import git, make_repo
 from tests.support.waiting import wait_for
 
@@ -49,19 +50,21 @@ class Outcome:
 
 
 class Chaos:
+    victims: tuple[str, ...] = VICTIMS
+
     def __init__(self, rig: Rig, *, tasks: int, kills: int, seed: int) -> None:
         self.rig, self.size, self.wanted_kills = rig, tasks, kills
         self.random = random.Random(seed)
         self.kills: Counter[str] = Counter()
         self.letters: list[str] = []
-        self.crew = Crew(rig.panel, make_repo(rig.panel.root / "project"), TEAM, check=CHECK)
+        self.crew = self._make_crew()
         for name in WORKERS:
             self.crew.seat(name, WORKER)
         self.crew.seat("judge", REVIEWER, "--role", "reviewer")
 
     def run(self) -> Outcome:
         self.rig.import_tasks(TEAM, [self._task(number) for number in range(self.size)])
-        victims = [VICTIMS[number % len(VICTIMS)] for number in range(self.wanted_kills)]
+        victims = [self.victims[number % len(self.victims)] for number in range(self.wanted_kills)]
         self.random.shuffle(victims)
         for number, victim in enumerate(victims):
             # Kills keep pace with the work, so that they spread over it on a machine of any speed.
@@ -77,6 +80,13 @@ class Chaos:
         finished = [run["id"] for run in runs if run["status"] == "finished" and run["agent"] in WORKERS]
         return Outcome(self.kills, statuses, len(self.letters), self._faults(finished))
 
+    @property
+    def panels(self) -> list[Panel]:
+        return [self.rig.panel]
+
+    def _make_crew(self) -> Crew:
+        return Crew(self.rig.panel, make_repo(self.rig.panel.root / "project"), TEAM, check=CHECK)
+
     def _task(self, number: int) -> dict[str, object]:
         earlier = range(max(0, number - 30), number)
         needs = self.random.sample(earlier, min(len(earlier), self.random.choice((0, 0, 1, 2))))
@@ -88,18 +98,22 @@ class Chaos:
         self.rig.post(f"/teams/{TEAM}/inbox/send", to=self.random.choice(WORKERS), body=letter)
 
     def _kill(self, victim: str) -> None:
-        if victim == "panel":
-            self.rig.panel.restart()
+        if victim not in ("keeper", "agent"):
+            self._kill_and_restart(victim)
         elif not self._kill_one_of_a_run(victim):
             return
         self.kills[victim] += 1
+
+    def _kill_and_restart(self, victim: str) -> None:
+        self.rig.panel.restart()
 
     def _kill_one_of_a_run(self, victim: str) -> bool:
         """Only among the present panel's own children and theirs. Checks count as agents."""
         pick, deadline = self.random.random(), time.time() + 10
         while time.time() < deadline:
             with suppress(psutil.Error):
-                keepers = [child for child in self.rig.process.children() if "keeper" in " ".join(child.cmdline())]
+                children = (child for panel in self.panels for child in Rig(panel).process.children())
+                keepers = [child for child in children if "keeper" in " ".join(child.cmdline())]
                 found = keepers if victim == "keeper" else [agent for each in keepers for agent in each.children()]
                 if found:
                     found[int(pick * len(found))].kill()
@@ -125,7 +139,7 @@ class Chaos:
         return idle and not unread and not self._strays()
 
     def _strays(self) -> list[object]:
-        return [process for process in self.rig.panel.offspring() if process != self.rig.process]
+        return [process for panel in self.panels for process in panel.offspring() if process != Rig(panel).process]
 
     def _unfinished(self) -> list[object]:
         tasks = self.rig.get(f"/teams/{TEAM}/tasks")
@@ -138,13 +152,14 @@ class Chaos:
         halves = git(repo, "grep", "-l", "half", integration, check=False).split()
         # A message whose run was killed is given to the next run, so only the runs that finished count.
         heard = Counter(letter for run in finished_runs for letter in LETTER.findall(self.crew.prompt(run)))
+        logs = "".join(panel.log for panel in self.panels)
         return {
             "Tasks not done": self._unfinished(),
             "Changes not on the integration branch exactly once": [part for part in parts if landed[part] != 1],
             "Changes that landed half written": halves,
             "Messages lost or doubled": [(letter, heard[letter]) for letter in self.letters if heard[letter] != 1],
             "Processes left": self._strays(),
-            "Tracebacks in the panel's log": self.rig.panel.log.split("Traceback (most recent call last)")[1:],
+            "Tracebacks in the panel's log": [*logs.split("Traceback (most recent call last)")[1:]],
         }
 
 
@@ -154,7 +169,10 @@ def run(*, tasks: int, kills: int, seed: int) -> Outcome:
 
 
 def measure(seed: int = 1) -> Iterator[Figure]:
-    outcome = run(tasks=500, kills=125, seed=seed)
+    return figures_of(run(tasks=500, kills=125, seed=seed))
+
+
+def figures_of(outcome: Outcome) -> Iterator[Figure]:
     yield from (Figure(f"Kills: {victim}", count, "") for victim, count in sorted(outcome.kills.items()))
     yield from (Figure(f"Runs: {status}", count, "") for status, count in sorted(outcome.runs.items()))
     yield Figure("Messages sent", outcome.messages, "")

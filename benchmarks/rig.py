@@ -1,6 +1,7 @@
 """A panel of its own for each measurement, and the four ways in: command, API, MCP and pages."""
 
 import json
+import os
 import shlex
 import subprocess
 import tempfile
@@ -15,9 +16,11 @@ import httpx
 import psutil
 
 from tests.support.panel import Panel
+from tests.support.programs import JAW
 from tests.support.repos import git, make_repo
 
 MB = 2**20
+OTHER_VERSION = "BENCHMARK_JAW"  # names the `jaw` of another installation, to be measured in place of this one
 CLOCK = "Clock"  # an employee that answers at once, with the time at which it started
 
 
@@ -102,7 +105,8 @@ class Rig:
 @contextmanager
 def running_panel(agent_clis: Sequence[str] = (), mock_url: str | None = None, /, **env: object) -> Iterator[Rig]:
     with tempfile.TemporaryDirectory(prefix="jaw-bench-", ignore_cleanup_errors=True) as root:
-        panel = Panel(root, env=env, agent_clis=agent_clis, mock_url=mock_url)
+        program = Path(os.environ.get(OTHER_VERSION, JAW))
+        panel = Panel(root, env=env, agent_clis=agent_clis, mock_url=mock_url, program=program, fresh=program != JAW)
         try:
             yield Rig(panel.start())
         except Exception as error:
