@@ -44,6 +44,7 @@ NAMES = (
 # Those that end in a value, by the words before it.
 OPENINGS = {
     "Skill: ": gettext_noop("Skill: %(name)s"),
+    "Attempt ": gettext_noop("Attempt %(name)s"),
     "Task #": gettext_noop("Task #%(name)s"),
     "Files changed, as in ": gettext_noop("Files changed, as in %(name)s"),
 }

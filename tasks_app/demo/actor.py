@@ -115,7 +115,7 @@ class Actor:
                 self.say("\n".join(self.lines["wrote"].format(name=name) for name in step["write"]))
             elif "show" in step:
                 shutil.copy(Path(__file__).with_name(step["show"]), os.environ["JAW_EVIDENCE"])
-                self.say(f"- Left `{step['show']}` as evidence", pauses=0)
+                self.say(self.lines["left"].format(name=step["show"]), pauses=0)
             else:
                 passed &= self.run(step["run"].strip(), step.get("log", ""))
         return passed

@@ -12,6 +12,7 @@ I am a script: |
 Created **: "**#{id} {title}** 작업을 만들어 {agent}에게 맡겼습니다."
 That is all handed out: 모두 나누어 맡겼습니다. 결과가 나오면 이어서 하겠습니다.
 The command above failed: 위 명령이 실패했습니다.
+"- Left": "- `{name}` 파일을 증거로 남김"
 "- Wrote": "- `{name}` 작성"
 
 I will look at what is here: 일을 나누기 전에 무엇이 있는지 살펴보겠습니다.

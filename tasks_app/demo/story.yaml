@@ -25,6 +25,7 @@ lines:
   created: "Created **#{id} {title}** for {agent}."
   handed_out: That is all handed out. I will be resumed with the results.
   failed: The command above failed.
+  left: "- Left `{name}` as evidence"
   wrote: "- Wrote `{name}`"
 
 repository:

@@ -78,7 +78,7 @@ def test_the_demo_tells_its_whole_story_in_korean(admin_client):
             ]
         if isinstance(part, list):
             return [text for each in part for text in told(each, key)]
-        return [] if key in ("name", "role", "gate", "key", "agent", "after", "run") else [part]
+        return [] if key in ("name", "role", "gate", "key", "agent", "after", "run", "trial", "log", "show") else [part]
 
     story = actor.read_story("ko")
     assert english(told(story)) == []
