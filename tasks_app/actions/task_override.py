@@ -80,7 +80,7 @@ def release(caller: Caller, task: Task) -> Task:
     task = reload_task(task)
     if task.status != Status.IN_PROGRESS:
         raise Refused(_("Nobody holds #%(id)s: it is %(status)s.") % {"id": task.pk, "status": code_word(task.status)})
-    return put_back(task, caller)
+    return put_back(task, caller, deed="released")
 
 
 def _set_dependencies(caller: Caller, task: Task, ids: set[int]) -> None:

@@ -53,7 +53,7 @@ def retry(caller: Caller, task: Task) -> Task:
         Note.objects.create(task=task, kind=NoteKind.NOTICE, by=caller.name, text="Look at how your subtasks stand.")
     if task.reason == Reason.CHECK_RED:  # they all wait for the same thing
         batches.stop_waiting_for_green(list(waiting_for_green(task.team).exclude(pk=task.pk)), caller)
-    return gates.resume(task, caller, round_limit_from=task.rounds, **gates.FRESH_START)
+    return gates.resume(task, caller, deed="retried", round_limit_from=task.rounds, **gates.FRESH_START)
 
 
 def cancel(caller: Caller, task: Task) -> Task:
@@ -114,7 +114,7 @@ def _drag(caller: Caller, task: Task, status: str, commit: str | None) -> Task:
         case _ if task.status == Status.DONE:
             raise Refused(_("A finished task stays done. Reply to it to ask for more, or revert it."))
         case Status.PENDING if task.status == Status.IN_PROGRESS:
-            return put_back(task, caller)
+            return put_back(task, caller, deed="released")
         case Status.PENDING if task.status == Status.REVIEW:
             raise Refused(_("It is with its gates. Reply to it to send it back to its author."))
         case Status.PENDING:

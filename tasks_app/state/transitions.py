@@ -54,8 +54,11 @@ def reload_task(task: Task) -> Task:
         raise NotFound(_("Task #%(id)s is gone, with its team.") % {"id": task.pk}) from None
 
 
-def move(task: Task, to: Status, by: Caller = PANEL, why: Why = NO_REASON, **changes: Any) -> Task:
-    """Move a task, if the rules allow it. One that is sent to `pending` but cannot start is blocked instead."""
+def move(task: Task, to: Status, by: Caller = PANEL, why: Why = NO_REASON, *, deed: str = "", **changes: Any) -> Task:
+    """Move a task, if the rules allow it. One that is sent to `pending` but cannot start is blocked instead.
+
+    `deed` is what the audit trail calls the move, where the new status would not say what was done.
+    """
     if to == Status.PENDING:
         changes = {"stage": ""} | changes
         if (member := changes.get("member", task.member)) and member.removed and not task.contest_id:
@@ -66,17 +69,18 @@ def move(task: Task, to: Status, by: Caller = PANEL, why: Why = NO_REASON, **cha
         changes["author"] = changes.get("member", task.member)
     elif to == Status.DONE and task.author_id not in (None, task.member_id):
         changes["member"] = task.author
-    _move_all([task], to, by, why, changes)
+    _move_all([task], to, by, why, changes, deed)
     return task
 
 
 def reassign(task: Task, member: Member | None, by: Caller) -> None:
     """Address a task to a member, or to anyone. A run on it is stopped, and its files go with the task."""
+    deed = "reassigned" if member else "unassigned"
     if task.status == Status.IN_PROGRESS and member != task.member:
-        move(task, Status.PENDING, by, member=member, addressed=bool(member))
+        move(task, Status.PENDING, by, deed=deed, member=member, addressed=bool(member))
     elif (member, bool(member)) != (task.member, task.addressed):
         change_state(task, member=member, addressed=bool(member))
-        tasks_changed([task], by, "reassigned" if member else "unassigned", member.name if member else "")
+        tasks_changed([task], by, deed, member.name if member else "")
         needs_changed()
 
 
@@ -149,7 +153,7 @@ def leave_notice(task: Task, text: str) -> None:
     Note.objects.get_or_create(task=task, kind=NoteKind.NOTICE, by=PANEL.name, text=text, told=False)
 
 
-def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: dict[str, Any]) -> None:
+def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: dict[str, Any], deed: str = "") -> None:
     """The tasks are of one team, and have one status."""
     was, ids = tasks[0].status, [task.pk for task in tasks]
     values = _values(tasks[0], to, why, by, changes)
@@ -162,7 +166,8 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
         halt_turns(Turn.objects.filter(task__in=ids))
     if was == Status.REVIEW and (to != was or "submitted_at" in values):
         withdraw(tasks[0].team_id, ids)
-    tasks_changed(tasks, by, to, why.detail or values.get("stage", ""))
+    detail = str(values["member"] or "") if deed == "reassigned" else why.detail or values.get("stage", "")
+    tasks_changed(tasks, by, deed or to, detail)
     many_end_or_reopen = len(ids) > 1 and (to in FINISHED or was in FINISHED)
     unlinked = set(ids) - _linked(ids) if many_end_or_reopen else set()
     for task in tasks:
