@@ -8,6 +8,7 @@ from employees.runs.actions import tell
 from employees.runs.event_store import News
 from employees.runtimes.base import Progress
 from jaw_web.db import writing
+from tasks_app.engine.file_handover import pictures_in
 from tasks_app.engine.wording import text
 from tasks_app.models import Note, Task, Turn
 from tasks_app.state import steering
@@ -33,7 +34,7 @@ def bring_replies(turn: Turn, run: Run) -> None:
 
 
 def _words(note: Note, turn: Turn) -> tuple[str, list[Path]]:
-    return f"{note_text(note)}\n\n{text('steered')}", []
+    return f"{note_text(note)}\n\n{text('steered')}", pictures_in(note, turn)
 
 
 def on_news(batch: list[News]) -> None:
