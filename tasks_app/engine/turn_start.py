@@ -26,6 +26,7 @@ from tasks_app.state.events import TASKS, card_changed
 from tasks_app.state.messages import hand_over, unread, untold
 from tasks_app.state.placement import profile_with
 from tasks_app.state.second_ask import turn_without_verdict
+from tasks_app.state.steering import was_interrupted
 from tasks_app.workspaces import worktree_setup
 from tasks_app.workspaces.paths import checkout_of, worktree_in
 from tasks_app.workspaces.team_branches import branches_of
@@ -90,7 +91,8 @@ def _launch_agent(launcher: Launcher, turn: Turn, member: Member, repository: Re
     else:
         messages, notes = list(unread(turn.team, member)[:MESSAGES_IN_A_PROMPT]), list(untold(turn))
         last = _session_to_resume(turn, profile.runtime)
-        knows_the_task = last and last.turn.task_id == turn.task_id and last.status == RunStatus.FINISHED
+        went_well = last and (last.status == RunStatus.FINISHED or was_interrupted(last.turn))
+        knows_the_task = last and went_well and last.turn.task_id == turn.task_id
         news = prompts.News(messages, notes, since=last.turn.started_at if last and knows_the_task else None)
         sections = prompts.for_author(turn, member, profile, news, repository)
         spec = replace(spec, message=sections, resumes=last, with_tools=True)

@@ -39,6 +39,7 @@ def assert_heard_once(crew, author, task_id, runs):
     assert crew.read("step.txt") == "whole"
     [conversation] = author.heard
     assert everything_in(conversation).count("Make it blue") == 1
+    assert everything_in(conversation).count("Paint the fence") == 1
     assert "4242" in everything_in(conversation)  # the step's output is still in the session
     [reply] = [note for note in task["notes"] if note["kind"] == "reply"]
     assert datetime.fromisoformat(reply["heard_at"]) < datetime.fromisoformat(task["finished_at"])
