@@ -3,6 +3,7 @@
 import base64
 import json
 import math
+import os
 import re
 import shutil
 import tomllib
@@ -51,7 +52,7 @@ class Codex(JsonRuntime):
         instructions = setting("developer_instructions", request.instructions)
         fits = len(instructions.encode(errors="replace")) <= ARGUMENT_BYTES
         argv = [
-            *(self.binary, "exec", "--json", "--skip-git-repo-check", f"--sandbox={sandbox_mode(request)}"),
+            *(program(request), "exec", "--json", "--skip-git-repo-check", f"--sandbox={sandbox_mode(request)}"),
             f"--cd={request.cwd}",  # else a resumed session works in the folder where it began
             *option("--model", request.chosen_model),
             *config_flags(request),
@@ -95,6 +96,16 @@ class Codex(JsonRuntime):
             case _:
                 return None
         return []
+
+
+def program(request: Request) -> str:
+    """npm's `codex` is a Node script that only starts the real program, at a cost of 50 ms."""
+    script = Path(shutil.which("codex", path=request.env.get("PATH")) or "codex").resolve()
+    if script.parts[-4:] != ("@openai", "codex", "bin", "codex.js"):
+        return "codex"
+    scopes = (script.parents[1] / "node_modules/@openai", script.parents[2])  # of a global install, and of a local one
+    found = [path for scope in scopes for path in scope.glob("codex-*/vendor/*/bin/codex")]
+    return str(found[0]) if len(found) == 1 and os.access(found[0], os.X_OK) else "codex"
 
 
 def _tokens(entry: Fields) -> tuple[int, int]:

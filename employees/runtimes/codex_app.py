@@ -18,7 +18,7 @@ class CodexApp(BridgedRuntime, codex.Codex):
             "developerInstructions": request.instructions,
             "model": request.chosen_model or None,
         }
-        argv = [self.binary, "app-server", *codex.config_flags(request)]
+        argv = [codex.program(request), "app-server", *codex.config_flags(request)]
         launch = bridge_launch(
             request, argv, protocol="codex", session=request.session_id, thread=thread, prompt=request.task
         )

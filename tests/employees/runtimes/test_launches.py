@@ -252,3 +252,19 @@ def test_on_macos_only_a_cli_that_needs_the_keychain_gets_it(tmp_path, monkeypat
     assert keychains in credential_stores(benches[0].env)
     assert (keychains in claude.writable, keychains in (*codex.writable, *codex.readable)) == (True, False)
     assert copilot.env["COPILOT_PKG_CACHE_HOME"].startswith(str(benches[2].cache))
+
+
+@pytest.mark.parametrize("scope", ["@openai", "@openai/codex/node_modules/@openai", "elsewhere"])
+def test_npms_codex_is_started_without_its_script_if_its_program_is_where_npm_puts_it(tmp_path, scope):
+    script, native = tmp_path / "@openai/codex/bin", tmp_path / scope / "codex-linux-x64/vendor/x86_64/bin"
+    for folder, name in ((script, "codex.js"), (native, "codex")):
+        folder.mkdir(parents=True)
+        install(folder, name, "true")
+    (tmp_path / "bin").mkdir(exist_ok=True)
+    (tmp_path / "bin/codex").symlink_to(script / "codex.js")
+    bench = Bench(tmp_path, "codex")
+    bench.env["PATH"] = str(tmp_path / "bin")
+
+    started = bench.runtime.launch(bench.request()).argv[0]
+
+    assert started == ("codex" if scope == "elsewhere" else str(native / "codex"))
