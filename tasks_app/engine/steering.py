@@ -10,11 +10,11 @@ from employees.runtimes.base import Progress
 from jaw_web.db import writing
 from tasks_app.engine.file_handover import pictures_in
 from tasks_app.engine.wording import text
-from tasks_app.models import Note, Task, Turn
+from tasks_app.models import Note, Status, Task, Turn
 from tasks_app.state import steering
 from tasks_app.state.capacity import open_next_turn
 from tasks_app.state.messages import note_text
-from tasks_app.state.transitions import leave_notice
+from tasks_app.state.transitions import leave_notice, move
 from tasks_app.state.turn_control import wake_turn
 
 
@@ -54,4 +54,7 @@ def on_news(batch: list[News]) -> None:
 def resume(turn: Turn, task: Task) -> None:
     """The task stays in progress, so no other can take its member or its place among the runs meanwhile."""
     leave_notice(task, f"{text('interrupted')} {text('steered')}")
-    open_next_turn(turn)
+    if task.team.over_budget:
+        move(task, Status.PENDING)
+    else:
+        open_next_turn(turn)

@@ -7,7 +7,7 @@ from tests.support.stepping import install_stepping_codex
 def test_the_pane_shows_what_a_reply_waits_for_and_when_it_was_heard(panel, repo, open_page):
     crew = Crew(panel, repo)
     install_stepping_codex(panel, crew)
-    panel.restart()
+    panel.restart()  # a host looks for its runtimes when it starts
     crew.team("spawn", "ada", "--runtime", "codex")
     task_id = crew.team("tasks create", "Paint the fence")["id"]
     crew.heard("up")

@@ -8,7 +8,7 @@ from jaw_web.access.caller import OWNER, Caller
 from jaw_web.db import writing
 from tasks_app.actions import inbox, task_reply, tasks
 from tasks_app.engine import steering, turn_advance, turn_finish
-from tasks_app.models import Turn
+from tasks_app.models import Team, Turn
 from tasks_app.state.messages import untold
 from tasks_app.state.transitions import reload_task
 from tests.tasks_app.state.desk import Desk
@@ -116,6 +116,15 @@ def test_a_reply_that_rode_along_on_a_tool_stops_nothing(author):
 
     assert not author.run.stop_requested
     assert author.task.notes.get().heard_at
+
+
+def test_a_run_that_spent_the_last_of_the_budget_is_not_resumed(desk, author):
+    author.reply()
+    author.show(between_steps=True)
+    with writing():
+        Team.objects.update(budget_tokens=10, spent_tokens=11)
+
+    assert desk.turn_on(author.end("stopped")) is None
 
 
 def test_stop_wins_and_the_reply_waits_for_retry(author):
