@@ -4,6 +4,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +19,6 @@ from employees.keeper.trial import trial_failure
 from employees.models import Employee, Host
 from employees.runs.queries import parked_accounts
 from employees.runtimes.base import Runtime
-from employees.runtimes.files import read
 from employees.runtimes.health import Health, inspect_runtime
 from employees.runtimes.registry import RUNTIMES
 from jaw_web import limits
@@ -117,10 +117,16 @@ def _strengthening(means: Means) -> str:
     if means.view:
         return "" if means.shuts_every_socket else _("A newer Linux, with version 9 of Landlock, shuts every socket.")
     for name, (forbidding, allowing) in NAMESPACE_SWITCHES.items():
-        if read(SYSCTL / name.replace(".", "/")).strip() == forbidding:
+        if _sysctl(name) == forbidding:
             advice = _("Run `%(command)s`, which lets every program make user namespaces, and restart the panel.")
             return advice % {"command": f"sudo sysctl -w {name}={allowing}"}
     return _("Let the panel make user and mount namespaces. A container's default settings forbid them.")
+
+
+def _sysctl(name: str) -> str:
+    with suppress(OSError):
+        return (SYSCTL / name.replace(".", "/")).read_text().strip()
+    return ""
 
 
 def _git() -> Finding:

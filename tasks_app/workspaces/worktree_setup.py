@@ -35,7 +35,7 @@ BUILDS = re.compile(
 )
 SLOT_VARIABLES = ("JAW_SLOT", "JAW_PORT")
 # What a CLI reads in the checkout, and users keep out of git.
-PERSONAL_INSTRUCTIONS = ("CLAUDE.local.md", "AGENTS.override.md")
+PERSONAL_INSTRUCTIONS = ("CLAUDE.local.md", "AGENTS.override.md", ".claude/settings.local.json")
 
 
 def switch(branches: TeamBranches, member: Member, commit: str, *, same_task: bool = False) -> Worktree:

@@ -9,7 +9,7 @@ read -r prompt
 case "$*" in
 *--model=retired*) echo '{retired}' ;;
 *--resume=*) echo '{full}' ;;
-*) echo '{init}'; cat CLAUDE.local.md > heard; echo "$no_proxy" >> heard; echo '{done}' ;;
+*) echo '{init}'; cat CLAUDE.local.md .claude/settings.local.json > heard; echo "$no_proxy" >> heard; echo '{done}' ;;
 esac
 """
 
@@ -35,12 +35,14 @@ def panel(make_panel):
 
 def test_personal_instructions_a_proxy_a_full_session_and_a_retired_model(crew, repo):
     (repo / "CLAUDE.local.md").write_text("Use tabs.\n")
+    (repo / ".claude").mkdir()
+    (repo / ".claude/settings.local.json").write_text("{}\n")
     crew.team("spawn", "ann", "--runtime", "claude")
     crew.team("spawn", "bob", "--runtime", "claude", "--model", "retired")
 
     task = crew.settled(crew.add("true", "--agent", "ann"))
     assert task["files"] == ["heard"]
-    assert crew.read("heard").split("\n") == ["Use tabs.", "127.0.0.1,localhost"]
+    assert crew.read("heard").split("\n") == ["Use tabs.", "{}", "127.0.0.1,localhost"]
 
     assert crew.reply(task["id"], "true")["status"] == "done"
     assert [run["status"] for run in crew.runs("ann")] == ["finished", "failed", "finished"]

@@ -87,3 +87,4 @@ def test_with_no_namespaces_such_a_check_blocks_and_names_the_cause(make_panel, 
 
     assert [run["confinement"].startswith("landlock") for run in crew.runs("ann")] == [True]
     assert f"The check asked for a file under {repo}." in task["gates"][-1]["text"]
+    assert "sudo sysctl -w " in panel.jaw("doctor", check=False).stdout
