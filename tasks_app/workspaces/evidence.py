@@ -42,7 +42,8 @@ def collect_evidence(turn: Turn, commit: str) -> None:
                     Evidence.objects.create(task=turn.task, name=name, commit=commit, **columns)
         elif _was_rewritten(turn, name):  # the same picture, taken again of this commit
             with writing():
-                turn.task.evidence.filter(name=name).update(commit=commit)
+                if _is_open(turn):
+                    turn.task.evidence.filter(name=name).update(commit=commit)
     if gone := before.keys() - names:
         with writing():
             if _is_open(turn):
