@@ -23,7 +23,7 @@ class Registry:
 
             def do_GET(self):
                 if body := registry._files.get(self.path):
-                    registry.downloads[self.path] += 1
+                    registry.downloads[self.path] += self.command == "GET"
                     headers = {"Cache-Control": "max-age=365000000, immutable, public"}  # as npmjs and PyPI send
                 else:
                     body, headers = registry._pages.get(self.path, b""), {"Content-Type": "text/html"}
@@ -31,7 +31,11 @@ class Registry:
                 for name, value in (headers | {"Content-Length": str(len(body))}).items():
                     self.send_header(name, value)
                 self.end_headers()
-                self.wfile.write(body)
+                if self.command == "GET":
+                    self.wfile.write(body)
+
+            def do_HEAD(self):
+                self.do_GET()
 
             def log_message(self, *args):
                 pass
