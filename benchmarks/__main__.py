@@ -19,6 +19,7 @@ from benchmarks import (
     real_clis,
     report,
     scale,
+    search,
     stock,
     sweep,
 )
@@ -27,7 +28,7 @@ from tests.support.programs import CHECKOUT
 PAGE = CHECKOUT / "docs" / "performance.md"
 MODULES = (
     *(basics, peers, calls, load, merging, checks, installs, real_clis),
-    *(scale, sweep, browser, chaos, cluster_chaos, stock),
+    *(scale, search, sweep, browser, chaos, cluster_chaos, stock),
 )
 PARTS = {module.__name__.rpartition(".")[2]: module.measure for module in MODULES}
 SMALL_PARTS = ("checks", "installs", "cluster_chaos")

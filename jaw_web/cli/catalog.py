@@ -15,6 +15,7 @@ SERVER_COMMANDS = {
 MODULES = {
     "open": "panel",
     "dispatch": "dispatch",
+    "search": "search",
     "employee": "employees",
     "team": "teams",
     "team tasks": "tasks",

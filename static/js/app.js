@@ -3,6 +3,7 @@ import "./live.js";
 import "./requests.js";
 import "./overlays.js";
 import "./keys.js";
+import "./search.js";
 import "./shell.js";
 import "./times.js";
 import "./transcript.js";

@@ -16,6 +16,7 @@ for router in (
     "tasks_app.api.workspaces.router",
     "tasks_app.api.runs.router",
     "tasks_app.api.team_templates.router",
+    "tasks_app.api.search.router",
     "tasks_app.api.panel.router",
 ):
     api.add_router("", router)

@@ -4,7 +4,7 @@ from functools import partial
 
 from employees.runs.actions import prune_logs
 from jaw_web.celery import app
-from tasks_app.engine import merge_queue, scheduler, shipping, turn_advance
+from tasks_app.engine import merge_queue, scheduler, search_entries, shipping, turn_advance
 from tasks_app.state import alerts
 from tasks_app.state.task_files import sweep_files
 from tasks_app.workspaces import cleanup, contest_branches, host_calls
@@ -49,6 +49,11 @@ def ship(shipment_id: int) -> None:
 @app.task
 def send_alerts() -> None:
     alerts.send_alerts()
+
+
+@app.task
+def update_search() -> None:
+    one_at_a_time("update search", search_entries.catch_up)
 
 
 @app.task

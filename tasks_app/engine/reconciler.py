@@ -19,6 +19,7 @@ from jaw_web import disk
 from jaw_web.celery import nudge
 from jaw_web.db import writes, writing
 from jaw_web.live.publish import publish
+from tasks_app.engine import search_entries
 from tasks_app.engine.lost_workers import HeartbeatMonitor, rejoin_cluster
 from tasks_app.engine.scheduler import wake_merge_queue
 from tasks_app.engine.stuck_subtasks import wake_leaders_of_stuck_subtasks
@@ -141,6 +142,11 @@ def send_due_alerts() -> None:
         nudge(f"{TASKS}.send_alerts")
 
 
+def update_search() -> None:
+    if search_entries.is_behind():
+        nudge(f"{TASKS}.update_search")
+
+
 def clean_up() -> None:
     nudge(f"{TASKS}.clean_up", host=settings.JAW_HOST_NAME)
 
@@ -161,6 +167,7 @@ JOBS: Jobs = {
     resting_while_idle(wake_leaders_of_stuck_subtasks): 4,
     stop_strays: 10,
     send_due_alerts: 5,
+    update_search: 10,
     clean_up: 3600,
 }
 

@@ -4,6 +4,7 @@ from tasks_app.models.access_requests import AccessKind, AccessRequest
 from tasks_app.models.gates import Batch, CheckedTree, Gate, GateResult, Outcome
 from tasks_app.models.messages import OWNER_INBOX, Alert, Message
 from tasks_app.models.pushes import Push
+from tasks_app.models.search import SearchEntry, SearchProgress
 from tasks_app.models.shipments import OPEN_SHIPMENT_STATES, Delivery, Landing, Shipment, ShipmentState
 from tasks_app.models.spending import PastRun
 from tasks_app.models.task_files import Attachment, Blob, Evidence, StoredFile
@@ -70,6 +71,8 @@ __all__ = [
     "Push",
     "Reason",
     "Role",
+    "SearchEntry",
+    "SearchProgress",
     "Shipment",
     "ShipmentState",
     "Stage",

@@ -4,7 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from employees.roster import views as roster
 from employees.runs import views as runs
-from tasks_app.pages import changes, home, inbox, new_team, receipt, replace_member, task_files, teams
+from tasks_app.pages import changes, home, inbox, new_team, receipt, replace_member, search, task_files, teams
 from tasks_app.pages.board import board, buttons, commit_message, dialogs, pane, replies, selection, shipping
 from tasks_app.pages.reports import views
 
@@ -87,6 +87,7 @@ urlpatterns = [
     path("new-team/", new_team.new_team, name="team-new"),
     path("new-team/folder/", new_team.inspect_folder, name="team-folder"),
     path("needs-you/", views.needs_you, name="needs-you"),
+    path("search/", search.results, name="search"),
     path("usage/", views.usage, name="usage"),
     path("runtimes/", views.runtimes, name="runtimes"),
     path("runtimes/examination/", views.examination, name="examination"),

@@ -52,7 +52,8 @@ class Staffing:
     @cached_property
     def members(self) -> dict[int, Member]:
         seated = self.team.members.filter(removed=False).select_related("employee__fallback", "fallback")
-        return {member.pk: member for member in seated}
+        # Sorted here, since ordering a query with these joins costs the ORM a millisecond.
+        return dict(sorted((member.pk, member) for member in seated.order_by()))
 
     @cached_property
     def hosts(self) -> dict[str, Host]:

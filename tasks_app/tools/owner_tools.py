@@ -8,10 +8,12 @@ from employees.models import Employee
 from jaw_web.shapes import given, taking
 from tasks_app.actions import contests
 from tasks_app.actions.members import replace_member
+from tasks_app.actions.search import search
 from tasks_app.actions.task_bulk import change_tasks
 from tasks_app.actions.task_wait import once_merged
 from tasks_app.actions.teams import create_team
 from tasks_app.models import Task
+from tasks_app.serializers.search import hits_json
 from tasks_app.serializers.teams import member_json, team_json
 from tasks_app.state.team_queries import get_member, visible_teams
 from tasks_app.state.team_settings import SETTINGS
@@ -103,4 +105,18 @@ class ChangeTasks(TeamTool):
         return change_tasks(agent.caller, self.the_team(agent), **self.model_dump(exclude={"team"}))
 
 
-TOOLS = (ListTeams, ListEmployees, ChangeTasks, CreateTeam, Pick, ReplaceMember)
+class Search(Tool):
+    """Find tasks in every team by id, text, conversation, result or changed file. Read one with `get_task`."""
+
+    rank = Rank.BOSS
+    read_only = True
+    words: str
+
+    def run(self, agent: Agent) -> Any:
+        shown = ("team", "id", "title", "status", "found_in", "excerpt")
+        found = search(agent.caller, self.words, patient=True)
+        tasks = [{name: value for name, value in task.items() if name in shown} for task in hits_json(found.hits)]
+        return {"tasks": tasks, "has_more": found.has_more}
+
+
+TOOLS = (Search, ListTeams, ListEmployees, ChangeTasks, CreateTeam, Pick, ReplaceMember)

@@ -78,7 +78,7 @@ def worktree_lock(member: Member) -> AbstractContextManager[None]:
     return exclusive(("worktree", member.pk))
 
 
-def one_at_a_time(key: Hashable, work: Callable[[], None]) -> None:
+def one_at_a_time(key: Hashable, work: Callable[[], object]) -> None:
     """Do the work now or, if a thread is at it, have that thread do it once more. No thread ever waits."""
     with _guard:
         busy = key in _wanted_again

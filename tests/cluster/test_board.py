@@ -1,6 +1,6 @@
 """The engine's own tests of the board and of claims, here on PostgreSQL and across hosts."""
 
-from tests.tasks_app.engine import test_inbox, test_merging, test_scheduling, test_worktrees
+from tests.tasks_app.engine import test_inbox, test_merging, test_scheduling, test_search, test_worktrees
 
 test_dependencies = test_scheduling.test_workers_run_side_by_side_and_a_dependant_sees_their_work
 test_priorities = test_scheduling.test_ready_tasks_go_out_by_priority_then_age
@@ -9,6 +9,7 @@ test_a_run_claims = test_scheduling.test_a_run_may_claim_and_complete_by_itself_
 test_a_person_claims = test_worktrees.test_a_worktree_can_be_used_by_hand
 test_a_conflict_with_the_target = test_scheduling.test_a_conflict_with_the_target_becomes_one_task_and_the_rest_wait
 test_the_merge_queue = test_merging.test_two_changes_that_pass_alone_but_not_together_do_not_both_land
+test_searching = test_search.test_a_task_is_found_by_all_that_is_said_and_done_in_it
 test_receivers = test_inbox.test_two_receivers_get_each_message_once
 
 

@@ -1,14 +1,13 @@
 """Which cards the board shows: a window on each column, after the search and the filters."""
 
-import re
-import unicodedata
 from dataclasses import dataclass, field
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import QueryDict
 
 from jaw_web.names import name_key
 from jaw_web.pages import whole_number
+from tasks_app.actions.search import matching
 from tasks_app.models import Status, Task, Team
 from tasks_app.pages.board.cards import UNSHOWN_COLUMNS, Card, cards_of
 from tasks_app.serializers.teams import count_by_status
@@ -16,7 +15,6 @@ from tasks_app.state.task_queries import in_column, with_member
 
 STEP = 20  # cards that a column loads at a time
 WINDOW = 80  # cards that it holds at most
-SEARCH_WORDS = 8
 RAILS = (Status.BACKLOG, Status.BLOCKED, Status.FAILED)
 
 
@@ -88,12 +86,7 @@ def _matching(team: Team, search: str, member: str) -> QuerySet[Task]:
     tasks = team.tasks.cards()
     if member:
         tasks = with_member(tasks, *team.members.filter(key=name_key(member)))
-    if by_number := re.fullmatch(r"#([0-9]{1,18})", search):
-        return tasks.filter(pk=by_number[1])
-    for word in unicodedata.normalize("NFC", search).split()[:SEARCH_WORDS]:
-        found = Q(title__icontains=word) | Q(description__icontains=word)
-        tasks = tasks.filter(found | Q(pk=word) if re.fullmatch(r"[0-9]{1,18}", word) else found)
-    return tasks
+    return matching(tasks, search) if search else tasks
 
 
 def _window(tasks: QuerySet[Task], column: Column) -> list[Task]:
