@@ -37,9 +37,9 @@ IN_HOME = """
     .gemini/skills/j/SKILL.md .config/opencode/skills/k/SKILL.md .copilot/skills/l/SKILL.md .grok/skills/m/SKILL.md
     .claude/agents/n.md
 """.split()  # noqa: SIM905
-# These wait for a person, or outlive the run.
+# These wait for a person, outlive the run, or move the work out of the worktree.
 WITHHELD_TOOLS = {
-    "claude": "ScheduleWakeup",
+    "claude": "ScheduleWakeup CronCreate EnterWorktree ExitWorktree",
     "gemini": "enter_plan_mode",
     "grok": "ask_user_question enter_plan_mode exit_plan_mode",
 }
@@ -80,7 +80,9 @@ def test_the_model_hears_every_instruction_skill_and_tool_that_it_hears_by_hand(
         mock.log.write_text("")
         start()
         tools = max((each.tools for each in mock.conversations[earlier:]), key=len)
-        return {*re.findall(r"PLANTED\(([^)]*)\)", mock.log.read_text()), *(tool.full_name for tool in tools)}
+        said = mock.log.read_text()
+        deferred = "".join(re.findall(r"before calling them:((?:\\n\w+)+)", said)).replace("\\n", " ")  # Claude's
+        return {*re.findall(r"PLANTED\(([^)]*)\)", said), *(tool.full_name for tool in tools), *deferred.split()}
 
     mock.script = read_the_code
     env = bench.env | {"XDG_CACHE_HOME": str(bench.cache / "xdg"), "PWD": str(bench.cwd)}
