@@ -181,7 +181,7 @@ def _again(task: Task, **changes: Any) -> None:
     move(task, Status.REVIEW if task.stage else Status.PENDING, **changes)
 
 
-def _wait(task: Task, why: Why, how_long: timedelta, **changes: object) -> None:
+def _wait(task: Task, why: Why, how_long: timedelta, **changes: Any) -> None:
     move(task, Status.BLOCKED, PANEL, why, not_before=timezone.now() + how_long, **changes)
 
 
