@@ -45,6 +45,7 @@ class Post:
 
 def posts_of(messages: QuerySet[Message], before: int = 0) -> tuple[list[Post], int | None]:
     """The latest, oldest first, and the id before which there are more."""
+    messages = messages.prefetch_related("attachments")
     latest = list((messages.filter(pk__lt=before) if before else messages).order_by("-pk")[: PAGE_MESSAGES + 1])
     shown = latest[:PAGE_MESSAGES][::-1]
     groups = [copies for _key, alike in groupby(shown, _identity) for copies in _each_sending(alike)]

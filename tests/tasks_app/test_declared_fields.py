@@ -52,7 +52,7 @@ def settings_of(team):
         ("team init", SETTING_NAMES, {"name", "repo", "no_repo"}),
         ("team edit", SETTING_NAMES, {"team", "repo", "no_repo"}),
         ("team serve", SETTING_NAMES, {"template", "goal", "var", "runtime", "model", "repo", "no_repo"}),
-        ("team tasks create", TASK_FIELDS, {"team", "backlog"}),
+        ("team tasks create", TASK_FIELDS, {"team", "backlog", "attachments"}),
         ("team tasks update", TASK_FIELDS, {"team", "id", "backlog", "status", "result", "message"}),
         ("employee add", PROFILE, {"name"}),
         ("employee edit", PROFILE, {"name", "rename"}),

@@ -84,7 +84,7 @@ def gather_needs() -> Needs:
     return Needs(
         # Blocked before failed, so that no pile of failures hides a question.
         tasks=list(tasks.order_by("status", "-updated_at")[:SHOWN]),
-        messages=list(unread_messages().select_related("team")[:SHOWN]),
+        messages=list(unread_messages().select_related("team").prefetch_related("attachments")[:SHOWN]),
         budgets=list(teams_over_budget()[:SHOWN]),
         merges=list(stuck_shipments().select_related("team", "task")[:SHOWN]),
         members=list(members_in_trouble().select_related("team")[:SHOWN]),

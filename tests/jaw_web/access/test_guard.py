@@ -116,7 +116,7 @@ def test_an_oversized_request_is_refused_before_it_is_sent(shared_panel):
 
 
 def test_an_oversized_request_of_unknown_length_is_refused(shared_panel):
-    response = shared_panel.http.post(shared_panel.url + "/mcp", content=(b"x" * limits.MB for _ in range(21)))
+    response = shared_panel.http.post(shared_panel.url + "/mcp", content=(b"x" * limits.MB for _ in range(26)))
 
     assert (response.status_code, "25 MB" in response.text) == (413, True)
 

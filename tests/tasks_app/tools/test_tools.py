@@ -23,7 +23,7 @@ MEMBER_TOOLS = {
     "list_members",
     "request_access",
 }
-LEADER_TOOLS = {"create_tasks", "dispatch", "wait", "spawn", "review_plan", "reply", "retry", "cancel"}
+LEADER_TOOLS = {"create_tasks", "dispatch", "wait", "spawn", "review_plan", "reply", "retry", "cancel", "upload"}
 
 
 def hire(boss, name, command):
