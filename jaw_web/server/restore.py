@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, connections, transaction
-from django.db.models import Model
+from django.db.models import BinaryField, Model
 
 from jaw_web import environment
 from jaw_web.errors import Invalid, NotFound, Refused
@@ -70,6 +70,7 @@ def _load_into_postgresql() -> None:
 
 def _copy_table(model: type[Model]) -> None:
     fields = [field for field in model._meta.local_concrete_fields if not field.generated]
+    holds_files = any(isinstance(field, BinaryField) for field in fields)
     quote = connection.ops.quote_name
     columns = ", ".join(quote(str(field.column)) for field in fields)
     rows = model._base_manager.using(BACKUP).order_by().values_list(*(field.attname for field in fields))
@@ -77,7 +78,7 @@ def _copy_table(model: type[Model]) -> None:
         connection.cursor() as cursor,
         cursor.copy(f"COPY {quote(model._meta.db_table)} ({columns}) FROM STDIN") as copy,
     ):
-        for row in rows.iterator():
+        for row in rows.iterator(chunk_size=4 if holds_files else 2000):
             copy.write_row(
                 [field.get_db_prep_save(value, connection) for field, value in zip(fields, row, strict=True)]
             )
