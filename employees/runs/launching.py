@@ -46,6 +46,7 @@ class Workplace:
     readable: Sequence[Path] = ()
     writable: Sequence[Path] = ()
     protected: Sequence[Path] = ()
+    hidden: Sequence[Path] = ()
     sockets: Sequence[Path] = ()
     keep_env: Sequence[str] = ()
     variables: dict[str, str] = field(default_factory=dict)
@@ -199,7 +200,7 @@ def _confinement(spec: RunSpec, request: Request, command: Launch, withheld: Wit
             *workplace.readable,
             *command.readable,
         ),
-        hidden=(settings.JAW_HOME,),
+        hidden=(settings.JAW_HOME, *workplace.hidden),
         # The panel's own code too: it may be installed in a temporary folder, which some runs can write.
         protected=(*workplace.protected, IMPORT_ROOT, Path(sys.prefix)),
         logins=(*all_logins(request), *withheld.logins, *repository_logins),

@@ -19,6 +19,7 @@ from jaw_web.streaming import one_at_a_time
 from tasks_app.actions import tasks
 from tasks_app.models import Team
 from tasks_app.serializers.runs import EventJson, RunJson, event_json, run_json, runs_json
+from tasks_app.state.attempts import hidden_from
 from tasks_app.state.team_queries import get_member, get_team, visible_teams
 
 router = Router(tags=["Runs"])
@@ -33,7 +34,9 @@ class Transcript(TypedDict):
 
 @router.get("/runs", response=list[RunJson])
 def list_runs(request: Request, team: str | None = None) -> HttpResponse:
-    runs = _visible_runs(request.auth) if team is None else _runs_of([get_team(request.auth, team)])
+    runs = _visible_runs(request.auth)
+    if team is not None:
+        runs &= _runs_of([get_team(request.auth, team)])
     return json_response(runs_json(runs.order_by("id")))
 
 
@@ -84,7 +87,7 @@ async def next_run(request: Request, team: str, name: str, after: Id = 0, wait: 
 
     def started() -> RunJson | None:
         member = get_member(get_team(request.auth, team), name)
-        runs = Run.objects.filter(turn__member=member, pk__gt=after).order_by("id" if after else "-id")
+        runs = _visible_runs(request.auth).filter(turn__member=member, pk__gt=after).order_by("id" if after else "-id")
         return next(iter(runs_json(runs[:1])), None)
 
     return await wait_until(found.topic, started, wait)
@@ -95,7 +98,9 @@ def _runs_of(teams: list[Team]) -> QuerySet[Run]:
 
 
 def _visible_runs(caller: Caller) -> QuerySet[Run]:
-    return Run.objects.all() if caller.is_owner else _runs_of(list(visible_teams(caller)))
+    if caller.is_owner:
+        return Run.objects.all()
+    return _runs_of(list(visible_teams(caller))).exclude(turn__task__in=hidden_from(caller))
 
 
 def _get_run(caller: Caller, run_id: int) -> Run:

@@ -83,6 +83,11 @@ class Store:
         """What git does not track here, ignored or not. A folder with no tracked file in it is one entry."""
         return [name.rstrip("/") for name in self.git("ls-files", "-z", "--others", "--directory").fields]
 
+    def places_of_panel_refs(self) -> list[Path]:
+        """The files and folders in which one could read where the panel's branches are."""
+        names = ("refs/heads/jaw", "refs/jaw", "packed-refs", "reftable", "logs")
+        return [place for name in names if (place := self.common_dir / name).exists()]
+
     def tip(self, branch: str) -> str | None:
         ref = branch_ref(branch)
         # The loose file first: packing writes the list before it deletes the file.

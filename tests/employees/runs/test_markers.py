@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from employees.runs.markers import Ending, Verdict, read_ending, read_verdict
+from employees.runs.markers import Ending, Verdict, read_ending, read_pick, read_verdict
 from employees.runtimes.base import Progress
 from employees.runtimes.last_line import ends_with_marker
 from employees.runtimes.registry import get_runtime
@@ -122,3 +122,12 @@ def test_a_program_has_said_its_last_word_exactly_when_the_engine_can_read_it(li
     progress = Progress()
     get_runtime("command").parse(setting.format(line), progress)
     assert progress.finished == bool(read_ending(progress.answer) or read_verdict(progress.answer))
+
+
+@pytest.mark.parametrize(
+    ("line", "letter"),
+    [("PICK: B", "B"), ("**Pick: Attempt a**", "A"), ("`PICK: C`.", "C"), ("PICK: A or B", None), ("> PICK: A", None)],
+)
+def test_a_pick_is_one_letter_on_the_last_line(line, letter):
+    pick = read_pick(f"Reasons.\n\n{line}")
+    assert (pick and (pick.letter, pick.findings)) == (letter and (letter, "Reasons."))

@@ -6,7 +6,8 @@ from tests.support.repos import commit, git
 SPY = """
     for task in 2 3; do jaw team tasks diff crew $task; jaw team tasks get crew $task; done
     jaw team tasks get crew 1 --json; jaw team tasks list crew --json; jaw team status crew --json
-    git log --all -p
+    jaw run list --json; git log --all -p
+    git --git-dir "$(cat .git/objects/info/alternates)/.." log --all --reflog -p
 """
 SECOND = f"""
     if told 'Add a note'; then echo note >> answer; exit; fi

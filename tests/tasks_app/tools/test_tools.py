@@ -75,6 +75,16 @@ def test_the_boss_builds_a_team_and_a_graph_runs(boss, team):
     assert boss("dispatch", agent="Quick", task="Outside any team")["status"] == "done"
 
 
+def test_the_boss_has_two_employees_compete_and_picks(boss, team):
+    for name in ("Left", "Right"):
+        hire(boss, name, f"echo TASK_DONE: {name}")
+    contest = boss("dispatch", team=team, agent="Left", also=["Right"], task="Choose a side")
+    assert contest["reason"] == "pick"
+    assert [each["result"] for each in boss("get_task", team=team, id=contest["id"])["attempts"]] == ["Left", "Right"]
+    picked = boss("pick", team=team, id=contest["id"], agent="Right")
+    assert (picked["status"], picked["result"]) == ("done", "Right")
+
+
 def test_the_boss_acts_for_an_external_member(boss, team):
     task = boss("create_tasks", team=team, tasks=[{"title": "By hand"}])["tasks"][0]["id"]
     assert boss("claim", team=team, id=task, agent="human")["status"] == "in_progress"
