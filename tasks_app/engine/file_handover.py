@@ -71,8 +71,9 @@ def _evidence(task: Task, purpose: str) -> list[tuple[str, Evidence]]:
     """Each file, with the subfolder that it goes into."""
     if purpose == Purpose.WORK:
         return [("", file) for file in task.evidence.all()]
-    if purpose == Purpose.PICK:  # by letter, since a task's id would give its author away
-        return [(f"attempt-{letter}", file) for letter, each in lettered(task).items() for file in each.evidence.all()]
+    if purpose == Purpose.PICK:  # only pictures, and by letter, since a log or a task's id would give its author away
+        pictures = {letter: each.evidence.exclude(image_type="") for letter, each in lettered(task).items()}
+        return [(f"attempt-{letter}", file) for letter, files in pictures.items() for file in files]
     return [("" if file.task_id == task.pk else f"task-{file.task_id}", file) for file in evidence_of(task)]
 
 

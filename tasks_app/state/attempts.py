@@ -18,7 +18,7 @@ from jaw_web.phrase import Phrase
 from tasks_app.models import NO_REASON, ON_A_TIMER, Member, Reason, Stage, Status, Task, TaskKind, Why
 
 MOST_ATTEMPTS = 8
-WAITS_FOR_THE_PICK = Why(Reason.PASSED, Phrase("It is ready, and waits for the pick."))
+WAITS_FOR_THE_PICK = Why(Reason.PASSED, Phrase("It waits for the pick."))
 YOURS_TO_PICK = Why(Reason.PICK, Phrase("Compare the attempts, then pick one."))
 NONE_PASSED = Why(Reason.NONE_PASSED, Phrase("No attempt got through its gates. Look at them, then reply or retry."))
 

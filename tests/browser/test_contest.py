@@ -9,11 +9,11 @@ from tests.support.crew import Crew
 def test_two_names_start_a_contest_whose_attempts_are_compared_and_picked(panel, page, repo):
     crew = Crew(panel, repo, check="test -f greeting", approval=True)
     crew.seat("Mina", "echo Hello > greeting")
-    crew.seat("Jun Park", "await go; echo Howdy > greeting")
+    crew.seat("Jun", 'await go; echo Howdy > greeting; echo fine > "$JAW_EVIDENCE/run.log"')
     page.goto(f"{panel.url}/teams/crew/")
-    page.locator("#boss-text").press_sequentially("@Min\t@Ju\tGreet people\n")
+    page.locator("#boss-text").press_sequentially("@Min\n@Ju\nGreet people\n")  # the first two Enters complete a name
 
-    mina, jun = (page.get_by_role("region", name=f"Attempt by {name}") for name in ("Mina", "Jun Park"))
+    mina, jun = (page.get_by_role("region", name=f"Attempt by {name}") for name in ("Mina", "Jun"))
     expect(mina).to_contain_text("Ready")
     expect(mina.locator(".diff-row.added")).to_have_text("Hello")
     expect(jun).to_contain_text("In progress")
@@ -21,6 +21,7 @@ def test_two_names_start_a_contest_whose_attempts_are_compared_and_picked(panel,
     crew.signal("go")
     expect(card(page, 1)).to_contain_text("Compare the attempts")
     expect(jun.locator(".diff-row.added")).to_have_text("Howdy")
+    expect(jun.get_by_role("link", name="run.log")).to_be_visible()
     assert mina.bounding_box()["y"] == jun.bounding_box()["y"]
 
     page.set_viewport_size({"width": 390, "height": 800})

@@ -2,6 +2,7 @@
 
 from tests.support.crew import PASSING, gates_of
 from tests.support.repos import commit, git
+from tests.tasks_app.engine.test_restore import restore
 
 SPY = """
     for task in 2 3; do jaw team tasks diff crew $task; jaw team tasks get crew $task; done
@@ -12,7 +13,7 @@ SPY = """
 SECOND = f"""
     if told 'Add a note'; then echo note >> answer; exit; fi
     ({SPY}) > "$SIGNALS/seen-by-second" 2>&1
-    echo 'the long way' > answer
+    echo 'the long way' > answer; echo 'slowhare ran it' > "$JAW_EVIDENCE/run.log"
 """
 # It unpacks each attempt as it is told to, and picks by the files.
 PICKER = f"""
@@ -49,7 +50,8 @@ def test_v2_picks_blind_and_the_task_leaves_as_one_commit(make_crew):
 
     assert (task["reason"], task["agent"], task["branch"]) == ("approval", "slowhare", "jaw/crew/task/1")
     assert gates_of(task) == [(gate, "pass") for gate in ("checks", "v1", "pick", "v2")]
-    assert "> It is thorough." in task["receipt"]
+    assert "> It is thorough." in task["receipt"] and "run.log" in task["receipt"]
+    assert "run.log" not in crew.prompts("final")[0]
     assert [(each["state"], each["base"], each["gates"]) for each in task["attempts"]] == [
         (state, base, {"checks": "pass", "v1": "pass"}) for state in ("lost", "won")
     ]
@@ -68,6 +70,18 @@ def test_v2_picks_blind_and_the_task_leaves_as_one_commit(make_crew):
     assert len(crew.log()) == 2 and crew.read("answer", "main") == "the long way\nnote"
     assert [each["id"] for each in crew.team("tasks list")] == [1]
     assert crew.team("lifecycle destroy")["kept_branches"] == ["jaw/crew/task/2"]
+
+
+def test_every_attempt_gets_the_files_of_the_task_and_of_a_reply(crew, tmp_path):
+    for name in ("quickfox", "slowhare"):
+        crew.seat(name, 'ls "$JAW_ATTACHMENTS"')
+    for name in ("brief.txt", "more.txt"):
+        (tmp_path / name).write_text(name)
+    start(crew, "--attach", tmp_path / "brief.txt")
+    crew.team("tasks reply", 1, "And this", "--attach", tmp_path / "more.txt")
+    assert [each["result"].split() for each in crew.settled(1)["attempts"]] == [["brief.txt", "more.txt"]] * 2
+    crew.team("tasks pick", 1, "--agent", "slowhare")
+    assert [each["name"] for each in crew.task(1)["attachments"]] == ["brief.txt", "more.txt"]
 
 
 def test_the_owner_compares_and_picks_from_the_command_line(crew):
@@ -94,3 +108,17 @@ def test_the_owner_compares_and_picks_from_the_command_line(crew):
     crew.team("merge")
     assert crew.settled(crew.team("tasks revert", 1)["id"])["status"] == "done"
     assert "answer" not in crew.files()
+
+
+def test_a_restore_from_before_the_pick_lands_no_second_attempt(crew):
+    crew.seat("quickfox", "touch fox")
+    crew.seat("slowhare", "touch hare")
+    start(crew)
+    backup = crew.panel.json("backup")["path"]
+    crew.team("tasks pick", 1, "--agent", "slowhare")
+
+    restore(crew, backup)
+
+    assert crew.settled(1)["status"] == "done"
+    assert "picked already" in crew.refusal("tasks pick", 1, "--agent", "quickfox")
+    assert crew.files() == ["README.md", "hare"]
