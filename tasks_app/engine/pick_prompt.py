@@ -7,27 +7,28 @@ import re
 
 from employees.prompts.assembly import Section
 from tasks_app.engine.task_story import REQUESTS, clipped, labelled, latest, paragraphs, quoted
-from tasks_app.git import Repository
 from tasks_app.models import Task
 from tasks_app.state.attempts import lettered
+from tasks_app.workspaces.team_branches import repository_with
 
 RESULT_CHARACTERS = 20_000
 
 
-def attempt_sections(contest: Task, repository: Repository, diff_bytes: int) -> list[Section]:
+def attempt_sections(contest: Task, diff_bytes: int) -> list[Section]:
     attempts = lettered(contest)
     told_to_all = set(contest.notes.values_list("text", flat=True))
     return [
-        Section(f"Attempt {letter}", _described(attempt, repository, told_to_all, diff_bytes // len(attempts)))
+        Section(f"Attempt {letter}", _described(attempt, told_to_all, diff_bytes // len(attempts)))
         for letter, attempt in attempts.items()
     ]
 
 
-def _described(attempt: Task, repository: Repository, told_to_all: set[str], diff_bytes: int) -> str:
+def _described(attempt: Task, told_to_all: set[str], diff_bytes: int) -> str:
     requests = attempt.notes.filter(kind__in=REQUESTS).values_list("text", flat=True)
     asked = labelled("Asked of this attempt alone", latest([each for each in requests if each not in told_to_all]))
     if not attempt.has_change:
         return paragraphs(asked, "It changes no file.", labelled("Its result", _unsigned(attempt)))
+    repository = repository_with(attempt)  # in a cluster, another host may have made the commit
     tree = repository.tree_of(attempt.commit)
     return paragraphs(
         asked,

@@ -143,6 +143,7 @@ def _workplace(turn: Turn, repository: Repository) -> Workplace:
         readable=[repository.common_dir / "objects", repository.common_dir / "lfs", *map(Path, team.readable)],
         writable=[*map(Path, team.writable)],
         protected=[repository.common_dir, *repository.checkouts()],
+        hidden=repository.places_of_panel_refs() if turn.task and turn.task.competes else (),
         sockets=[*map(Path, team.sockets)],
         keep_env=team.env,
         checkout=checkout_of(team),

@@ -60,7 +60,7 @@ def verifier_prompt(
     if purpose == Purpose.AUDIT:
         sections += [_plan_sent_back(task), _findings(task, Gate.PLAN), Section("The plan", quoted(task.plan))]
     elif purpose == Purpose.PICK:
-        sections += attempt_sections(task, repository, DIFF_BYTES)
+        sections += attempt_sections(task, DIFF_BYTES)
     else:
         below = _landed_below(task)
         spans = [*below, *[(whole_base(repository, task), task.commit)] * (task.has_change or task.landings.exists())]

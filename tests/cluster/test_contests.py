@@ -11,7 +11,8 @@ def test_attempts_from_two_hosts_are_picked_among_and_the_winner_goes_on(cluster
     crew.seat("vera", PASSING, "--role", "reviewer", "--host", "east")
     crew.seat("final", PICKER, "--gate", "v2", "--host", "west")
 
-    assert start(crew).returncode == 0
+    done = start(crew)
+    assert done.returncode == 0, done.stderr
     crew.team("tasks reply", 1, "Once more")
 
     loser, winner = crew.settled(1)["attempts"]
