@@ -1,8 +1,8 @@
 """Holds one turn of a JSON-RPC dialogue with a CLI, and prints what the CLI says as JSON lines.
 
 The keeper runs this file as a script, inside the run's confinement, so it imports only the standard library.
-Its order is JSON on stdin, and its arguments are the CLI's command line. Beside the CLI's notifications it prints
-`jaw/session`, `jaw/ended` and `jaw/failed`.
+Its order is a line of JSON on stdin, and its arguments are the CLI's command line. Each further line steers Codex's
+turn. Beside the CLI's notifications it prints `jaw/session`, `jaw/steered`, `jaw/ended` and `jaw/failed`.
 """
 
 import base64
@@ -11,7 +11,8 @@ import mimetypes
 import os
 import subprocess
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -40,11 +41,13 @@ class Peer:
         self.answer = answer
         self.relaying = False  # until the turn starts, what comes is set-up or a replay of earlier turns
         self.calls = 0
+        self.sending = threading.Lock()
         self.tool_kinds: dict[str, str] = {}  # by ACP's tool call id
 
     def send(self, **message: Any) -> None:
-        self.input.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-        self.input.flush()
+        with self.sending:
+            self.input.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+            self.input.flush()
 
     def call(self, method: str, **params: Any) -> Json:
         self.calls += 1
@@ -68,6 +71,8 @@ class Peer:
                 self.send(id=message["id"], **(unknown if result is None else {"result": result}))
             elif "method" in message and self.relaying:
                 print(json.dumps(message), flush=True)
+            elif isinstance(message.get("id"), str):  # the log then shows whether Codex accepted it
+                say("jaw/steered", **message)
             if is_wanted(message):
                 return message
         raise EOFError
@@ -87,7 +92,7 @@ class Peer:
         return self.process.returncode or 0
 
 
-def codex_turn(peer: Peer, order: Json) -> None:
+def codex_turn(peer: Peer, order: Json, later: Iterable[bytes]) -> None:
     peer.call("initialize", clientInfo=CLIENT)
     peer.send(method="initialized")
     login = peer.call("account/read")
@@ -98,10 +103,23 @@ def codex_turn(peer: Peer, order: Json) -> None:
     else:
         thread = peer.call("thread/start", **order["thread"])["thread"]["id"]
     say("jaw/session", id=thread)
-    images = [{"type": "localImage", "path": path} for path in order["images"]]
     peer.relaying = True
-    peer.call("turn/start", threadId=thread, input=[*images, {"type": "text", "text": order["prompt"]}])
+    turn = peer.call("turn/start", threadId=thread, **codex_message(order))["turn"]["id"]
+    threading.Thread(target=codex_steer, args=(peer, thread, turn, later), daemon=True).start()
     peer.until(lambda message: message.get("method") == "turn/completed" and message["params"]["threadId"] == thread)
+
+
+def codex_steer(peer: Peer, thread: str, turn: str, lines: Iterable[bytes]) -> None:
+    """One that comes too late is refused, and so never acknowledged."""
+    with suppress(OSError, ValueError):  # Codex has gone
+        for words in map(json.loads, lines):
+            params = {"threadId": thread, "expectedTurnId": turn, **codex_message(words)}
+            peer.send(id=words["id"], method="turn/steer", params=params)
+
+
+def codex_message(words: Json) -> Json:
+    images = [{"type": "localImage", "path": path} for path in words["images"]]
+    return {"input": [*images, {"type": "text", "text": words["prompt"]}], "clientUserMessageId": words["id"]}
 
 
 def acp_turn(peer: Peer, order: Json) -> None:
@@ -163,7 +181,8 @@ def acp_permission(params: Json, refused_kinds: list[str], announced: dict[str, 
 
 
 def main() -> int:
-    order = json.load(sys.stdin)
+    stdin = os.fdopen(os.dup(0), "rb")  # Python cannot exit while a thread reads `sys.stdin`
+    order = json.loads(stdin.readline())
 
     def answer(method: str, params: Json) -> Json | None:
         if method != "session/request_permission":
@@ -176,7 +195,10 @@ def main() -> int:
         say("jaw/failed", message=f"Cannot start {sys.argv[1]}: {error.strerror}.")
         return 127
     try:
-        {"codex": codex_turn, "acp": acp_turn}[order["protocol"]](peer, order)
+        if order["protocol"] == "codex":
+            codex_turn(peer, order, stdin)
+        else:
+            acp_turn(peer, order)
     except Refusal as refusal:
         say("jaw/failed", **refusal.args[0])
         peer.close()

@@ -40,4 +40,4 @@ def bridge_launch(request: Request, argv: list[str], **order: Any) -> Launch:
     if "/" not in argv[0] and not shutil.which(argv[0], path=request.env.get("PATH")):
         return Launch(argv)  # so that the keeper finds it missing, as it does any other program
     order["images"] = [str(image) for image in request.images]
-    return Launch([sys.executable, "-I", "-S", str(BRIDGE), *argv], stdin=json.dumps(order))
+    return Launch([sys.executable, "-I", "-S", str(BRIDGE), *argv], stdin=json.dumps(order) + "\n")

@@ -10,14 +10,13 @@ import shutil
 import subprocess
 import sys
 import time
-import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
-from employees.runtimes import events
+from employees.runtimes import events, interjections
 from employees.runtimes.base import Event, Kind, Launch, Progress, Request, Trouble
 from employees.runtimes.fields import Fields
 from employees.runtimes.files import cloud_logins, is_on, keychains, made, option, read, read_settings, user_path, write
@@ -44,7 +43,6 @@ GAP_FOLDERS = (
 GAP_FILES = {"settings.json": "{}\n", "settings.local.json": "{}\n", "CLAUDE.md": ""}
 CLOSING_BLOCK = "(End of the task.)"
 LAST_WORD = '"type":"result"'  # within a string, the quotes would be escaped
-OUR_MESSAGE = re.compile(r"6a617700-[\w-]{14}-([0-9a-f]{12})")
 MODEL_INPUT_FIELDS = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens")
 NOT_IN_TOOL_NAMES = re.compile(r"[^\w-]", re.ASCII)
 HELPERS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "otelHeadersHelper", "env")
@@ -124,7 +122,8 @@ class Claude(JsonRuntime):
         if kind == "stream_event":
             _partial(data, progress)
         elif kind == "command_lifecycle":
-            _lifecycle(data, progress)
+            if data["state"].text == "started":
+                interjections.note_taken(data["command_uuid"].text, progress)
         elif kind == "rate_limit_event":
             limit = data["rate_limit_info"]
             progress.memory["resets_at"] = limit["resetsAt"].number if limit["status"].text == "rejected" else None
@@ -238,24 +237,10 @@ def _has_sandbox(path: str | None) -> bool:
 
 
 def _user_line(number: int, texts: Sequence[str], images: Sequence[Path]) -> str:
-    """Claude inlines the files that the last block names with @, so a user's words are never the last block.
-
-    The id ends in the number. Its middle is random, since a session drops a message whose id it has had.
-    """
+    """Claude inlines the files that the last block names with @, so a user's words are never the last block."""
     content = [*map(_image_block, images), *({"type": "text", "text": text} for text in texts)]
-    its_id = f"6a617700-{str(uuid.uuid4())[9:23]}-{number:012x}"
+    its_id = interjections.new_id(number)
     return json.dumps({"type": "user", "uuid": its_id, "message": {"role": "user", "content": content}}) + "\n"
-
-
-def _lifecycle(data: Fields, progress: Progress) -> None:
-    """A version that does not acknowledge the prompt would not acknowledge a reply, so it is not given one."""
-    ours = OUR_MESSAGE.fullmatch(data["command_uuid"].text)
-    if ours and data["state"].text == "started":
-        progress.finished = False
-        if number := int(ours[1], 16):
-            progress.heard.append(number)
-        else:
-            progress.listening = True
 
 
 def _image_block(image: Path) -> dict[str, Any]:

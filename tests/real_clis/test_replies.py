@@ -45,9 +45,9 @@ def assert_heard_once(crew, author, task_id, runs):
     assert datetime.fromisoformat(reply["heard_at"]) < datetime.fromisoformat(task["finished_at"])
 
 
-@pytest.mark.parametrize("runtime", [*RUNTIMES, "codex-app"])
+@pytest.mark.parametrize("runtime", RUNTIMES)
 def test_a_reply_is_heard_once_the_step_has_ended(panel_with, models, repo, runtime):
-    crew = Crew(panel_with(runtime.removesuffix("-app")), repo)
+    crew = Crew(panel_with(runtime), repo)
     author = Author(crew, models, runtime)
     task_id = crew.team("tasks create", "Paint the fence")["id"]
     crew.heard("up")
@@ -59,6 +59,20 @@ def test_a_reply_is_heard_once_the_step_has_ended(panel_with, models, repo, runt
     crew.signal("go")
 
     assert_heard_once(crew, author, task_id, runs=1 if runtime == "claude" else 2)
+
+
+def test_codexs_app_server_takes_a_reply_while_its_command_runs(panel_with, models, repo):
+    crew = Crew(panel_with("codex"), repo)
+    author = Author(crew, models, "codex-app")
+    task_id = crew.team("tasks create", "Paint the fence")["id"]
+    crew.heard("up")
+
+    crew.team("tasks reply", task_id, CORRECTION)
+
+    task = crew.settled(task_id)
+    assert (task["result"], len(task["runs"]), crew.runs()[0]["exit_code"]) == ("blue", 1, 0)
+    assert [everything_in(each).count("Make it blue") for each in author.heard] == [1]
+    assert task["notes"][0]["heard_at"]
 
 
 @pytest.mark.parametrize("runtime", ["claude", "codex"])
@@ -80,5 +94,9 @@ def test_a_reply_outlives_a_killed_panel(panel_with, models, repo, runtime):
 
 
 def wait_until_claude_has_queued_it(crew):
-    log = f"/api/runs/{crew.runs()[0]['id']}/log"
-    wait_for(lambda: crew.panel.api("GET", log).text.count('"state":"queued"') == 2, 60)
+    wait_for(lambda: log_of(crew).count('"state":"queued"') == 2, 60)
+
+
+def log_of(crew):
+    [run] = crew.panel.api("GET", "/api/runs").json()
+    return crew.panel.api("GET", f"/api/runs/{run['id']}/log").text
