@@ -10,6 +10,7 @@ from employees.prompts.skills import skills_folder
 from employees.runtimes.registry import get_runtime
 from tasks_app.engine.commit_prompt import commit_section
 from tasks_app.engine.earlier_report import earlier_report
+from tasks_app.engine.steering import after_an_interruption
 from tasks_app.engine.task_story import (
     LIST_CHARACTERS,
     MOST_ROWS,
@@ -83,6 +84,7 @@ def for_author(turn: Turn, member: Member, profile: Profile, news: News, reposit
         sections += [_reports(member), *([told_to_subtasks(task, news.since)] if task else [])]
     sections += [
         Section("News on this task", "\n\n".join(map(note_text, news.notes))),
+        after_an_interruption(turn, news.notes),
         Section("Messages", "\n\n".join(map(message_text, news.messages))),
     ]
     if news.since and task and not news.notes and not news.messages:

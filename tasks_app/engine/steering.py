@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from employees.models import Run
+from employees.prompts.assembly import Section
 from employees.runs.actions import tell
 from employees.runs.event_store import News
 from employees.runtimes.base import Progress
@@ -14,7 +15,7 @@ from tasks_app.models import Note, Status, Task, Turn
 from tasks_app.state import steering
 from tasks_app.state.capacity import open_next_turn
 from tasks_app.state.messages import note_text
-from tasks_app.state.transitions import leave_notice, move
+from tasks_app.state.transitions import move
 from tasks_app.state.turn_control import wake_turn
 
 
@@ -53,8 +54,13 @@ def on_news(batch: list[News]) -> None:
 
 def resume(turn: Turn, task: Task) -> None:
     """The task stays in progress, so no other can take its member or its place among the runs meanwhile."""
-    leave_notice(task, f"{text('interrupted')} {text('steered')}")
     if task.team.over_budget:
         move(task, Status.PENDING)
     else:
         open_next_turn(turn)
+
+
+def after_an_interruption(turn: Turn, notes: list[Note]) -> Section:
+    before = Turn.objects.filter(task=turn.task_id, open=False).last() if notes else None
+    was_stopped = before is not None and steering.was_interrupted(before)
+    return Section("Carry on", f"{text('interrupted')} {text('steered')}" if was_stopped else "")

@@ -15,3 +15,4 @@ def test_a_reply_to_any_web_process_reaches_a_run_on_a_worker(cluster, crew, req
     task = crew.settled(task_id)
     assert (task["status"], task["files"]) == ("done", ["step.txt"])
     assert [prompt.count("Make it blue.") for prompt in crew.prompts("ada")] == [0, 1]
+    assert "Your run was stopped" in crew.prompts("ada")[1]
