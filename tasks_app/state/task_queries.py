@@ -5,12 +5,14 @@ from django.utils.translation import gettext as _
 
 from jaw_web.access.caller import OWNER, Caller
 from jaw_web.errors import NotFound
-from tasks_app.models import FINISHED, UNFINISHED, Member, Status, Task, TaskKind, Team
+from tasks_app.models import FINISHED, UNFINISHED, Member, Reason, Status, Task, TaskKind, Team
 from tasks_app.state.attempts import hidden_from
 
 
 def get_task(team: Team, task_id: int, seen_by: Caller = OWNER) -> Task:
     found = team.tasks.filter(pk=task_id).select_related("member")[:1]
+    if found and found[0].reason == Reason.WON and not seen_by.is_owner:  # a resumed session still knows it by that id
+        return get_task(team, found[0].contest_id or 0)
     if not found or (found[0].contest_id and hidden_from(seen_by).filter(pk=task_id).exists()):
         raise NotFound(_("%(team)s has no task #%(id)s. Check the id.") % {"team": team, "id": task_id})
     return found[0]

@@ -218,6 +218,8 @@ def test_rivals_neither_see_nor_reach_each_other(desk, rivals):
             deed()
     pick(OWNER, contest, "ann")
     assert inbox.send(as_ann, team, "bo", "Hello")
+    desk.step(ann)
+    assert get_task(team, ann.pk, as_ann) == contest
 
 
 def test_who_may_compete(desk):

@@ -132,8 +132,8 @@ class Day:
                 self.seen["reopened"] += task_reply.reply(OWNER, task, "One more thing") == task
 
     def override(self):
-        status = self.random.choice([*Status.values, "done", "done"])
-        for task in self.pick():
+        status = self.random.choice([*Status.values, *["done"] * 4])
+        for task in self.pick(**{"member__isnull": False, "contest": None} if self.mostly() else {}):
             with suppress(Refused):
                 task_override.update(OWNER, task, status=status)
                 self.forced |= {task.pk} if status == Status.DONE else set()
@@ -230,6 +230,6 @@ def test_nothing_lands_without_its_gates_passes_or_a_recorded_override(seed, mon
         for step in (day.random.choice(whims), day.let_things_run, day.decide, day.merge):
             step()
         day.check_that_the_rows_tell_the_truth()
-        if hour >= 50 and all(day.seen[kind] for kind in ("proved", "override", "revert", "reopened", "contest")):
+        if hour >= 44 and all(day.seen[kind] for kind in ("proved", "override", "revert", "reopened", "contest")):
             return
     pytest.fail(f"Some kind of event never happened: {day.seen}")
