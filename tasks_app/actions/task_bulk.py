@@ -70,7 +70,7 @@ def change_tasks(
             except Refused as refusal:
                 refused[task_id] = translated(str(refusal))
     # One may have been refused for the sake of a later one, such as a dependency that has now started too.
-    for task in team.tasks.in_bulk(refused).values():
+    for task in team.tasks.in_bulk(_storable(refused)).values():
         if change.is_made(task):
             del refused[task.pk]
     return {
@@ -96,7 +96,7 @@ def _chosen(team: Team, ids: Collection[int], status: str | None) -> list[int]:
 @writing()
 def _change_together(team: Team, ids: list[int], change: Change) -> list[int]:
     """Returns the ids that have to be taken one by one."""
-    found = team.tasks.prefetch_related("member").in_bulk(ids)
+    found = team.tasks.prefetch_related("member").in_bulk(_storable(ids))
     tasks = [found[each] for each in ids if each in found]
     settled = {task.pk for task in tasks if change.is_made(task)}
     group = [task for task in tasks if task.pk not in settled and _is_simple(task) and change.can_go_together(task)]
@@ -104,6 +104,11 @@ def _change_together(team: Team, ids: list[int], change: Change) -> list[int]:
         change.together(group)
         settled.update(task.pk for task in group)
     return [each for each in ids if each not in settled]
+
+
+def _storable(ids: Collection[int]) -> list[int]:
+    """The database raises an error over a larger number, where it should find nothing."""
+    return [each for each in ids if 0 < each < 2**63]
 
 
 def _is_simple(task: Task) -> bool:

@@ -38,6 +38,7 @@ TASK = {name: EXAMPLES[field.kind.type] for name, field in TASK_COLUMNS.items()}
 def unusual(repo):
     """A value for every setting that is not its default, by the names that users write."""
     git(repo, "branch", "other")
+    git(repo, "remote", "add", "other", "git@example.com:acme/other.git")
     values = {setting.alias or name: EXAMPLES[setting.kind.type] for name, setting in SETTINGS.items()}
     return values | {"env": ["OTHER"], "copy": ["other"]}
 

@@ -41,11 +41,11 @@ def test_start_takes_what_it_can_and_says_why_not_of_the_rest(desk):
     remove_member(OWNER, gone)
     change(desk, "cancel", cancelled)
 
-    refused = change(desk, "start", second, first, cancelled, orphan, done, asking, 999_999)
+    refused = change(desk, "start", second, first, cancelled, orphan, done, asking, 2**70)
 
     assert standing(first, second, cancelled, orphan) == ["pending", "blocked dependency", "pending", "pending"]
-    assert list(refused) == [done.pk, asking.pk, 999_999]
-    assert "is done" in refused[done.pk] and "your answer" in refused[asking.pk] and "no task" in refused[999_999]
+    assert list(refused) == [done.pk, asking.pk, 2**70]
+    assert "is done" in refused[done.pk] and "your answer" in refused[asking.pk] and "no task" in refused[2**70]
     assert change(desk, "start", first, second) == {}
     assert list(first.audit.values_list("action", "actor")) == [("created", OWNER.name), ("pending", OWNER.name)]
 
