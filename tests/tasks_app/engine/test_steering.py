@@ -127,6 +127,26 @@ def test_a_run_that_spent_the_last_of_the_budget_is_not_resumed(desk, author):
     assert desk.turn_on(author.end("stopped")) is None
 
 
+def test_a_reply_before_the_run_starts_is_left_for_its_prompt(desk):
+    turn = desk.turn_on(task := desk.add())
+
+    task_reply.reply(OWNER, task, "Make it blue.")
+
+    assert [note.text for note in untold(turn)] == ["Make it blue."]
+    assert Turn.objects.filter(pk=turn.pk, open=True, halted=False, steered=False).exists()
+
+
+def test_a_reply_while_a_verifier_judges_takes_the_task_back_to_its_author(desk):
+    desk.hire("vera", role="reviewer")
+    task = desk.step(desk.add())
+    desk.start(judging := desk.turn_on(task))
+
+    task = task_reply.reply(OWNER, task, "Make it blue.")
+
+    assert (task.status, task.rounds) == ("pending", 0)
+    assert Turn.objects.filter(pk=judging.pk, purpose="v1", halted=True, steered=False).exists()
+
+
 def test_stop_wins_and_the_reply_waits_for_retry(author):
     author.reply()
     author.show(between_steps=True)
