@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from django.utils.translation import gettext as _
@@ -10,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
 
 from jaw_web import limits
 from jaw_web.access.caller import Caller
+from jaw_web.db import writing
 from jaw_web.errors import Invalid, TooLarge
 from jaw_web.names import name_key, one_of
 from jaw_web.shapes import taking
@@ -66,6 +68,25 @@ def import_tasks(caller: Caller, team: Team, data: bytes) -> list[Task]:
         with blaming(place % {"row": number}):
             drafts.append(surroundings.draft(number, row).checked())
     return create_tasks(caller, team, drafts) if drafts else []
+
+
+@dataclass(frozen=True)
+class Imported:
+    drafts: list[TaskDraft]
+    tasks: list[Task]  # none after a dry run
+
+
+def import_github_issues(caller: Caller, team: Team, issues: list[Any], *, dry_run: bool = False) -> Imported:
+    """`issues` is what `gh issue list --json number,title,body,state,url,labels` prints. The URL is the `source`."""
+    caller.require_owner(_("import tasks"))
+    with writing():
+        known = set(team.tasks.exclude(source="").values_list("source", flat=True))
+        drafts = [
+            TaskDraft(issue["title"], issue.get("body") or "", source=issue["url"], backlog=True).checked()
+            for issue in issues
+            if issue.get("state", "OPEN") == "OPEN" and issue["url"] not in known
+        ]
+        return Imported(drafts, [] if dry_run else create_tasks(caller, team, drafts))
 
 
 class _Pairs(tuple[tuple[str, Any], ...]):

@@ -1,4 +1,5 @@
 import hashlib
+import re
 from typing import Any
 
 from django.db import models
@@ -186,6 +187,7 @@ class Task(GuardedModel):
     branch_pruned = models.BooleanField(default=False)
 
     request_id = models.CharField(max_length=64, blank=True)  # lets a caller repeat a dispatch that got no answer
+    source = models.TextField(blank=True)  # what it was imported from: a URL, or a tracker's name and key
     created_by = models.CharField(max_length=150)
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
@@ -230,6 +232,11 @@ class Task(GuardedModel):
     @property
     def is_finished(self) -> bool:
         return self.status in FINISHED
+
+    @property
+    def source_url(self) -> str:
+        """The source, if it is safe to link to."""
+        return self.source if re.fullmatch(r"https?://\S+", self.source, re.IGNORECASE) else ""
 
     @property
     def branch(self) -> str:

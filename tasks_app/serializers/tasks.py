@@ -36,6 +36,7 @@ class TaskJson(TypedDict):
     result: str
     branch: str | None
     commit: str | None
+    source: str | None
 
 
 class GateJson(TypedDict):
@@ -97,7 +98,7 @@ class TaskDetailJson(TaskOutcomeJson):
 # A long list is read as plain rows: making a model of each would take longer than all the rest.
 _COLUMNS = (
     *TASK_COLUMNS,
-    *("id", "kind", "member_id", "parent_id", "result", "commit"),
+    *("id", "kind", "member_id", "parent_id", "result", "commit", "source"),
     *("base", "branch_pruned", "status", "stage", "reason", "detail"),
 )
 
@@ -181,7 +182,7 @@ def _described(
     derived = (Status.PENDING.value, Status.REVIEW.value)
     written, own = list(enumerate(TASK_COLUMNS)), slice(len(TASK_COLUMNS), None)
     for row in rows:
-        pk, kind, member, parent, result, commit, base, pruned, status, stage, reason, detail = row[own]
+        pk, kind, member, parent, result, commit, source, base, pruned, status, stage, reason, detail = row[own]
         if status in derived:
             reason, detail = reasons.why_waiting(pk, stage, member, parent)
         task: Any = {
@@ -198,6 +199,7 @@ def _described(
             "result": result,
             "branch": team.task_branch(pk) if commit and commit != base and not pruned else None,
             "commit": commit or None,
+            "source": source or None,
         }
         for place, name in written:
             task[name] = row[place]

@@ -99,6 +99,7 @@ class TaskDraft:
     parent: int | str | None = None
     status: str = ""  # with `result`, for importing finished tasks
     result: str = ""
+    source: str = ""
 
     @cached_property
     def columns(self) -> dict[str, Any]:
@@ -116,7 +117,7 @@ TASK_FIELDS: Fields = {
 }
 TASK_COLUMNS = without(TASK_FIELDS, "agent", "depends_on")  # those two are links to other rows
 TASK_DEFAULTS = {name: getattr(TaskDraft, name, None) for name in TASK_FIELDS}
-_CLEANERS = {name: field.clean for name, field in TASK_COLUMNS.items()} | {"result": _text}
+_CLEANERS = {name: field.clean for name, field in TASK_COLUMNS.items()} | {"result": _text, "source": _text}
 
 
 def title_and_description(text: str) -> dict[str, Any]:
