@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -70,11 +70,16 @@ class Keeper:
 
     def begin(self, job: Job) -> None:
         """Hand over the job. One that asks for confinement where there is none ends as `launch_failed`."""
-        with suppress(BrokenPipeError), self._pipe:  # it was stopped meanwhile, and its exit record says so
+        # If the pipe is broken, it was stopped meanwhile, and its exit record says so.
+        with suppress(BrokenPipeError), ExitStack() as closing:
+            closing.enter_context(self._pipe)
             self._pipe.write(_order(job).encode())
+            self._pipe.flush()
+            if job.tied:
+                closing.pop_all()
 
     def abandon(self) -> None:
-        """Let the keeper go without a job. After `begin` this does nothing."""
+        """Let the keeper go without a job. After `begin` this stops a tied job, and leaves any other alone."""
         self._pipe.close()
 
 
@@ -165,6 +170,7 @@ def _order(job: Job) -> wire.Order:
         log_limit=job.log_limit or math.inf,
         merge_stderr=job.merge_stderr,
         killed_outright=job.killed_outright,
+        tied=job.tied,
         pulse=[str(file) for file in job.pulse],
         **enforcement,
     )

@@ -54,5 +54,6 @@ class Job:
     merge_stderr: bool = False
     killed_outright: bool = False  # when it is ended, its process group gets no time to clear up
     stdin_open_until: str = ""  # until it prints this, its stdin stays open for `control.tell`
+    tied: bool = False  # it is stopped when its `Keeper` is abandoned, which the end of the panel does too
     pulse: tuple[Path, ...] = ()  # a change in one of these files breaks the silence, as output does
     means: Means | None = None  # by default, the strongest that the machine offers

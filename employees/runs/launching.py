@@ -98,9 +98,8 @@ class Launcher:
         """
         profile, workplace = spec.profile, spec.workplace
         runtime = get_runtime(profile.runtime)
-        confinement = "" if profile.access == Access.FULL else confinement_in_force()
         token = secrets.token_urlsafe(32)
-        request = self._request(spec, token, confined=bool(confinement))
+        request = request_for(spec, token, run_folder(self._mark))
         command = runtime.launch(request)
         with writing():
             run = Run.objects.create(
@@ -110,7 +109,7 @@ class Launcher:
                 model=profile.model,
                 effort=profile.effort,
                 access=profile.access,
-                confinement=confinement,
+                confinement=_means_for(profile),
                 is_agent=spec.is_agent,
                 host=settings.JAW_HOST_NAME,
                 mark=self._mark,
@@ -124,66 +123,75 @@ class Launcher:
             )
             RunPrompt.objects.create(run=run, sections=[asdict(part) for part in (*spec.standing, *spec.message)])
             attach(run)
-        env = {name: value for name, value in request.env.items() if name not in command.unset}
-        opened = (*workplace.readable, *request.writable)
-        withheld = Withholding(env, request.run_dir, workplace.cache, opened).apply() if confinement else Withheld()
-        self._keeper.begin(
-            Job(
-                argv=command.argv,
-                cwd=workplace.seen_at,
-                env=env | withheld.env | command.env | {"JAW_RUN_ID": str(run.pk)},
-                stdin=command.stdin,
-                killed_outright=command.killed_outright,
-                stdin_open_until=command.stdin_open_until,
-                mark=self._mark,
-                time_limit=profile.timeout,
-                silence_limit=profile.silence,
-                log_limit=limits.LOG_BYTES,
-                confinement=_confinement(spec, request, command, withheld) if confinement else None,
-                merge_stderr=not spec.is_agent,
-                pulse=command.pulse,
-            )
-        )
+        job = job_for(spec, request, command, self._mark)
+        self._keeper.begin(replace(job, env=job.env | {"JAW_RUN_ID": str(run.pk)}))
         return run
 
-    def _request(self, spec: RunSpec, token: str, *, confined: bool) -> Request:
-        profile, workplace = spec.profile, spec.workplace
-        runtime = get_runtime(profile.runtime)
-        run_dir, state_dir = run_folder(self._mark), workplace.own_folder / "state"
-        state_dir.mkdir(parents=True, exist_ok=True)
-        env = run_environment(
-            inherited=os.environ,
-            keep=[*runtime.secrets, *profile.env, *workplace.keep_env],
-            cache_dir=workplace.cache,
-            run_dir=run_dir,
-            tool_dir=_tool_folder(settings.JAW_HOME),
-        )
-        if workplace.checkout:
-            env |= Trust(env, workplace.checkout, workplace.seen_at, run_dir).carry_over()
-        identity = {"JAW_URL": panel_url(), "JAW_TOKEN": token}  # a check's token opens nothing
-        granted = () if profile.access == Access.READ_ONLY else (*map(Path, profile.writable), *workplace.writable)
-        return Request(
-            prompt=render(spec.message),
-            instructions=render(spec.standing),
-            cwd=workplace.cwd,
-            state_dir=state_dir,
-            run_dir=run_dir,
-            env=env | past_the_proxy(env, panel_url()) | workplace.variables | identity,
-            access=profile.access,
-            confined=confined,
-            model=profile.model,
-            effort=profile.effort,
-            session_id=spec.resumes.session_id if spec.resumes else "",
-            mcp_url=f"{panel_url()}/mcp" if spec.with_tools and runtime.speaks_mcp else "",
-            images=tuple(spec.images) if runtime.takes_images else (),
-            writable=tuple(granted),
-            command=profile.command,
-            time_limit=profile.timeout,
-            silence_limit=profile.silence,
-            own_tools=profile.own_tools,
-            checkouts=tuple(workplace.protected),
-            unpack_dir=settings.JAW_HOME / "unpacked",
-        )
+
+def request_for(spec: RunSpec, token: str, run_dir: Path) -> Request:
+    profile, workplace = spec.profile, spec.workplace
+    runtime = get_runtime(profile.runtime)
+    state_dir = workplace.own_folder / "state"
+    state_dir.mkdir(parents=True, exist_ok=True)
+    env = run_environment(
+        inherited=os.environ,
+        keep=[*runtime.secrets, *profile.env, *workplace.keep_env],
+        cache_dir=workplace.cache,
+        run_dir=run_dir,
+        tool_dir=_tool_folder(settings.JAW_HOME),
+    )
+    if workplace.checkout:
+        env |= Trust(env, workplace.checkout, workplace.seen_at, run_dir).carry_over()
+    identity = {"JAW_URL": panel_url(), "JAW_TOKEN": token}  # a check's token opens nothing
+    granted = () if profile.access == Access.READ_ONLY else (*map(Path, profile.writable), *workplace.writable)
+    return Request(
+        prompt=render(spec.message),
+        instructions=render(spec.standing),
+        cwd=workplace.cwd,
+        state_dir=state_dir,
+        run_dir=run_dir,
+        env=env | past_the_proxy(env, panel_url()) | workplace.variables | identity,
+        access=profile.access,
+        confined=bool(_means_for(profile)),
+        model=profile.model,
+        effort=profile.effort,
+        session_id=spec.resumes.session_id if spec.resumes else "",
+        mcp_url=f"{panel_url()}/mcp" if spec.with_tools and runtime.speaks_mcp else "",
+        images=tuple(spec.images) if runtime.takes_images else (),
+        writable=tuple(granted),
+        command=profile.command,
+        time_limit=profile.timeout,
+        silence_limit=profile.silence,
+        own_tools=profile.own_tools,
+        checkouts=tuple(workplace.protected),
+        unpack_dir=settings.JAW_HOME / "unpacked",
+    )
+
+
+def job_for(spec: RunSpec, request: Request, command: Launch, mark: str) -> Job:
+    profile, workplace = spec.profile, spec.workplace
+    env = {name: value for name, value in request.env.items() if name not in command.unset}
+    opened = (*workplace.readable, *request.writable)
+    withheld = Withholding(env, request.run_dir, workplace.cache, opened).apply() if request.confined else Withheld()
+    return Job(
+        argv=command.argv,
+        cwd=workplace.seen_at,
+        env=env | withheld.env | command.env,
+        stdin=command.stdin,
+        killed_outright=command.killed_outright,
+        stdin_open_until=command.stdin_open_until,
+        mark=mark,
+        time_limit=profile.timeout,
+        silence_limit=profile.silence,
+        log_limit=limits.LOG_BYTES,
+        confinement=_confinement(spec, request, command, withheld) if request.confined else None,
+        merge_stderr=not spec.is_agent,
+        pulse=command.pulse,
+    )
+
+
+def _means_for(profile: Profile) -> str:
+    return "" if profile.access == Access.FULL else confinement_in_force()
 
 
 def _confinement(spec: RunSpec, request: Request, command: Launch, withheld: Withheld) -> Confinement:

@@ -22,21 +22,21 @@ SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 INSTALLS = re.compile(r"\b(install|sync|npm ci)\b")
 
 
-def for_a_check(workplace: Workplace, team: Team) -> Workplace:
+def for_a_check(workplace: Workplace, team: Team, command: str) -> Workplace:
     # Python trusts cached bytecode whose source has the same size and second, as two commits' files can.
     workplace = replace(workplace, variables=workplace.variables | {"PYTHONDONTWRITEBYTECODE": "1"})
     if not (checkout := checkout_of(team)) or not checkout.is_dir():
         return workplace
     repository = Repository(checkout)
     checkouts = [each.resolve() for each in repository.checkouts() if (each / ".git").exists()]
-    named = "\n".join([team.setup, team.check_command, os.environ.get("PATH", "")])
+    named = "\n".join([team.setup, command, os.environ.get("PATH", "")])
     opened = [Path(path).resolve() for path in (*team.readable, *team.writable, *team.sockets)]
     replacements = {
         each: Replacement(each, workplace.cwd, kept=_kept(each, named, opened))
         for each in checkouts
         if not Path.home().is_relative_to(each)  # a repository of dotfiles holds the toolchains too
     }
-    if (own := replacements.get(repository.path)) and _can_take_its_place(own, team, named, opened):
+    if (own := replacements.get(repository.path)) and _can_take_its_place(own, team, command, named, opened):
         replacements = {path: each for path, each in replacements.items() if not path.is_relative_to(own.folder)}
         replacements[own.folder] = replace(own, whole=True, moved=_borrow_history(own, repository.common_dir))
         workplace = _with_users_virtualenvs(workplace)
@@ -87,7 +87,7 @@ def _is_named(path: Path, checkout: Path, text: str) -> bool:
     return bool(re.search(rf"/{re.escape(str(path.relative_to(checkout.parent)))}(?![\w.-])", text))
 
 
-def _can_take_its_place(replacement: Replacement, team: Team, named: str, opened: list[Path]) -> bool:
+def _can_take_its_place(replacement: Replacement, team: Team, command: str, named: str, opened: list[Path]) -> bool:
     """Whether the check can run at the checkout's own path, which leaves none of the checkout's files in sight.
 
     What a set-up installs names the worktree's path, and is hard-linked from a cache, which cannot cross mounts.
@@ -97,7 +97,7 @@ def _can_take_its_place(replacement: Replacement, team: Team, named: str, opened
     needs_the_checkout = any(path.is_relative_to(checkout) for path in needed) or any(
         _is_named(path, checkout, named) for path in replacement.kept
     )
-    installs = team.setup or INSTALLS.search(team.check_command)
+    installs = team.setup or INSTALLS.search(command)
     return bool(means and means.view) and not installs and not needs_the_checkout
 
 

@@ -2,9 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-
-from django.conf import settings
 
 from employees.models import Access, Employee, Run, RunStatus
 from employees.prompts.assembly import render
@@ -19,6 +16,7 @@ from tasks_app.engine.setup_ahead import set_up_the_gates
 from tasks_app.engine.shared_setup import Step
 from tasks_app.engine.turn_prepare import finish_setup, folder_of, prepare
 from tasks_app.engine.verifier_prompt import second_ask, verifier_prompt
+from tasks_app.engine.workplace import PORTS_PER_SLOT, workplace_in
 from tasks_app.git import Repository
 from tasks_app.models import AUTHORING, JUDGING, Member, Message, Note, Phase, Purpose, Role, Task, Turn
 from tasks_app.state.capacity import turns_changed
@@ -28,11 +26,10 @@ from tasks_app.state.placement import profile_with
 from tasks_app.state.second_ask import turn_without_verdict
 from tasks_app.state.steering import was_interrupted
 from tasks_app.workspaces import worktree_setup
-from tasks_app.workspaces.paths import checkout_of, worktree_in
+from tasks_app.workspaces.paths import worktree_in
 from tasks_app.workspaces.team_branches import branches_of
 
 FIRST_PORT = 21000  # below the range that the system hands out by itself
-PORTS_PER_SLOT = 10
 MESSAGES_IN_A_PROMPT = 200
 
 
@@ -131,36 +128,24 @@ def _shell_spec(turn: Turn, repository: Repository, name: str, command: str) -> 
     profile = Employee(runtime="command", model="", command=shell, timeout=turn.team.check_timeout, silence=0)
     workplace = _workplace(turn, repository)
     if name == "checks":
-        workplace = for_a_check(workplace, turn.team)
+        workplace = for_a_check(workplace, turn.team, command)
     return RunSpec(name, profile, workplace, is_agent=False)
 
 
 def _workplace(turn: Turn, repository: Repository) -> Workplace:
-    team, member, folder = turn.team, turn.member, folder_of(turn)
-    return Workplace(
-        cwd=folder / "tree",
-        own_folder=folder,
-        readable=[repository.common_dir / "objects", repository.common_dir / "lfs", *map(Path, team.readable)],
-        writable=[*map(Path, team.writable)],
-        protected=[repository.common_dir, *repository.checkouts()],
+    variables = {
+        "JAW_TASK_ID": str(turn.task_id or ""),
+        "JAW_PHASE": prompts.phase_of(turn),
+        "JAW_PURPOSE": turn.purpose,
+        "JAW_SLOT": str(turn.slot),
+        "JAW_PORT": str(FIRST_PORT + turn.slot * PORTS_PER_SLOT),
+        "JIKIME_AGENT_ID": turn.member.name if turn.member else "",
+        "JIKIME_ROLE": turn.member.role if turn.member else "",
+    }
+    return replace(
+        workplace_in(folder_of(turn), turn.team, repository, variables),
         hidden=repository.places_of_panel_refs() if turn.task and turn.task.competes else (),
-        sockets=[*map(Path, team.sockets)],
-        keep_env=team.env,
-        checkout=checkout_of(team),
         thrown_away=turn.purpose in JUDGING,
-        variables={
-            "JAW_TASK_ID": str(turn.task_id or ""),
-            "JAW_PHASE": prompts.phase_of(turn),
-            "JAW_PURPOSE": turn.purpose,
-            "JAW_SLOT": str(turn.slot),
-            "JAW_PORT": str(FIRST_PORT + turn.slot * PORTS_PER_SLOT),
-            "JIKIME_TEAM_NAME": team.name,
-            "JIKIME_AGENT_ID": member.name if member else "",
-            "JIKIME_ROLE": member.role if member else "",
-            "JIKIME_DATA_DIR": str(settings.JAW_HOME),
-            "JIKIME_PLAN_GATE": str(int(team.plan_gate)),
-            "JIKIME_WORKTREE_PATH": str(folder / "tree"),
-        },
     )
 
 

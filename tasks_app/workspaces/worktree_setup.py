@@ -103,9 +103,14 @@ def _in_slot(turn: Turn) -> str:
 
 
 def _stamp(turn: Turn, repository: Repository) -> str:
-    team, is_gate = turn.team, turn.member is None or turn.member.role == Role.REVIEWER
+    is_gate = turn.member is None or turn.member.role == Role.REVIEWER
+    return stamp_of(turn.team, repository, turn.commit, is_gate=is_gate)
+
+
+def stamp_of(team: Team, repository: Repository, commit: str, *, is_gate: bool) -> str:
+    """A worktree's set-up holds for as long as this stays the same."""
     if is_gate and BUILDS.search(team.setup):
-        sources = repository.tree_of(turn.commit)
+        sources = repository.tree_of(commit)
     else:
-        sources = repository.fingerprint(turn.commit, DEPENDENCY_FILES)
+        sources = repository.fingerprint(commit, DEPENDENCY_FILES)
     return hashlib.sha256(f"{team.setup}\0{sources}{team.workdir}".encode()).hexdigest()

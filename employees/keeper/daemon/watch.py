@@ -45,6 +45,7 @@ class Watch:
         self.outcome = EXITED
         self.room = order.log_limit
         self.spooling = True
+        self.tie = [0] if order.tied else []  # the pipe that the order came by, which the panel holds open
 
         child_input, feed = os.pipe()
         output, child_output = os.pipe()
@@ -72,7 +73,7 @@ class Watch:
         return cause, f"{detail} Processes {sorted(survivors)} could not be ended.".strip() if survivors else detail
 
     def _supervise(self) -> None:
-        order, inhibit_at = self.order, self.began + awake.AFTER_SECONDS
+        order, inhibit_at = self.order, NEVER if self.order.tied else self.began + awake.AFTER_SECONDS
         while self.status is None and self.outcome is EXITED:
             now = time.monotonic()
             deadline, silent_at = self.began + order.time_limit, self.last_heard + order.silence_limit
@@ -111,11 +112,14 @@ class Watch:
     def _pump(self, seconds: float) -> bool:
         """Wait for something to happen and deal with it. Return whether a stop was requested."""
         timeout = min(max(seconds, 0), LONGEST_WAIT_SECONDS)
-        readable, writable, _ = select.select([self.signals, *self.files], self.feed.waiting, [], timeout)
+        readable, writable, _ = select.select([self.signals, *self.files, *self.tie], self.feed.waiting, [], timeout)
         if writable:
             self.feed.write()
         for pipe in self.files.keys() & readable:
             self._spool(pipe)
+        if self.tie and self.tie[0] in readable:
+            self.tie = []
+            return True
         if self.signals not in readable:
             return False
         stop = stop_requested(self.signals)

@@ -36,6 +36,7 @@ class Order:
     log_limit: float
     merge_stderr: bool
     killed_outright: bool = False
+    tied: bool = False
     pulse: list[str]
     landlock: int = 0  # the version to use, or 0 for none
     rules: tuple[Rules, Rules]  # reading, writing
