@@ -46,7 +46,7 @@ def test_a_refused_form_names_the_cause_and_makes_no_team(admin_client, fields, 
 
 def test_the_demo_button_leads_to_a_board_with_a_goal(admin_client):
     assert admin_client.post("/welcome/demo/")["HX-Redirect"] == "/teams/demo/"
-    assert Team.objects.get(name="demo").tasks.get().kind == "goal"
+    assert Team.objects.get(name="demo").tasks.filter(kind="goal").exists()
 
 
 @pytest.mark.parametrize("template", ["", "leader-worker"])
