@@ -13,6 +13,7 @@ from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import NotFound, TooLarge
 from jaw_web.file_contents import file_name
+from jaw_web.rows import possible_ids
 from tasks_app.models import Attachment, Evidence
 from tasks_app.state import permissions
 from tasks_app.state.task_files import UNSENT, Content, attachments_for, evidence_of, sweep_files
@@ -53,7 +54,7 @@ def readable_attachments(caller: Caller, ids: Sequence[int]) -> list[Attachment]
         raise TooLarge(too_many())
     if not ids:
         return []
-    found = Attachment.objects.in_bulk([each for each in ids if 0 < each < 2**63])
+    found = Attachment.objects.in_bulk(possible_ids(ids))
     if turn := turn_of(caller):
         handed = {each.pk for each in attachments_for(turn)}
         found = {pk: each for pk, each in found.items() if pk in handed or each.uploader_id == caller.run_id}

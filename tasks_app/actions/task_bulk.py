@@ -13,6 +13,7 @@ from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Invalid, Refused, TooLarge
 from jaw_web.names import one_of
+from jaw_web.rows import possible_ids
 from jaw_web.wording import translated
 from tasks_app.actions import tasks as task_actions
 from tasks_app.models import Member, Reason, Status, Task, Team
@@ -70,7 +71,7 @@ def change_tasks(
             except Refused as refusal:
                 refused[task_id] = translated(str(refusal))
     # One may have been refused for the sake of a later one, such as a dependency that has now started too.
-    for task in team.tasks.in_bulk(_storable(refused)).values():
+    for task in team.tasks.in_bulk(possible_ids(refused)).values():
         if change.is_made(task):
             del refused[task.pk]
     return {
@@ -96,7 +97,7 @@ def _chosen(team: Team, ids: Collection[int], status: str | None) -> list[int]:
 @writing()
 def _change_together(team: Team, ids: list[int], change: Change) -> list[int]:
     """Returns the ids that have to be taken one by one."""
-    found = team.tasks.prefetch_related("member").in_bulk(_storable(ids))
+    found = team.tasks.prefetch_related("member").in_bulk(possible_ids(ids))
     tasks = [found[each] for each in ids if each in found]
     settled = {task.pk for task in tasks if change.is_made(task)}
     group = [task for task in tasks if task.pk not in settled and _is_simple(task) and change.can_go_together(task)]
@@ -104,11 +105,6 @@ def _change_together(team: Team, ids: list[int], change: Change) -> list[int]:
         change.together(group)
         settled.update(task.pk for task in group)
     return [each for each in ids if each not in settled]
-
-
-def _storable(ids: Collection[int]) -> list[int]:
-    """The database raises an error over a larger number, where it should find nothing."""
-    return [each for each in ids if 0 < each < 2**63]
 
 
 def _is_simple(task: Task) -> bool:

@@ -12,6 +12,7 @@ from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import NotFound
 from jaw_web.live.waiting import wait_until
+from jaw_web.rows import possible_ids
 from tasks_app.models import (
     AUTHORING,
     FINISHED,
@@ -95,7 +96,11 @@ def awaited_tasks(caller: Caller, team: Team, ids: Sequence[int]) -> QuerySet[Ta
 def _look(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
     if ids and not turn and all(0 < each < 2**63 for each in ids):  # the usual wait, which one query mostly settles
         in_a_turn = Exists(Turn.objects.filter(task=OuterRef("pk"), open=True))
-        seen = list(Task.objects.filter(ONE_WORKS_ON_IT, team=team_id, pk__in=ids).values_list("status", in_a_turn))
+        seen = list(
+            Task.objects.filter(ONE_WORKS_ON_IT, team=team_id, pk__in=possible_ids(ids)).values_list(
+                "status", in_a_turn
+            )
+        )
         if len(seen) == len(ids):
             if any(status == Status.IN_PROGRESS or busy for status, busy in seen):
                 return None

@@ -11,6 +11,7 @@ from jaw_web import limits
 from jaw_web.access.caller import Caller
 from jaw_web.bulk import insert_rows, update_all
 from jaw_web.errors import Invalid, NotFound, Refused, TooLarge
+from jaw_web.rows import possible_ids
 from tasks_app.models import Dependency, Member, Reason, Status, Task, TaskKind, Team
 from tasks_app.state import dependencies
 from tasks_app.state.events import needs_changed, tasks_changed
@@ -63,7 +64,7 @@ def insert_tasks(
 
 
 def existing_tasks(team: Team, ids: set[int]) -> dict[int, Task]:
-    found = Task.objects.filter(team=team).in_bulk([each for each in ids if 0 < each < 2**63]) if ids else {}
+    found = Task.objects.filter(team=team).in_bulk(possible_ids(ids)) if ids else {}
     if missing := ids - found.keys():
         raise NotFound(_("%(team)s has no task #%(id)s. Check the id.") % {"team": team, "id": min(missing)})
     return found
