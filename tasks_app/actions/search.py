@@ -47,6 +47,6 @@ def matching(tasks: QuerySet[Task], text: str) -> QuerySet[Task]:
     """The same search, as a filter."""
     query = Query.parse(text[: limits.SEARCH_CHARACTERS])
     if not query.terms:
-        return tasks.none()
+        return tasks.filter(title__contains=text)  # only signs, which the index does not hold
     catch_up(CATCH_UP_SECONDS)
     return tasks.filter(pk__in=query.ids)

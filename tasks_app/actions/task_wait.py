@@ -94,7 +94,7 @@ def awaited_tasks(caller: Caller, team: Team, ids: Sequence[int]) -> QuerySet[Ta
 
 
 def _look(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
-    if ids and not turn and all(0 < each < 2**63 for each in ids):  # the usual wait, which one query mostly settles
+    if ids and not turn:  # the usual wait, which one query mostly settles
         in_a_turn = Exists(Turn.objects.filter(task=OuterRef("pk"), open=True))
         seen = list(
             Task.objects.filter(ONE_WORKS_ON_IT, team=team_id, pk__in=possible_ids(ids)).values_list(

@@ -57,7 +57,8 @@ def place_hint(output: str, team: Team) -> str:
         return Phrase(
             "The check asked for a file under %(checkout)s. It cannot read your checkout's own files there, so that "
             "it never passes on code that is not the task's. If the project is installed or linked from there, "
-            "install it with --setup instead. For any other file, use --readable PATH or --copy FILE.",
+            "install it in the team's set-up command instead. Add any other file to the team's readable paths or "
+            "copied files.",
             checkout=team.repo,
         )
     if REFUSAL.search(output):

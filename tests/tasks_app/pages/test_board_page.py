@@ -5,8 +5,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from employees.models import Employee
+from jaw_web.access.caller import OWNER
 from tasks_app.actions.composer import split_leading_name
 from tasks_app.models import Dependency, GateResult, Member, Reason, Status, Task, Team
+from tasks_app.state.events import tasks_changed
 
 
 @pytest.fixture
@@ -59,6 +61,7 @@ def test_queries_do_not_grow_with_the_board(admin_client, team, part):
 def test_search_and_member_filter(admin_client, team):
     fill(team, 0, 2)
     korean = Task.objects.create(team=team, title="한글 100%", description="about invoices")
+    tasks_changed(list(team.tasks.all()), OWNER, "created")
 
     assert titles(admin_client, q="DONE 1", member="N1") == ["done 1"]
     assert titles(admin_client, q="cancelled", member="n0") == ["cancelled 0"]
