@@ -46,6 +46,8 @@ def test_a_released_data_folder_opens_whole_and_its_work_finishes(release, tmp_p
     for path, old in as_upgraded(answers, day).items():
         assert cut_to(old, get(panel, path)) == old, path
     assert_every_page_opens(day, owner)
+    for task in get(panel, "/teams/history/tasks"):
+        assert task["id"] in [each["id"] for each in panel.json("search", task["title"], "--limit", 500)]
 
     finish(day)
 
