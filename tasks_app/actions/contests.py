@@ -10,9 +10,10 @@ from jaw_web.db import writing
 from jaw_web.names import clean_text
 from tasks_app.actions.members import member_for_dispatch
 from tasks_app.models import Task, Team
-from tasks_app.state import contests
-from tasks_app.state.attempts import attempt_by
+from tasks_app.state import contests, takeovers
+from tasks_app.state.attempts import attempt_by, has_passed
 from tasks_app.state.transitions import reload_task
+from tasks_app.workspaces import hand_edits
 from tasks_app.workspaces.contest_branches import rename_branch
 
 
@@ -26,8 +27,13 @@ def pick(caller: Caller, task: Task, agent: str, reason: str = "") -> Task:
     """It skips no gate: the attempt still has to pass its own, and then V2 and the owner's approval."""
     caller.require_owner(_("pick an attempt"))
     reason = clean_text(reason, what=_("reason"))
-    with writing():
-        task = contests.pick(attempt_by(task.contest or task, agent), caller, reasons=reason)
+    with hand_edits.edits_lock(task.team):
+        attempt = attempt_by(task.contest or task, agent)
+        if attempt.taken_over or has_passed(attempt):
+            hand_edits.take_in(attempt, caller)
+        with writing():
+            takeovers.hand_back(reload_task(attempt), caller)
+            task = contests.pick(reload_task(attempt), caller, reasons=reason)
     rename_branch(task.pk)
     return reload_task(task)
 

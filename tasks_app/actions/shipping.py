@@ -21,9 +21,10 @@ from tasks_app.models import Delivery, Shipment, ShipmentState, Status, Task, Te
 from tasks_app.state import shipments
 from tasks_app.state.events import tasks_changed
 from tasks_app.state.landings import has_left, is_unmerged, tasks_to_merge, unmerged_landings
+from tasks_app.state.takeovers import at_the_gates_with_edits
 from tasks_app.state.task_insert import existing_tasks
 from tasks_app.state.transitions import reload_task
-from tasks_app.workspaces import delivery, pull_requests
+from tasks_app.workspaces import delivery, hand_edits, pull_requests
 from tasks_app.workspaces.integration import finish_interrupted_merge
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.merging import require_branch
@@ -57,6 +58,7 @@ def request_merge(
     caller.require_owner(_("merge into the target branch"))
     if target and target != team.target and require_branch_name(target).startswith(PANEL_BRANCHES):
         raise Invalid(_("%(branch)s is one of the panel's own branches. Name another.") % {"branch": target})
+    hand_edits.take_in_before_leaving(caller, team, task_ids)
     with git_lock(team):
         finish_interrupted_merge(branches := branches_of(team))
         if target:  # a mistyped one must not replace the merge that is waiting
@@ -88,8 +90,10 @@ def request_delivery(
 ) -> Shipment:
     """A task that was pushed before is pushed again, to the same branch and pull request."""
     caller.require_owner(_("deliver a task"))
+    hand_edits.take_in_before_leaving(caller, task.team, [task.pk])
     with writing():
-        delivery.require_deliverable(task := reload_task(task))
+        if not _is_nearly_done(task := reload_task(task)):
+            delivery.require_deliverable(task)
         if message is not None:
             task = set_message(caller, task, message)
         branch = require_branch_name(branch or delivery.branch_for(task))
@@ -177,7 +181,14 @@ def _started(shipment: Shipment) -> Shipment:
     return shipment
 
 
+def _is_nearly_done(task: Task) -> bool:
+    """Only the owner's edits have yet to pass the gates, and a shipment waits for those."""
+    return at_the_gates_with_edits(task.team).filter(pk=task.pk).exists()
+
+
 def _require_mergeable(task: Task) -> Task:
+    if _is_nearly_done(task):
+        return task
     values = {"id": task.pk, "root": task.root_id, "status": code_word(task.status)}
     if task.root_id:
         raise Refused(_("#%(id)s is part of #%(root)s. Merge that.") % values)

@@ -15,13 +15,14 @@ from jaw_web.wording import code_word
 from tasks_app.actions.shipping import set_message
 from tasks_app.actions.worktrees import collect
 from tasks_app.models import Dependency, NoteKind, Reason, Status, Task, Why
-from tasks_app.state import dependencies, gates
+from tasks_app.state import dependencies, gates, takeovers
 from tasks_app.state.attempts import contenders
 from tasks_app.state.events import tasks_changed
 from tasks_app.state.task_draft import clean_fields
 from tasks_app.state.task_insert import existing_tasks, require_reachable
 from tasks_app.state.team_queries import get_member
 from tasks_app.state.transitions import WAITS_ON_TASKS, add_note, move, put_back, reassign, reload_task, update_blocking
+from tasks_app.workspaces import hand_edits
 
 BRIEFING_FIELDS = {"title", "description", "dod"}
 
@@ -35,6 +36,8 @@ def update(caller: Caller, task: Task, *, status: str | None = None, message: st
         work = collect(task.member, task, None)
         with writing():
             Task.objects.filter(pk=task.pk, status=Status.IN_PROGRESS).update(**work, updated_at=timezone.now())
+    if forced == Status.DONE != task.status:
+        hand_edits.take_in(takeovers.holder_of_files(task) if task.is_contest else task, caller)
     with writing():
         if message is not None:
             set_message(caller, task, message)
@@ -106,6 +109,7 @@ def _force(caller: Caller, task: Task, status: Status) -> None:
     anew: dict[str, Any] = {"base": "", "commit": "", "shipped": False} if task.status == Status.DONE else {}
     match status:
         case Status.DONE:
+            takeovers.let_go(takeovers.holder_of_files(task) if task.is_contest else task)
             gates.force_done(task, caller)
         case Status.PENDING:
             put_back(task, caller, round_limit_from=task.rounds, **gates.FRESH_START, **anew)

@@ -22,7 +22,7 @@ from tasks_app.state.transitions import move, put_back, reload_task
 from tasks_app.state.turn_control import halt_turns
 
 NOT_FOR_RETRY = (
-    *(Reason.DEPENDENCY, Reason.DEPENDENCY_FAILED, Reason.APPROVAL, Reason.BUDGET),
+    *(Reason.DEPENDENCY, Reason.DEPENDENCY_FAILED, Reason.APPROVAL, Reason.BUDGET, Reason.TAKEN_OVER),
     *(Reason.ATTEMPTS, Reason.PICK, Reason.PASSED, Reason.WON, Reason.LOST),
 )
 
@@ -100,17 +100,19 @@ def stop_run(caller: Caller, run: Run) -> Task | None:
 def drag(caller: Caller, task: Task, status: str, commit: str | None = None) -> Task:
     """A move by hand between columns. Unlike an override, it skips no gate. A move to Done approves `commit`."""
     caller.require_owner(_("move a card"))
-    return cancel(caller, task) if status == Status.CANCELLED else _drag(caller, task, status, commit)
+    if status == Status.DONE and (task := reload_task(task)).stage == Stage.APPROVAL:
+        return approvals.approve(caller, task, commit)
+    return cancel(caller, task) if status == Status.CANCELLED else _drag(caller, task, status)
 
 
 @writing()
-def _drag(caller: Caller, task: Task, status: str, commit: str | None) -> Task:
+def _drag(caller: Caller, task: Task, status: str) -> Task:
     task = reload_task(task)
     if status == task.status:
         return task
     match status:
-        case Status.DONE if task.reason == Reason.APPROVAL and task.stage == Stage.APPROVAL:
-            return approvals.approve(caller, task, commit)
+        case _ if task.taken_over:
+            raise Refused(_("You have taken it over. Hand it back first."))
         case _ if task.status == Status.DONE:
             raise Refused(_("A finished task stays done. Reply to it to ask for more, or revert it."))
         case Status.PENDING if task.status == Status.IN_PROGRESS:

@@ -15,7 +15,7 @@ from tasks_app.models import AuditEntry, PastRun, Status, TaskKind, Team, TeamSt
 from tasks_app.state.events import needs_changed, team_changed
 from tasks_app.state.transitions import put_back, reload_task
 from tasks_app.state.turn_control import halt_turns
-from tasks_app.workspaces import cleanup
+from tasks_app.workspaces import cleanup, open_folders
 
 STOPPING_SECONDS = 30
 
@@ -24,6 +24,7 @@ STOPPING_SECONDS = 30
 class Destroyed:
     kept_branches: list[str]
     trash: str
+    open_folders: list[str]  # they stay, since an editor may still be open there
 
 
 @writing()
@@ -74,7 +75,7 @@ def destroy(caller: Caller, team: Team) -> Destroyed:
         publish("panel", {"kind": "teams"})
         needs_changed()
         cleanup.request_cleanup()
-    return Destroyed(kept_branches, trash)
+    return Destroyed(kept_branches, trash, [str(path) for path in open_folders.paths_on_disk(team)])
 
 
 def _keep_spend(team: Team) -> None:

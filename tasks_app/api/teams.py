@@ -74,7 +74,8 @@ def destroy_team(request: Request, team: str) -> dict[str, object]:
     """Answers with the unmerged branches that stay, and where a private repository went."""
     found = get_team(request.auth, team)
     left = team_lifecycle.destroy(request.auth, found)
-    return {"name": found.name, "kept_branches": left.kept_branches, "trash": left.trash or None}
+    kept = {"kept_branches": left.kept_branches, "trash": left.trash or None, "open_folders": left.open_folders}
+    return {"name": found.name, **kept}
 
 
 @router.post("/teams/{team}/pause", response=TeamStatusJson)

@@ -11,6 +11,7 @@ for router in (
     "tasks_app.api.task_files.router",
     "tasks_app.api.bulk.router",
     "tasks_app.api.gates.router",
+    "tasks_app.api.takeovers.router",
     "tasks_app.api.access_requests.router",
     "tasks_app.api.inbox.router",
     "tasks_app.api.workspaces.router",

@@ -18,9 +18,9 @@ from jaw_web.phrase import Phrase
 from tasks_app.engine import failures, turn_advance, turn_finish
 from tasks_app.engine.turn_prepare import folder_of
 from tasks_app.git import Repository
-from tasks_app.models import Member, Status, Task, Team, Turn
+from tasks_app.models import Member, OpenFolder, Status, Task, Team, Turn
 from tasks_app.state.messages import post
-from tasks_app.workspaces import since_backup
+from tasks_app.workspaces import open_folders, since_backup
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.paths import worktree_in
 from tasks_app.workspaces.team_branches import branches_of
@@ -33,6 +33,7 @@ def reconcile() -> None:
     _skip_ids_of_folders()
     for team in Team.objects.all():
         _catch_up(team)
+        _name_unknown_folders(team)
     here = Turn.objects.filter(Q(open=True) | Q(unsaved=True), host=settings.JAW_HOST_NAME)
     overtaken = [turn for turn in here if not _can_go_on(turn)]
     going_on = here.exclude(pk__in=[turn.pk for turn in overtaken]).values_list("run__mark", flat=True)
@@ -66,10 +67,21 @@ def _catch_up(team: Team) -> None:
 
 
 @writing()
+def _name_unknown_folders(team: Team) -> None:
+    known = set(OpenFolder.objects.filter(task__team=team).values_list("name", flat=True))
+    if unknown := [str(path) for path in open_folders.paths_on_disk(team) if path.parent.name not in known]:
+        text = Phrase(
+            "These folders were opened after the restored backup was made. Edits in them reach no task: %(folders)s",
+            folders=", ".join(unknown),
+        )
+        post(team, PANEL.name, None, text)
+
+
+@writing()
 def _skip_ids_of_folders() -> None:
     """Folders are named by id, and a new team, member or task must not move into that of a forgotten one."""
     home = Path(settings.JAW_HOME)
-    skip_ids(Team, _highest(each for name in ("work", "repos", "mirrors") for each in home.glob(f"{name}/*")))
+    skip_ids(Team, _highest(each for name in ("work", "repos", "mirrors", "open") for each in home.glob(f"{name}/*")))
     skip_ids(Member, _highest(home.glob("work/*/member-*")))
     skip_ids(Task, _highest(home.glob("artifacts/*")))
 

@@ -7,7 +7,7 @@ from jaw_web.celery import app
 from tasks_app.engine import merge_queue, scheduler, search_entries, shipping, turn_advance
 from tasks_app.state import alerts
 from tasks_app.state.task_files import sweep_files
-from tasks_app.workspaces import cleanup, contest_branches, host_calls
+from tasks_app.workspaces import cleanup, contest_branches, hand_edits, host_calls
 from tasks_app.workspaces.locks import one_at_a_time
 
 
@@ -57,7 +57,13 @@ def update_search() -> None:
 
 
 @app.task
+def notice_late_edits() -> None:
+    one_at_a_time("notice late edits", lambda: hand_edits.notice_late_edits(hand_edits.in_recent_use()))
+
+
+@app.task
 def clean_up() -> None:
     one_at_a_time("prune logs", prune_logs)
     one_at_a_time("sweep files", sweep_files)
     one_at_a_time("tidy", cleanup.tidy)
+    one_at_a_time("tidy open folders", hand_edits.tidy)

@@ -47,6 +47,7 @@ from tasks_app.state.shipments import wake_shipment
 from tasks_app.state.steering import turns_to_steer
 from tasks_app.state.transitions import reload_task
 from tasks_app.state.turn_control import wake_turn
+from tasks_app.workspaces import hand_edits
 from tasks_app.workspaces.cleanup import drop_mirrors
 
 TICK_SECONDS = 1
@@ -147,6 +148,11 @@ def update_search() -> None:
         nudge(f"{TASKS}.update_search")
 
 
+def look_for_late_edits() -> None:
+    if hand_edits.in_recent_use().exists():
+        nudge(f"{TASKS}.notice_late_edits")
+
+
 def clean_up() -> None:
     nudge(f"{TASKS}.clean_up", host=settings.JAW_HOST_NAME)
 
@@ -168,6 +174,7 @@ JOBS: Jobs = {
     stop_strays: 10,
     send_due_alerts: 5,
     update_search: 10,
+    look_for_late_edits: 10,
     clean_up: 3600,
 }
 

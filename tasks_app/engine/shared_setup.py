@@ -64,7 +64,7 @@ def begin(turn: Turn, branches: TeamBranches) -> Step:
     team, repository, folder = turn.team, branches.repository, folder_of(turn)
     if team.private or not install_store_limit():
         return Step.RUN
-    entry = _entry_for(turn, repository)
+    entry = _entry_for(team, repository, turn.commit, folder)
     is_clean = not worktree_in(repository, folder).leftovers()
     if is_clean and not _has_had_a_run(folder) and not entry.exists and _waits_for_the_first(turn, branches, entry):
         return Step.WAIT
@@ -74,6 +74,11 @@ def begin(turn: Turn, branches: TeamBranches) -> Step:
     nearest = entry.nearest()
     has_downloads = nearest and nearest.give_downloads(folder)
     return Step.COPIED if is_clean and has_downloads and entry.give_result(folder) else Step.RUN
+
+
+def copy_result(team: Team, repository: Repository, commit: str, folder: Path) -> bool:
+    """For a folder in which the panel runs nothing. True if it is now as the set-up would have left it."""
+    return bool(team.setup) and _entry_for(team, repository, commit, folder).give_result(folder)
 
 
 def keep(turn: Turn, repository: Repository) -> None:
@@ -125,12 +130,11 @@ def _is_the_users(team: Team, branches: TeamBranches, commit: str) -> bool:
     return bool(tip and branches.repository.is_ancestor(commit, tip))
 
 
-def _entry_for(turn: Turn, repository: Repository) -> Entry:
-    team = turn.team
-    deciding = [team.setup, team.workdir, repository.fingerprint(turn.commit, DECIDING_FILES)]
+def _entry_for(team: Team, repository: Repository, commit: str, folder: Path) -> Entry:
+    deciding = [team.setup, team.workdir, repository.fingerprint(commit, DECIDING_FILES)]
     if plain_installs.is_plain_command(team.setup):
         deciding += [f"{name}={os.environ.get(name)}" for name in team.env]
-        deciding += plain_installs.surroundings(folder_of(turn) / "tree", team.workdir)
+        deciding += plain_installs.surroundings(folder / "tree", team.workdir)
     origin = team.remote if team.is_shared else str(repository.common_dir)
     return Entry(install_store_folder() / _digest(origin) / _digest(*deciding))
 

@@ -4,15 +4,18 @@ import logging
 
 from employees.models import INTERRUPTED, RunStatus
 from jaw_web import limits
+from jaw_web.access.caller import PANEL
 from jaw_web.db import will_pass, writing
 from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase, joined
 from tasks_app.engine import check_results, gate_results
 from tasks_app.engine.failures import crash_why
 from tasks_app.git import InTheWay, Moved, Unreachable
-from tasks_app.models import Shipment, ShipmentState, Turn
+from tasks_app.models import Shipment, ShipmentState, Status, Turn
+from tasks_app.state.dependencies import listed
 from tasks_app.state.shipments import set_state
-from tasks_app.workspaces import delivery, merging
+from tasks_app.state.takeovers import at_the_gates_with_edits
+from tasks_app.workspaces import delivery, hand_edits, merging
 from tasks_app.workspaces.locks import git_lock, shipment_lock
 from tasks_app.workspaces.selection import CheckWanted
 from tasks_app.workspaces.target_sync import TargetConflict
@@ -68,6 +71,9 @@ def _could_not_check(shipment: Shipment, problem: str, output: str) -> None:
 
 def _ship(shipment: Shipment) -> None:
     branches = branches_of(shipment.team)
+    hand_edits.hold_back_edited(shipment.team)
+    if shipment.by != PANEL.name and _waits_for_edits(shipment):
+        return  # the reconciler comes back to it
     try:
         if shipment.task:
             delivery.deliver(branches, shipment)
@@ -80,6 +86,20 @@ def _ship(shipment: Shipment) -> None:
         branches.pin_commit(commit)
         detail = Phrase("These exact files have not been checked yet, so the check runs first.")
         _set_state(shipment, ShipmentState.CHECKING, detail, commit_to_check=commit)
+
+
+def _waits_for_edits(shipment: Shipment) -> bool:
+    """The owner's edits pass the gates first. If those of a task that they named do not, nothing leaves."""
+    named = [shipment.task_id] if shipment.task_id else shipment.task_ids
+    judged = at_the_gates_with_edits(shipment.team)
+    if ids := list((judged.filter(pk__in=named) if named else judged).values_list("pk", flat=True)):
+        text = Phrase("Your edits to %(tasks)s go through the gates first.", tasks=listed(ids))
+        _set_state(shipment, ShipmentState.READY, text)
+        return True
+    edited = shipment.team.tasks.filter(pk__in=named).exclude(hand_commit="")
+    if undone := edited.exclude(status=Status.DONE).first():
+        raise Refused(Phrase("#%(id)s has not passed its gates with your edits, so nothing has left.", id=undone.pk))
+    return False
 
 
 _set_state = writing()(set_state)

@@ -106,6 +106,16 @@ def hide(store: Store, folder: Path, paths: Iterable[str]) -> None:
         _put(folder, "info/exclude", "\n".join([read(store.common_dir / "info/exclude"), *map(ignore_rule, paths)]))
 
 
+def ignore_hooks_of_the_project(folder: Path) -> None:
+    """For a folder that the user works in. A relative `core.hooksPath` of theirs would lead into an agent's files."""
+    _put(folder, "config", "\n".join([read(folder / ".git/config"), _config_entry("core.hookspath", ".git/hooks")]))
+
+
+def has_own_objects(folder: Path) -> bool:
+    """Whether anything was committed, staged or stashed there."""
+    return any(each.is_file() and each.parent.name != "info" for each in folder.glob(".git/objects/*/*"))
+
+
 def ignore_rule(path: str) -> str:
     return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?")
 

@@ -7,6 +7,7 @@ from tasks_app.models.pushes import Push
 from tasks_app.models.search import SearchEntry, SearchProgress
 from tasks_app.models.shipments import OPEN_SHIPMENT_STATES, Delivery, Landing, Shipment, ShipmentState
 from tasks_app.models.spending import PastRun
+from tasks_app.models.takeovers import Interruption, OpenFolder
 from tasks_app.models.task_files import Attachment, Blob, Evidence, StoredFile
 from tasks_app.models.tasks import (
     FINISHED,
@@ -59,11 +60,13 @@ __all__ = [
     "Gate",
     "GateResult",
     "HostCall",
+    "Interruption",
     "Landing",
     "Member",
     "Message",
     "Note",
     "NoteKind",
+    "OpenFolder",
     "Outcome",
     "PastRun",
     "Phase",

@@ -60,6 +60,7 @@ class Reason(models.TextChoices):
     PARENT_ENDED = "parent_ended", _("Its parent ended")
     REVERTED = "reverted", _("Reverted")
     DISCARDED = "discarded", _("Discarded")
+    TAKEN_OVER = "taken_over", _("Taken over")
     # Of a contest.
     ATTEMPTS = "attempts", _("Waits for an attempt")
     PICK = "pick", _("Needs a pick")
@@ -181,6 +182,8 @@ class Task(GuardedModel):
     candidate_onto = models.CharField(max_length=64, blank=True)
     resolves = models.CharField(max_length=64, blank=True)  # the target's commit that a conflict task brings in
     landing = models.BooleanField(default=False)  # the ref is being moved: too late to cancel
+    taken_over = models.BooleanField(default=False)  # the owner edits it by hand, so nothing runs on it
+    hand_commit = models.CharField(max_length=64, blank=True)  # the last that added their edits
     forced = models.BooleanField(default=False)  # the owner's override, shown as unverified
     shipped = models.BooleanField(default=False)  # nothing of it waits to reach the target branch
     merged_commit = models.CharField(max_length=64, blank=True)  # as which the panel put it on the target branch

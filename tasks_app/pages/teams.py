@@ -110,7 +110,7 @@ def destroy(request: PageRequest, team: str) -> HttpResponse:
     if name_key(request.POST.get("name", "")) != found.key:
         raise Invalid(_("Type “%(name)s” to confirm.") % {"name": found.name})
     left = team_lifecycle.destroy(request.caller, found)
-    if left.kept_branches or left.trash:
+    if left.kept_branches or left.trash or left.open_folders:
         return render(request, "teams/destroyed.html", {"team": found, "left": left})
     messages.success(request, _("%(name)s is destroyed") % {"name": found.name})
     return HttpResponseClientRedirect("/")

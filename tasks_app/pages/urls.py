@@ -5,7 +5,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from employees.roster import views as roster
 from employees.runs import views as runs
 from tasks_app.pages import changes, home, inbox, new_team, receipt, replace_member, search, task_files, teams
-from tasks_app.pages.board import board, buttons, commit_message, dialogs, pane, replies, selection, shipping
+from tasks_app.pages.board import board, buttons, commit_message, dialogs, pane, replies, selection, shipping, takeover
 from tasks_app.pages.reports import views
 
 task_urls = [
@@ -13,6 +13,9 @@ task_urls = [
     path("pane/", pane.fragment, name="task-pane"),
     path("edit/", dialogs.edit, name="task-edit"),
     path("deliver/", shipping.deliver, name="task-deliver"),
+    path("open/", takeover.open_task, name="task-open"),
+    path("hand-back/", takeover.hand_back, name="task-hand-back"),
+    path("drop-edits/", takeover.drop_edits, name="task-drop-edits"),
     path("reply/", replies.reply, name="task-reply"),
     path("earlier/", pane.earlier, name="task-earlier"),
     path("message/", commit_message.save, name="task-message"),

@@ -78,6 +78,7 @@ class TaskDetailJson(TaskOutcomeJson):
     phase: str
     rounds: int
     needs_owner: bool
+    taken_over: bool
     subtasks: list[int]
     attempts: list[AttemptJson]
     attempt_at: int | None
@@ -145,6 +146,7 @@ def task_detail_json(task: Task, *, with_attempts: bool = False) -> TaskDetailJs
         "phase": task.phase,
         "rounds": task.rounds,
         "needs_owner": task.needs_owner,
+        "taken_over": task.taken_over,
         "subtasks": list(task.subtasks.order_by("id").values_list("id", flat=True)),
         "attempts": attempts_json(task) if with_attempts else [],
         "attempt_at": task.contest_id,

@@ -14,7 +14,7 @@ from tasks_app.state.transitions import move, reload_task
 
 WORK = (
     *("member", "addressed", "author", "plan", "plan_approved", "result", "summary", "authors_message"),
-    *("rounds", "round_limit_from", "base", "commit", "submitted_at"),
+    *("rounds", "round_limit_from", "base", "commit", "hand_commit", "submitted_at"),
 )
 # Every other row whose `task` is the winner goes over: its turns, its notes, its gates' results and so on.
 LEFT_WITH_THE_ATTEMPT = (AuditEntry, Dependency)

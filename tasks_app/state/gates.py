@@ -58,6 +58,8 @@ def submit_if_the_owner_agrees(task: Task, why: Why, **changes: Any) -> Task:
 
 def advance(task: Task, by: Caller = PANEL, **changes: Any) -> Task:
     """Go on to the first gate that has yet to pass the task."""
+    if task.taken_over:
+        return move(task, Status.BLOCKED, by, **changes)
     changed = with_values(task, changes)
     stage = Stage.MERGE if task.landing else next_stage(changed)
     if stage == Stage.PICK:

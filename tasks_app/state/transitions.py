@@ -43,6 +43,7 @@ from tasks_app.state.turn_control import halt_turns
 BATCH = 500
 RESULT_IN_NOTE = 8000
 _TASK_REASONS = (Reason.DEPENDENCY, Reason.DEPENDENCY_FAILED, Reason.SUBTASKS)
+TAKEN_OVER = Why(Reason.TAKEN_OVER, Phrase("You have taken it over. Nothing runs on it until you hand it back."))
 WAITS_ON_TASKS = Q(status=Status.PENDING) | Q(status=Status.BLOCKED, reason__in=_TASK_REASONS)
 
 
@@ -57,6 +58,7 @@ def reload_task(task: Task) -> Task:
 def move(task: Task, to: Status, by: Caller = PANEL, why: Why = NO_REASON, *, deed: str = "", **changes: Any) -> Task:
     """Move a task, if the rules allow it. One that is sent to `pending` but cannot start is blocked instead.
 
+    So is one that is taken over, wherever it is sent, unless it ends.
     `deed` is what the audit trail calls the move, where the new status would not say what was done.
     """
     if to == Status.PENDING:
@@ -65,6 +67,10 @@ def move(task: Task, to: Status, by: Caller = PANEL, why: Why = NO_REASON, *, de
             changes |= {"member": None, "addressed": False}
         if obstacle := dependencies.obstacles([task]).get(task.pk):
             to, why = Status.BLOCKED, obstacle
+    if task.taken_over and to in FINISHED:
+        changes["taken_over"] = False
+    elif task.taken_over and to != Status.IN_PROGRESS:  # which the rules refuse
+        to, why, changes = Status.BLOCKED, TAKEN_OVER, changes | {"asks": None}
     if to == Status.IN_PROGRESS:
         changes["author"] = changes.get("member", task.member)
     elif to == Status.DONE and task.author_id not in (None, task.member_id):
@@ -88,7 +94,7 @@ def move_together(tasks: Sequence[Task], to: Status, by: Caller) -> None:
     """`move`, in few queries, for tasks of one team that never ran and whose members are still in it."""
     obstacles = dependencies.obstacles(tasks) if to == Status.PENDING else {}
     alike: dict[tuple[str, Why], list[Task]] = defaultdict(list)
-    for task in tasks:
+    for task in (each for each in tasks if not each.taken_over):
         alike[task.status, obstacles.get(task.pk, NO_REASON)].append(task)
     for (_status, why), group in alike.items():
         _move_all(group, Status.BLOCKED if why.reason else to, by, why, {})

@@ -37,6 +37,11 @@ def check_folder(team: Team, slot: int) -> Path:
     return team_folder(team) / f"checks-{slot}"
 
 
+def open_folders_of(team: Team) -> Path:
+    """Apart from the team's folder, since they outlive the team."""
+    return Path(settings.JAW_HOME) / "open" / str(team.pk)
+
+
 def install_store_folder() -> Path:
     return Path(settings.JAW_HOME) / "installs"
 
@@ -55,6 +60,8 @@ def users_checkout(folder: Path) -> Checkout | None:
         raise Invalid(
             Phrase("That folder is an agent's worktree. Go to your own checkout, or name the team with --team.")
         )
+    if folder.resolve().is_relative_to(Path(settings.JAW_HOME) / "open"):
+        raise Invalid(Phrase("That folder is an opened task's. Go to your own checkout, or name the team with --team."))
     return find_checkout(folder)
 
 

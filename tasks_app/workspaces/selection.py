@@ -39,11 +39,13 @@ class Selector:
 
     def __init__(self, work: UnmergedWork, base: str, last_landing: int | None) -> None:
         self.work, self.base = work, base
-        unseen = {each.task_id for each in work.landings if last_landing is not None and each.pk > last_landing}
+        later = [each for each in work.landings if last_landing is not None and each.pk > last_landing]
+        unseen = {each.task_id for each in later if each.head != each.task.hand_commit}
         self.ready = [
             task.pk
             for task in work.tasks.values()
             if (task.status == Status.DONE or task.reason == Reason.REVERTED)
+            and not task.taken_over
             and (task.pk not in unseen or task.kind == TaskKind.SYNC)
         ]
 

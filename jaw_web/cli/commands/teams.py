@@ -233,6 +233,7 @@ def destroy(call: Call) -> None:
         return paragraphs(
             f"Destroyed the team {left['name']}.",
             section("These branches hold unmerged work, so they stay:", "\n".join(left["kept_branches"])),
+            section("These folders of opened tasks stay, with any edits:", "\n".join(left["open_folders"])),
             left["trash"] and f"Its files were moved to {left['trash']}.",
         )
 

@@ -111,6 +111,8 @@ def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
 
 def _why(task: Task, reasons: WaitReasons) -> str:
     """The cause alone, since the pane and Needs you have the advice that follows it."""
+    if task.taken_over:
+        return _("You have taken it over")
     reason, detail = reasons.why(task)
     if reason == Reason.APPROVAL:
         return _("The plan needs approval") if task.stage == Stage.PLAN else str(Reason.APPROVAL.label)

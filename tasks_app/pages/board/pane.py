@@ -21,6 +21,7 @@ from tasks_app.pages.board.board import render_page
 from tasks_app.pages.board.buttons import find_task
 from tasks_app.pages.board.commit_message import MessageForm
 from tasks_app.pages.board.conversation import latest_stretch, stretch_before
+from tasks_app.pages.board.takeover import can_open
 from tasks_app.pages.whereabouts import whereabouts_of
 from tasks_app.state.gate_passes import verdict_label
 from tasks_app.state.reverts import require_revertible
@@ -86,6 +87,7 @@ def _pane(request: PageRequest, task: Task) -> dict[str, Any]:
         "taken_back": task.reason in TAKEN_BACK,
         "can_retry": can_go_on and (is_stuck or task.status in (Status.FAILED, Status.CANCELLED)),
         "can_go_on": can_go_on,
+        "can_open": can_open(task),
         "can_be_picked": task.contest and task.status != Status.CANCELLED and attempts.awaits_a_pick(task.contest),
         "can_deliver": task.status == Status.DONE and where.unmerged and not task.team.is_scratch,
         "can_take_back": _can_take_back(task),
