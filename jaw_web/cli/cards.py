@@ -52,7 +52,7 @@ def whole(task: Task) -> str:
         "commit": task["commit"],
         "merged as": task["merged_commit"],
         "delivered to": task["delivery"] and task["delivery"]["branch"],
-        "pull request": task["delivery"] and task["delivery"]["url"],
+        "pull request": _pull_request(task),
         "verdict": task["verdict"],
         "artifacts": task["artifacts"],
         "runs": task["runs"],
@@ -72,6 +72,14 @@ def whole(task: Task) -> str:
         section("Gates", table(gates)),
         section("Attempts", attempts(task)),
         next_step(task),
+    )
+
+
+def _pull_request(task: Task) -> str | None:
+    if not (pull := task.get("pull_request")):
+        return task["delivery"] and task["delivery"]["url"]
+    return (
+        f"{pull['url']} ({', '.join(filter(None, (pull['state'], pull['ci'] and 'CI ' + pull['ci'], pull['review'])))})"
     )
 
 

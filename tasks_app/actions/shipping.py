@@ -102,12 +102,9 @@ def request_delivery(
         earlier = Delivery.objects.filter(task=task, branch=branch).first()
         if pr or (earlier and earlier.url):
             pull_requests.require_gh()
-        for waiting in shipments.open_shipments(task.team).filter(task=task):
-            shipments.call_off(waiting, caller, Phrase("A newer delivery has replaced it."))
-        shipment = shipments.add_shipment(
-            task.team,
+        shipment = shipments.add_delivery(
+            task,
             caller,
-            task=task,
             last_landing=newest_landing(task.team),
             branch=branch,
             push=push or pr or bool(earlier and earlier.pushed),

@@ -52,31 +52,36 @@ def send_remarks(caller: Caller, task: Task, remarks: Sequence[Remark], attachme
         raise TooLarge(_("A review may have %(limit)s comments. Send it in parts.") % {"limit": limits.REMARKS})
     remarks = [_cleaned(remark) for remark in remarks or [Remark(ONLY_FILES if attachments else "")]]
     permissions.require_charge(caller, task)
-    _notice_a_merge_by_hand(task.root or task)
-    with writing():
-        task = reload_task(task)
-        if task.reason == Reason.WON and task.contest:
-            task = reload_task(task.contest)
-        require_may_restart(caller, task)
-        files = readable_attachments(caller, attachments)
-        if task.is_contest:
-            return _tell_every_attempt(caller, task, remarks, files)
-        if has_left(task):
-            attach_to_task(linked := _follow_up(caller, task, remarks), files)
-            return linked
-        _leave(caller, task, remarks, files)
-        task = reload_task(task)
-        if task.is_finished:
-            _require_may_reopen_parents(caller, task)
-            return reopen(task, caller)
-        if task.stage or task.reason in (
-            Reason.QUESTION,
-            Reason.ACCESS,
-        ):  # whatever the gates have said, its author has more to do
-            return move(task, Status.PENDING, caller, asked_for_marker=False)
-        steer(task)
-        tasks_changed([task], caller, NoteKind.COMMENT if remarks[-1].path else NoteKind.REPLY)
-        return task
+    notice_a_merge_by_hand(task.root or task)
+    return record_remarks(caller, task, remarks, attachments)
+
+
+@writing()
+def record_remarks(caller: Caller, task: Task, remarks: Sequence[Remark], attachments: Sequence[int] = ()) -> Task:
+    """`send_remarks`, once the caller's rights and the remarks have been checked."""
+    task = reload_task(task)
+    if task.reason == Reason.WON and task.contest:
+        task = reload_task(task.contest)
+    require_may_restart(caller, task)
+    files = readable_attachments(caller, attachments)
+    if task.is_contest:
+        return _tell_every_attempt(caller, task, remarks, files)
+    if has_left(task):
+        attach_to_task(linked := _follow_up(caller, task, remarks), files)
+        return linked
+    _leave(caller, task, remarks, files)
+    task = reload_task(task)
+    if task.is_finished:
+        _require_may_reopen_parents(caller, task)
+        return reopen(task, caller)
+    if task.stage or task.reason in (
+        Reason.QUESTION,
+        Reason.ACCESS,
+    ):  # whatever the gates have said, its author has more to do
+        return move(task, Status.PENDING, caller, asked_for_marker=False)
+    steer(task)
+    tasks_changed([task], caller, NoteKind.COMMENT if remarks[-1].path else NoteKind.REPLY)
+    return task
 
 
 def _tell_every_attempt(caller: Caller, contest: Task, remarks: Sequence[Remark], files: Sequence[Attachment]) -> Task:
@@ -92,7 +97,7 @@ def _cleaned(remark: Remark) -> Remark:
     return Remark(text, clean_text(remark.path, what=_("path"), limit=4 * limits.KB), remark.line)
 
 
-def _notice_a_merge_by_hand(root: Task) -> None:
+def notice_a_merge_by_hand(root: Task) -> None:
     """The user may have merged it themselves, or through a pull request, since the panel last looked."""
     if root.status == Status.DONE and is_unmerged(root):
         with suppress(Refused), git_lock(root.team):  # the task's next run meets the same trouble, and reports it

@@ -15,6 +15,7 @@ for router in (
     "tasks_app.api.access_requests.router",
     "tasks_app.api.inbox.router",
     "tasks_app.api.workspaces.router",
+    "tasks_app.api.pull_requests.router",
     "tasks_app.api.runs.router",
     "tasks_app.api.team_templates.router",
     "tasks_app.api.search.router",

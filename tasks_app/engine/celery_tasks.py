@@ -4,7 +4,7 @@ from functools import partial
 
 from employees.runs.actions import prune_logs
 from jaw_web.celery import app
-from tasks_app.engine import merge_queue, scheduler, search_entries, shipping, turn_advance
+from tasks_app.engine import merge_queue, pull_request_watch, scheduler, search_entries, shipping, turn_advance
 from tasks_app.state import alerts
 from tasks_app.state.task_files import sweep_files
 from tasks_app.workspaces import cleanup, contest_branches, hand_edits, host_calls
@@ -44,6 +44,11 @@ def rename_branch(task_id: int) -> None:
 @app.task
 def ship(shipment_id: int) -> None:
     one_at_a_time(("ship", shipment_id), partial(shipping.advance, shipment_id))
+
+
+@app.task
+def watch_pull_requests() -> None:
+    one_at_a_time("watch pull requests", pull_request_watch.watch)
 
 
 @app.task

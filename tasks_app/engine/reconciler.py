@@ -43,6 +43,8 @@ from tasks_app.models import (
 from tasks_app.state import gates
 from tasks_app.state.events import TASKS, wake_scheduler
 from tasks_app.state.placement import Staffing
+from tasks_app.state.pull_request_news import due_here
+from tasks_app.state.pull_requests import wake_watch
 from tasks_app.state.shipments import wake_shipment
 from tasks_app.state.steering import turns_to_steer
 from tasks_app.state.transitions import reload_task
@@ -138,6 +140,11 @@ def take_up_shipments() -> None:
             wake_shipment(shipment)
 
 
+def watch_pull_requests() -> None:
+    if due_here().exists():
+        wake_watch(settings.JAW_HOST_NAME)
+
+
 def send_due_alerts() -> None:
     if settings.JAW_NOTIFY_URLS and Alert.objects.filter(not_before__lte=timezone.now()).exists():
         nudge(f"{TASKS}.send_alerts")
@@ -172,6 +179,7 @@ JOBS: Jobs = {
     look_for_green: 4,
     resting_while_idle(wake_leaders_of_stuck_subtasks): 4,
     stop_strays: 10,
+    watch_pull_requests: 3,
     send_due_alerts: 5,
     update_search: 10,
     look_for_late_edits: 10,

@@ -10,6 +10,7 @@ from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase, joined
 from tasks_app.engine import check_results, gate_results
 from tasks_app.engine.failures import crash_why
+from tasks_app.engine.pull_request_watch import look_before
 from tasks_app.git import InTheWay, Moved, Unreachable
 from tasks_app.models import Shipment, ShipmentState, Status, Turn
 from tasks_app.state.dependencies import listed
@@ -74,6 +75,7 @@ def _ship(shipment: Shipment) -> None:
     hand_edits.hold_back_edited(shipment.team)
     if shipment.by != PANEL.name and _waits_for_edits(shipment):
         return  # the reconciler comes back to it
+    look_before(shipment)
     try:
         if shipment.task:
             delivery.deliver(branches, shipment)

@@ -3,6 +3,16 @@
 from tasks_app.models.access_requests import AccessKind, AccessRequest
 from tasks_app.models.gates import Batch, CheckedTree, Gate, GateResult, Outcome
 from tasks_app.models.messages import OWNER_INBOX, Alert, Message
+from tasks_app.models.pull_requests import (
+    OPEN_PULL_STATES,
+    CiState,
+    Feedback,
+    FeedbackKind,
+    GitHubServer,
+    PullRequest,
+    PullState,
+    ReviewState,
+)
 from tasks_app.models.pushes import Push
 from tasks_app.models.search import SearchEntry, SearchProgress
 from tasks_app.models.shipments import OPEN_SHIPMENT_STATES, Delivery, Landing, Shipment, ShipmentState
@@ -39,6 +49,7 @@ __all__ = [
     "NO_REASON",
     "ON_A_TIMER",
     "ON_ITS_WAY",
+    "OPEN_PULL_STATES",
     "OPEN_SHIPMENT_STATES",
     "OWNER_INBOX",
     "PASSING_REASONS",
@@ -54,11 +65,15 @@ __all__ = [
     "Batch",
     "Blob",
     "CheckedTree",
+    "CiState",
     "Delivery",
     "Dependency",
     "Evidence",
+    "Feedback",
+    "FeedbackKind",
     "Gate",
     "GateResult",
+    "GitHubServer",
     "HostCall",
     "Interruption",
     "Landing",
@@ -70,9 +85,12 @@ __all__ = [
     "Outcome",
     "PastRun",
     "Phase",
+    "PullRequest",
+    "PullState",
     "Purpose",
     "Push",
     "Reason",
+    "ReviewState",
     "Role",
     "SearchEntry",
     "SearchProgress",

@@ -19,6 +19,8 @@ class Landing(GuardedModel):
     commit = models.CharField(max_length=64)
     head = models.CharField(max_length=64)  # the task's own commit, which the gates judged
     unmerged = models.BooleanField()  # it has yet to reach the target. Never so for a subtask, which leaves in its goal
+    # The commit as which its pull request was merged on the remote. It stays `unmerged` until the user pulls that.
+    merged_as = models.CharField(max_length=64, blank=True, db_default="")
 
     class Meta:
         ordering = ["id"]

@@ -5,7 +5,18 @@ from django.urls import URLPattern, URLResolver, include, path
 from employees.roster import views as roster
 from employees.runs import views as runs
 from tasks_app.pages import changes, home, inbox, new_team, receipt, replace_member, search, task_files, teams
-from tasks_app.pages.board import board, buttons, commit_message, dialogs, pane, replies, selection, shipping, takeover
+from tasks_app.pages.board import (
+    board,
+    buttons,
+    commit_message,
+    dialogs,
+    pane,
+    pull_requests,
+    replies,
+    selection,
+    shipping,
+    takeover,
+)
 from tasks_app.pages.reports import views
 
 task_urls = [
@@ -16,6 +27,9 @@ task_urls = [
     path("open/", takeover.open_task, name="task-open"),
     path("hand-back/", takeover.hand_back, name="task-hand-back"),
     path("drop-edits/", takeover.drop_edits, name="task-drop-edits"),
+    path("pulls/<int:pull_id>/fix/", pull_requests.fix, name="pull-fix"),
+    path("pulls/<int:pull_id>/dismiss/", pull_requests.dismiss, name="pull-dismiss"),
+    path("pulls/<int:pull_id>/refresh/", pull_requests.refresh, name="pull-refresh"),
     path("reply/", replies.reply, name="task-reply"),
     path("earlier/", pane.earlier, name="task-earlier"),
     path("message/", commit_message.save, name="task-message"),
@@ -90,6 +104,8 @@ urlpatterns = [
     path("new-team/", new_team.new_team, name="team-new"),
     path("new-team/folder/", new_team.inspect_folder, name="team-folder"),
     path("needs-you/", views.needs_you, name="needs-you"),
+    path("github/<int:server_id>/retry/", pull_requests.try_server_again, name="github-retry"),
+    path("github/<int:server_id>/dismiss/", pull_requests.dismiss_server, name="github-dismiss"),
     path("search/", search.results, name="search"),
     path("usage/", views.usage, name="usage"),
     path("runtimes/", views.runtimes, name="runtimes"),

@@ -11,8 +11,10 @@ from jaw_web.api import timestamp
 from jaw_web.shapes import showing
 from tasks_app.models import Delivery, Dependency, Note, Status, Task, Team
 from tasks_app.serializers.attempts import AttemptJson, attempts_json
+from tasks_app.serializers.pull_requests import PullRequestJson, pull_request_json
 from tasks_app.serializers.task_files import EvidenceJson, FileJson, attachment_json, evidence_json
 from tasks_app.state.gate_passes import verdict_label
+from tasks_app.state.pull_requests import pull_of
 from tasks_app.state.receipt import receipt_markdown
 from tasks_app.state.task_draft import TASK_COLUMNS
 from tasks_app.state.task_files import attachments_of, evidence_of
@@ -89,6 +91,7 @@ class TaskDetailJson(TaskOutcomeJson):
     message: str | None
     merged_commit: str | None
     delivery: DeliveryJson | None
+    pull_request: PullRequestJson | None
     receipt: str
     attachments: list[FileJson]
     evidence: list[EvidenceJson]
@@ -157,6 +160,7 @@ def task_detail_json(task: Task, *, with_attempts: bool = False) -> TaskDetailJs
         "message": written_message(task) or None,
         "merged_commit": task.merged_commit or None,
         "delivery": next(map(_delivery_json, Delivery.objects.filter(task=task)), None),
+        "pull_request": pull_request_json(pull) if (pull := pull_of(task)) else None,
         "receipt": receipt_markdown(task),
         "attachments": [attachment_json(each) for each in attachments_of(task)],
         "evidence": [evidence_json(each) for each in evidence_of(task)],

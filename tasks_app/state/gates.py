@@ -29,6 +29,7 @@ from tasks_app.state import attempts, escalation
 from tasks_app.state.adoption import adopt
 from tasks_app.state.gate_passes import GATE_OF_STAGE, PLAN_STAGES, needs_plan, next_stage
 from tasks_app.state.landings import is_unmerged, record_landing
+from tasks_app.state.pull_requests import send_fixes
 from tasks_app.state.shipments import merge_automatically, open_merge, wake_shipment
 from tasks_app.state.transitions import (
     add_note,
@@ -108,6 +109,7 @@ def finish(task: Task, by: Caller = PANEL, proof: dict[str, Any] | None = None, 
     move(task, Status.DONE, by, shipped=not is_unmerged(task), **changes)
     if landed and task.kind == TaskKind.REVERT and task.follows:
         _mark_reverted(reload_task(task.follows), task)
+    send_fixes(task)
     if task.team.auto_merge and (not task.shipped or task.kind == TaskKind.SYNC):
         merge_automatically(task.team)
     elif task.kind == TaskKind.SYNC and (merge := open_merge(task.team)):

@@ -2,10 +2,13 @@
 
 from collections.abc import Collection
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from jaw_web.live.publish import publish
 from tasks_app.models import Landing, Status, Task, TaskKind, Team
+
+# Not those whose pull request is merged. They count as merged, though the target lacks them until the user pulls.
+YET_TO_LEAVE = Q(unmerged=True, merged_as="")
 
 
 def unmerged_landings(team: Team) -> QuerySet[Landing]:
@@ -17,7 +20,7 @@ def tasks_to_merge(team: Team) -> QuerySet[Task]:
 
 
 def is_unmerged(task: Task) -> bool:
-    return task.landings.filter(unmerged=True).exists()
+    return task.landings.filter(YET_TO_LEAVE).exists()
 
 
 def has_left(task: Task) -> bool:
@@ -38,7 +41,16 @@ def mark_merged(team: Team, landing_ids: Collection[int] | None = None) -> bool:
     landings = unmerged_landings(team) if landing_ids is None else unmerged_landings(team).filter(pk__in=landing_ids)
     if not landings.update(unmerged=False):
         return False
-    tasks_to_merge(team).exclude(pk__in=unmerged_landings(team).values("task")).update(shipped=True)
+    _mark_shipped(team)
+    return True
+
+
+def mark_merged_on_remote(team: Team, landing_ids: Collection[int], commit: str) -> None:
+    if team.landings.filter(YET_TO_LEAVE, pk__in=landing_ids).update(merged_as=commit):
+        _mark_shipped(team)
+
+
+def _mark_shipped(team: Team) -> None:
+    tasks_to_merge(team).exclude(pk__in=team.landings.filter(YET_TO_LEAVE).values("task")).update(shipped=True)
     publish(team.topic, {"kind": "team"})
     publish(team.topic, {"kind": "tasks"})
-    return True

@@ -12,7 +12,7 @@ from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase
 from tasks_app.models import TAKEN_BACK, UNFINISHED, Reason, Status, Task, TaskKind, Why
 from tasks_app.state import gates
-from tasks_app.state.landings import is_unmerged
+from tasks_app.state.landings import YET_TO_LEAVE, is_unmerged
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.task_queries import open_sync_task
 from tasks_app.state.transitions import leave_notice, move, reload_task
@@ -34,7 +34,7 @@ def require_revertible(task: Task) -> None:
 def is_for_discarding(task: Task) -> bool:
     """Not if a delivered branch has taken an earlier round to the target: a discard would leave that there."""
     was_reverted = task.follow_ups.filter(kind=TaskKind.REVERT, status=Status.DONE).exists()
-    merged_in_part = task.status == Status.DONE and task.landings.filter(unmerged=False).exists() and not was_reverted
+    merged_in_part = task.status == Status.DONE and task.landings.exclude(YET_TO_LEAVE).exists() and not was_reverted
     return is_unmerged(task) and not merged_in_part
 
 

@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.celery import nudge
 from jaw_web.live.publish import publish
-from tasks_app.models import OPEN_SHIPMENT_STATES, Shipment, ShipmentState, Team
+from jaw_web.phrase import Phrase
+from tasks_app.models import OPEN_SHIPMENT_STATES, Shipment, ShipmentState, Task, Team
 from tasks_app.state.events import TASKS, needs_changed, team_changed, wake_scheduler
 from tasks_app.state.turn_control import halt_turns
 
@@ -34,6 +35,12 @@ def add_shipment(team: Team, by: Caller, **request: Any) -> Shipment:
     if earlier.update(needs_owner=False):
         needs_changed()
     return Shipment.objects.create(team=team, by=by.name, **request)
+
+
+def add_delivery(task: Task, by: Caller, **request: Any) -> Shipment:
+    for waiting in open_shipments(task.team).filter(task=task):
+        call_off(waiting, by, Phrase("A newer delivery has replaced it."))
+    return add_shipment(task.team, by, task=task, **request)
 
 
 def merge_automatically(team: Team) -> None:

@@ -22,12 +22,19 @@ from jaw_web.errors import Forbidden, Refused
 from jaw_web.names import no_such
 from jaw_web.validation import validated
 from tasks_app.actions.inbox import take_news
-from tasks_app.tools import file_tools, leader_tools, member_tools, owner_tools, takeover_tools
+from tasks_app.tools import file_tools, leader_tools, member_tools, owner_tools, pull_request_tools, takeover_tools
 from tasks_app.tools.base import Agent, Rank, Tool
 
 TOOLS: dict[str, type[Tool]] = {
     tool.tool_name(): tool
-    for tool in (*member_tools.TOOLS, *leader_tools.TOOLS, *file_tools.TOOLS, *owner_tools.TOOLS, *takeover_tools.TOOLS)
+    for tool in (
+        *member_tools.TOOLS,
+        *leader_tools.TOOLS,
+        *file_tools.TOOLS,
+        *owner_tools.TOOLS,
+        *pull_request_tools.TOOLS,
+        *takeover_tools.TOOLS,
+    )
 }
 AGENT = "jaw.agent"
 NO_IDENTITY = "Send `Authorization: Bearer TOKEN`. A run's token ends with the run; `jaw mcp` prints the boss's."

@@ -27,7 +27,15 @@ def arrived_landings(repository: Repository, team: Team, target: str) -> list[La
     unmerged = unmerged_landings(team)
     deliveries = Delivery.objects.filter(task__in=unmerged.values("task"))
     arrived = {pk for each in deliveries if has_arrived(repository, each, target) for pk in each.landing_ids}
-    return list(unmerged.filter(pk__in=arrived))
+    return list(unmerged.filter(pk__in=arrived.union(each.pk for each in merged_into(repository, team, target))))
+
+
+def merged_into(repository: Repository, team: Team, tip: str) -> list[Landing]:
+    """The unmerged ones whose pull request is in the history of `tip`, whatever others made of their lines."""
+    landings = list(unmerged_landings(team).exclude(merged_as=""))
+    commits = filter(repository.has_commit, {each.merged_as for each in landings})
+    held = {commit for commit in commits if repository.is_ancestor(commit, tip)}
+    return [each for each in landings if each.merged_as in held]
 
 
 def replayed(repository: Repository, base: str, landings: Iterable[Landing]) -> str | None:

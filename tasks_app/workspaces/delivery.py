@@ -9,13 +9,14 @@ from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase
-from tasks_app.models import Delivery, Landing, Shipment, ShipmentState, Status, Task
+from tasks_app.models import Delivery, Landing, PullState, Shipment, ShipmentState, Status, Task
 from tasks_app.state.events import tasks_changed
-from tasks_app.state.landings import is_unmerged
+from tasks_app.state.landings import YET_TO_LEAVE, is_unmerged
+from tasks_app.state.pull_requests import follow, pull_of_delivery
 from tasks_app.state.shipments import set_state
 from tasks_app.state.transitions import reload_task
 from tasks_app.workspaces import pull_requests
-from tasks_app.workspaces.arrivals import has_arrived
+from tasks_app.workspaces.arrivals import has_arrived, merged_into
 from tasks_app.workspaces.commit_messages import summary_message, written_message
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.outgoing import Built, build
@@ -40,13 +41,15 @@ def require_deliverable(task: Task) -> None:
     if task.status != Status.DONE or not task.landings.exists():
         raise Refused(Phrase("Task #%(id)s has no merged change to deliver.", id=task.pk))
     if not is_unmerged(task):
+        if task.pull_requests.filter(state=PullState.MERGED).exists():
+            raise Refused(Phrase("#%(id)s has been merged through its pull request.", id=task.pk))
         raise Refused(Phrase("%(target)s already has the change of #%(id)s.", target=task.team.target, id=task.pk))
 
 
 def branch_for(task: Task) -> str:
-    """The one that it was delivered to, else one that is named after its commit."""
+    """The one that it was delivered to, unless that was merged. Else one that is named after its commit."""
     if earlier := Delivery.objects.filter(task=task).first():
-        return earlier.branch
+        return f"{earlier.branch}-more" if _state_of(earlier) == PullState.MERGED else earlier.branch
     words = slugify(written_message(task).partition("\n")[0])[:40].strip("-")
     return "-".join(filter(None, (f"task-{task.pk}", words)))
 
@@ -55,21 +58,33 @@ def deliver(branches: TeamBranches, shipment: Shipment) -> None:
     """Whatever keeps it from finishing now is raised. The network and the pre-push hook hold no lock."""
     assert shipment.task
     task, name = reload_task(shipment.task), shipment.branch
+    is_closed = _state_of(Delivery.objects.filter(task=task, branch=name).first()) == PullState.CLOSED
+    if is_closed and not shipment.pull_request:
+        raise Refused(
+            Phrase("The pull request of %(branch)s was closed. Reopen it, or deliver with a new one.", branch=name)
+        )
     remote = look_at_remote(branches, name) if shipment.push and not task.team.is_shared else None
     with git_lock(task.team):
         delivery = _update_branch(branches, shipment, task, remote)
     if remote:
         branches.repository.push_as_user(remote.name, name, delivery.commit)
         _store(delivery, pushed=True)
-    if delivery.url:
+    if delivery.url and not is_closed:
+        _follow(delivery)
         pull_requests.update(branches, delivery)
     elif shipment.pull_request:
         _store(
             delivery, url=pull_requests.create(branches, delivery, remote.base_branch if remote else task.team.target)
         )
+        _follow(delivery)
     with writing():
         set_state(shipment, ShipmentState.DONE)
         tasks_changed([task], Caller(shipment.by), "delivered", delivery.url or name)
+
+
+def _state_of(delivery: Delivery | None) -> str:
+    pull = pull_of_delivery(delivery)
+    return pull.state if pull else ""
 
 
 def _update_branch(branches: TeamBranches, shipment: Shipment, task: Task, remote: RemoteView | None) -> Delivery:
@@ -115,7 +130,9 @@ def _start(branches: TeamBranches, name: str, earlier: Delivery | None, remote: 
             raise Refused(text)
         return fresh
     if ours and theirs and not repository.is_ancestor(theirs, ours):
-        if not repository.is_ancestor(ours, theirs):
+        # If someone has rewritten a pull request that had all of our branch, their version is the one to add to.
+        pull = pull_of_delivery(earlier)
+        if not repository.is_ancestor(ours, theirs) and not (pull and pull.commit == ours):
             text = Phrase(
                 "%(branch)s here and on the remote have gone different ways, and nothing is forced. "
                 "Make them agree, or name another branch.",
@@ -132,9 +149,8 @@ def _require_current(branches: TeamBranches, earlier: Delivery, base: str) -> No
     landings = Landing.objects.filter(pk__in=earlier.landing_ids)
     if landings.count() < len(set(earlier.landing_ids)):
         raise Refused(Phrase("%(branch)s holds work that has since been discarded. Name another branch.", **names))
-    if landings.filter(task=earlier.task_id, unmerged=False).exists() or has_arrived(
-        branches.repository, earlier, base
-    ):
+    is_merged = landings.filter(task=earlier.task_id).exclude(YET_TO_LEAVE).exists()
+    if is_merged or has_arrived(branches.repository, earlier, base):
         text = Phrase(
             "%(branch)s has been merged. To deliver the rest, bring %(target)s up to date and name another branch.",
             **names,
@@ -161,7 +177,8 @@ def _is_all_delivered(earlier: Delivery, tip: str) -> bool:
 
 def _build(branches: TeamBranches, shipment: Shipment, task: Task, start: Start, note: str) -> Built:
     sent = start.earlier.messages if start.earlier else {}
-    work = UnmergedWork(branches, skipping=start.earlier.landing_ids if start.earlier else ())
+    in_start = [each.pk for each in merged_into(branches.repository, task.team, start.commit)]
+    work = UnmergedWork(branches, skipping=[*in_start, *(start.earlier.landing_ids if start.earlier else ())])
     selector = Selector(work, start.commit, shipment.last_landing)
     corrected = [each for each in selector.ready if str(each) in sent]  # also tasks that the branch only carries
     if asked := {*corrected, *({task.pk} & work.tasks.keys())}:
@@ -204,3 +221,6 @@ def _record(task: Task, name: str, built: Built, earlier: Delivery | None) -> De
 def _store(delivery: Delivery, **values: object) -> None:
     Delivery.objects.filter(pk=delivery.pk).update(**values)
     delivery.refresh_from_db()
+
+
+_follow = writing()(follow)

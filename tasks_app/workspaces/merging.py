@@ -26,7 +26,7 @@ def merge(branches: TeamBranches, shipment: Shipment) -> None:
     selection = _select(branches, selector, shipment, resolver)
     behind = branches.repository.is_behind_upstream(target)
     note = Phrase("%(branch)s is behind its upstream. Pull before you push.", branch=target) if behind else ""
-    built = build(shipment, selector, selection, note=note)
+    built = build(shipment, selector, selection, note=selector.work.advice_to_pull or note)
     branches.advance(target, built["commit"], base)
     finish_merge(branches, shipment)
 
@@ -64,9 +64,9 @@ def require_branch(branches: TeamBranches, branch: str) -> str:
 
 def _select(branches: TeamBranches, selector: Selector, shipment: Shipment, resolver: Member | None) -> Selection:
     work = selector.work
-    asked = [each for each in shipment.task_ids if each in work.tasks]
+    asked = [each for each in shipment.task_ids if each in work.tasks and not work.tasks[each].shipped]
     wanted = set(selector.ready).intersection(asked) if shipment.task_ids else set(selector.ready)
-    if shipment.task_ids and not asked:  # the user has merged them by hand meanwhile
+    if shipment.task_ids and not asked:  # the user has merged them meanwhile, by hand or through a pull request
         return Selection(frozenset(), work.repository.tree_of(selector.base))
     if wanted != work.tasks.keys() or selector.base != work.target:
         return selector.these(asked) if asked else selector.all_that_can_go()

@@ -56,7 +56,7 @@ def build(
         messages={str(each): written_message(work.tasks[each]) for each in selection.task_ids},
         task_ids=sorted(selection.task_ids),
         landing_ids=landing_ids,
-        left_out=sorted(work.tasks.keys() - selection.task_ids),
+        left_out=sorted({each.task_id for each in work.landings if not each.merged_as} - selection.task_ids),
         checked=selector.was_checked(selection.tree),
         note=dumps(note),
     )

@@ -6,7 +6,7 @@ from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
 from jaw_web.phrase import Phrase
 from tasks_app.models import Landing, Reason, Status, Task, Team, Why
-from tasks_app.state.landings import unmerged_landings
+from tasks_app.state.landings import mark_merged, unmerged_landings
 from tasks_app.state.messages import post
 from tasks_app.state.transitions import change_state, move, reload_task
 from tasks_app.workspaces.integration import follow_the_rows, move_integration
@@ -110,7 +110,12 @@ def _give_up_lost_commits(branches: TeamBranches) -> None:
         team.update(**{name: "" if commit in lost else commit for name, commit in own.items()})
         if any(commit in lost for _task, commit in landed):  # the branch must not keep the files of a task that fails
             team.update(last_integration="")
-        for task_id in sorted({task_id for task_id, commit in named if commit in lost}, reverse=True):
+        on_the_remote = unmerged_landings(branches.team).filter(commit__in=lost).exclude(merged_as="")
+        safe = set(on_the_remote.values_list("commit", flat=True))  # a merged pull request holds their work
+        mark_merged(branches.team, list(on_the_remote.values_list("pk", flat=True)))
+        for task_id in sorted(
+            {task_id for task_id, commit in named if commit in lost and commit not in safe}, reverse=True
+        ):
             _start_afresh(reload_task(Task(pk=task_id)))
 
 

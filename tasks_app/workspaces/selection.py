@@ -45,6 +45,7 @@ class Selector:
             task.pk
             for task in work.tasks.values()
             if (task.status == Status.DONE or task.reason == Reason.REVERTED)
+            and task.pk not in work.to_be_pulled
             and not task.taken_over
             and (task.pk not in unseen or task.kind == TaskKind.SYNC)
         ]
@@ -92,6 +93,7 @@ class Selector:
     def failure(self, selection: Selection, not_ready: Sequence[int] = ()) -> FailsTheCheck:
         fails = Phrase("The check fails on %(tasks)s, so nothing has left.", tasks=listed(sorted(selection.task_ids)))
         cause = Phrase("The cause may be that %(tasks)s cannot go yet.", tasks=listed(not_ready)) if not_ready else ""
+        cause = joined(" ", cause, self.work.advice_to_pull)
         return FailsTheCheck(joined("\n\n", joined(" ", fails, cause), self.output_for(selection.tree)[-SHOWN_OUTPUT:]))
 
     def _checked(self, tree: str) -> CheckedTree | None:
@@ -110,6 +112,13 @@ class Selector:
     def with_needs(self, asked: Collection[int]) -> Selection:
         """With the tasks that these declare that they need, and those whose lines they build on."""
         selection = with_fewest_others(lambda others: self._exactly([*asked, *others]))
+        if to_be_pulled := sorted(selection.task_ids & self.work.to_be_pulled):
+            text = Phrase(
+                "This needs what was merged through the pull request of %(tasks)s. Pull %(target)s first.",
+                tasks=listed(to_be_pulled),
+                target=self.work.team.target,
+            )
+            raise NotReady(text)
         if waiting := sorted(selection.task_ids.difference(self.ready)):
             text = Phrase(
                 "This needs %(tasks)s, which is open again or has changed since you asked. Try again when it is done.",

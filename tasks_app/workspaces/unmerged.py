@@ -9,7 +9,7 @@ from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase
 from tasks_app.git import GitError, Merged
 from tasks_app.models import Landing, Task
-from tasks_app.state.dependencies import upstream_edges
+from tasks_app.state.dependencies import listed, upstream_edges
 from tasks_app.state.landings import unmerged_landings
 from tasks_app.state.task_queries import open_sync_task
 from tasks_app.workspaces.team_branches import TeamBranches
@@ -52,9 +52,16 @@ class UnmergedWork:
         landings = unmerged_landings(self.team).exclude(pk__in=skipping).select_related("task")
         self.landings = list(landings)
         self.tasks: dict[int, Task] = {landing.task_id: landing.task for landing in self.landings}  # oldest first
+        self.to_be_pulled = {each.task_id for each in self.landings if each.merged_as}  # merged on the remote
         self._applied: dict[tuple[str, str, str], Merged] = {}
         self._starts: dict[int, str] = {}
         self._paths: dict[int, set[str]] = {}
+
+    @property
+    def advice_to_pull(self) -> str:
+        tasks, target = listed(sorted(self.to_be_pulled)), self.team.target
+        text = Phrase("The pull request of %(tasks)s is merged. Pull %(target)s to get it.", tasks=tasks, target=target)
+        return text if self.to_be_pulled else ""
 
     def declared_needs(self, task_ids: Collection[int]) -> set[int]:
         """The tasks, with the unmerged ones that they depend on or follow up."""

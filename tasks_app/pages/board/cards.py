@@ -30,12 +30,22 @@ from tasks_app.models import (
 from tasks_app.pages.browser_memory import memory_key
 from tasks_app.state.attempts import state_of
 from tasks_app.state.gate_passes import last_words
+from tasks_app.state.pull_requests import pulls_of
 from tasks_app.state.wait_reasons import WaitReasons
 
 LINE_CHARACTERS = 200
 UNSHOWN_COLUMNS = ("description", "dod", "plan", "result")
 TOLD_IN_FULL = (Reason.QUESTION, Reason.QUOTA)
 MARKED_GATES = (Gate.CHECKS, Gate.V1, Gate.V2, Gate.APPROVAL)
+
+
+@dataclass(frozen=True)
+class PullBadges:
+    number: int
+    state: str
+    ci: str
+    review: str
+    conflicts: bool
 
 
 @dataclass(frozen=True)
@@ -58,6 +68,7 @@ class Card:
     attempts: tuple[tuple[str, str, bool], ...]  # of a contest: whose, how it stands, and whether it is picked
     unverified: bool
     fate: str  # merged, discarded or reverted
+    pull: PullBadges | None
     version: str  # what a move to Done, or /approve, approves
     memory: str
     age: str
@@ -78,10 +89,11 @@ def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
     turns = Turn.objects.filter(team=team, open=True).order_by()
     activity = dict(turns.values_list("task", "run__activity"))
     marks, attempts = _gate_marks(tasks), _attempts(tasks)
-    reasons = WaitReasons(team)
+    reasons, pulls = WaitReasons(team), pulls_of([task.pk for task in tasks])
 
     def card(task: Task) -> Card:
         member = members.get(task.member_id or 0)
+        pull = pulls.get(task.pk)
         return Card(
             id=task.pk,
             url=f"{board_url}tasks/{task.pk}/",
@@ -101,6 +113,7 @@ def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
             attempts=attempts.get(task.pk, ()),
             unverified=task.forced and task.status == Status.DONE,
             fate=task.reason if task.reason in TAKEN_BACK else "merged" if task.shipped and task.merged_commit else "",
+            pull=PullBadges(pull.number, pull.state, pull.ci, pull.review, pull.conflicts) if pull else None,
             version=task.version,
             memory=memory_key(task),
             age=ago(task.finished_at or task.started_at or task.created_at),

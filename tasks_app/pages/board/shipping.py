@@ -10,11 +10,12 @@ from jaw_web.errors import Invalid, Refused
 from jaw_web.pages import PageRequest, done, whole_number, whole_numbers
 from tasks_app.actions import shipping
 from tasks_app.actions.composer import merge_report
-from tasks_app.models import Delivery, Status, Task, Team
+from tasks_app.models import Delivery, PullState, Status, Task, Team
 from tasks_app.pages.board.buttons import find_task
 from tasks_app.pages.whereabouts import whereabouts_of
 from tasks_app.state.gate_passes import verdict_label
 from tasks_app.state.landings import tasks_to_merge, unmerged_landings
+from tasks_app.state.pull_requests import pull_of_delivery
 from tasks_app.state.task_queries import get_task
 from tasks_app.state.team_queries import get_team
 from tasks_app.workspaces.commit_messages import written_message
@@ -76,11 +77,13 @@ def deliver(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     task = find_task(request.caller, team, task_id)
     if request.method == "GET":
         where = whereabouts_of(task)
+        pull = pull_of_delivery(where.delivery)
         context = {
             "task": task,
             "branch": branch_for(task),
             "message": written_message(task),
-            "earlier": where.delivery,
+            "earlier": None if pull and pull.state == PullState.MERGED else where.delivery,
+            "pull": pull,
             "is_behind": where.delivery_is_behind,
             "remote": remote_for(branches_of(task.team)),
         }

@@ -3,10 +3,24 @@
 from collections.abc import Sized
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery
 
-from tasks_app.models import UNFINISHED, Member, Message, Note, NoteKind, Reason, Shipment, Status, Task, Team
+from tasks_app.models import (
+    UNFINISHED,
+    GitHubServer,
+    Member,
+    Message,
+    Note,
+    NoteKind,
+    PullRequest,
+    Reason,
+    Shipment,
+    Status,
+    Task,
+    Team,
+)
 from tasks_app.pages.reports.stuck_tasks import StuckTasks, stuck_tasks
+from tasks_app.state.pull_requests import pulls_needing_owner, servers_needing_owner, waiting_feedback
 from tasks_app.state.readiness import teams_without_a_worker
 
 SHOWN = 50  # of each kind; the next ones move up as these are dealt with
@@ -52,6 +66,8 @@ def _recorded_needs() -> int:
             unread_messages,
             teams_over_budget,
             stuck_shipments,
+            pulls_needing_owner,
+            servers_needing_owner,
             members_in_trouble,
             teams_without_a_worker,
         )
@@ -65,6 +81,8 @@ class Needs:
     messages: list[Message]
     budgets: list[Team]
     merges: list[Shipment]
+    pulls: list[PullRequest]
+    servers: list[GitHubServer]
     members: list[Member]
     unstaffed: list[Team]
     stuck_tasks: list[StuckTasks]
@@ -73,7 +91,7 @@ class Needs:
     @property
     def not_shown(self) -> int:
         shown: tuple[Sized, ...] = (self.tasks, self.messages, self.budgets, self.merges, self.members, self.unstaffed)
-        return self.count - sum(map(len, shown)) - len(self.stuck_tasks)
+        return self.count - sum(map(len, shown)) - len(self.stuck_tasks) - len(self.pulls) - len(self.servers)
 
 
 def gather_needs() -> Needs:
@@ -81,12 +99,15 @@ def gather_needs() -> Needs:
     stuck = stuck_tasks()
     question = Note.objects.filter(task=OuterRef("pk"), kind=NoteKind.QUESTION).order_by("-pk").values("text")[:1]
     tasks = waiting_tasks().select_related("team", "member").annotate(question=Subquery(question))
+    feedback = Prefetch("feedback", waiting_feedback(), to_attr="waiting_feedback")
     return Needs(
         # Blocked before failed, so that no pile of failures hides a question.
         tasks=list(tasks.order_by("status", "-updated_at")[:SHOWN]),
         messages=list(unread_messages().select_related("team").prefetch_related("attachments")[:SHOWN]),
         budgets=list(teams_over_budget()[:SHOWN]),
         merges=list(stuck_shipments().select_related("team", "task")[:SHOWN]),
+        pulls=list(pulls_needing_owner().select_related("task__team").prefetch_related(feedback)[:SHOWN]),
+        servers=list(servers_needing_owner()),
         members=list(members_in_trouble().select_related("team")[:SHOWN]),
         unstaffed=list(teams_without_a_worker().annotate(stranded=stranded)[:SHOWN]),
         stuck_tasks=stuck,
