@@ -1,4 +1,4 @@
-"""What a snapshot keeps out unless the owner allows it: outward links, huge files and floods of files."""
+"""What a snapshot keeps out unless the owner allows it: outward links, virtualenvs, huge files and floods."""
 
 import os
 from collections import Counter
@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from jaw_web import limits
+
+from .installs import VIRTUALENV_MARK
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,8 @@ class HeldBack:
 
 def held_back(top: Path, changed: Collection[str], new: Collection[str]) -> list[HeldBack]:
     """`new` are those of the changed files that git does not track yet."""
-    found = _floods(top, set(new))
+    found = _virtualenvs(new)
+    found += _floods(top, set(new).difference(*(each.paths for each in found)))
     for path in sorted(set(changed).difference(*(each.paths for each in found))):
         if leads_outside(top, path):
             found.append(HeldBack(path, "a link that leads out of the repository", frozenset([path])))
@@ -33,6 +36,16 @@ def leads_outside(top: Path, path: str) -> bool:
         return False
     target = os.path.normpath(PurePosixPath(path).parent / (top / path).readlink())
     return PurePosixPath(target).parts[:1] in (("/",), ("//",), ("..",), (".git",))
+
+
+def _virtualenvs(new: Collection[str]) -> list[HeldBack]:
+    """One is too small to be a flood, and works in no other folder."""
+    marked = sorted(path.removesuffix(VIRTUALENV_MARK) for path in new if path.endswith(f"/{VIRTUALENV_MARK}"))
+    return [
+        HeldBack(folder, "a virtualenv", frozenset(path for path in new if path.startswith(folder)))
+        for folder in marked
+        if f"{folder}bin/python" in new
+    ]
 
 
 def _floods(top: Path, new: set[str]) -> list[HeldBack]:

@@ -17,6 +17,7 @@ from .config import checkout_config, read_config
 from .errors import GitError
 from .extras import Extras, matching_files
 from .held_back import HeldBack
+from .installs import ignore_installs
 from .loan import Loan
 from .names import PANEL_BRANCHES, inner_path, object_id
 from .process import Runner
@@ -163,12 +164,18 @@ class Worktree:
             return paths
 
     def after_setup(self) -> None:
-        """A link that the set-up made, as to the user's node_modules, is nobody's edit. Nor is its change to .env."""
+        """What the set-up installed or linked, such as node_modules, is nobody's edit. Nor is its change to .env."""
         with self._turn() as git:
             git, extras = self._configured(git)[0], Extras(git, self.git_dir)
+            ignore_installs(git)
             extras.adopt(untracked_links_outward(git))
             extras.note_copies_again()
             throwaway.hide(self.repository, self.folder, extras.paths)
+
+    def overlook_installs(self) -> None:
+        """For a folder in which the user runs the set-up."""
+        with self._turn() as git:
+            ignore_installs(self._configured(git)[0])
 
     def lend(self) -> None:
         """Until the next switch, what is written here is nobody's work: it is never saved."""

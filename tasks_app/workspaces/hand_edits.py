@@ -167,6 +167,7 @@ def _edited(branches: TeamBranches, worktree: Worktree, since: str) -> str | Non
     if not worktree.exists:
         return None
     team, tree_of = branches.team, branches.repository.tree_of
+    worktree.overlook_installs()
     commit = worktree.snapshot(MESSAGE, author=OWNER.name, with_ignored=team.is_scratch, with_bulk=team.takes_bulk)
     return commit if tree_of(commit) != tree_of(since) else None
 

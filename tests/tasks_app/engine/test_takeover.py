@@ -1,6 +1,7 @@
 """Taking a task over, on a real panel with real git. The tests share the panel, and each has a team of its own."""
 
 import itertools
+import venv
 from pathlib import Path
 
 import pytest
@@ -65,6 +66,7 @@ def test_pick_open_fix_approve_and_merge_leave_one_commit_with_the_fix(team):
 
     folder = Path(crew.team("tasks open", task_id)["path"])
     (folder / "word").write_text("the\n")
+    venv.create(folder / ".venv", symlinks=True)  # the owner's run of the set-up is no edit, and is not refused
     assert git(folder, "status", "--short").split() == ["M", "word"]
     assert (folder / ".env").exists()
     commit(crew.repo, {"meanwhile": ""})

@@ -1,5 +1,7 @@
 """What a snapshot keeps out, and what it takes although git ignores it."""
 
+import venv
+
 import pytest
 
 from jaw_web import limits
@@ -29,6 +31,29 @@ def test_bulk_never_reaches_the_repository_and_the_rest_of_the_work_does(worktre
     assert "dangling blob" not in git(root, "fsck", "--no-progress")
     worktree.switch(base, keep_held_back=True)
     assert names(root, worktree.snapshot("All", author=None, with_bulk=True)) == {*START, *flood, "dump"}
+
+
+def test_a_virtualenv_that_a_run_made_is_held_back_whole(worktree, root):
+    venv.create(worktree.folder / "env", symlinks=True)
+    write(worktree.folder, {"env/.gitignore": "", "fixture/pyvenv.cfg": ""})  # from 3.13 on, it would ignore itself
+    git(worktree.folder, "add", "--all")
+    assert names(root, save(worktree)) == START | {"fixture/pyvenv.cfg"}
+    assert [(each.place, each.cause) for each in worktree.held_back] == [("env/", "a virtualenv")]
+
+
+def test_what_a_set_up_installed_stays_and_is_no_part_of_the_work_though_the_project_does_not_ignore_it(
+    worktree, root, base
+):
+    venv.create(worktree.folder / "env", symlinks=True)
+    write(worktree.folder, {"src/shop.egg-info/PKG-INFO": "", "made/by-the-set-up": ""})
+    worktree.after_setup()
+    write(worktree.folder, {"env/lib/later.py": "", "made/by-the-agent": ""})
+    git(worktree.folder, "add", "--all")
+
+    assert names(root, save(worktree)) == START | {"made/by-the-set-up", "made/by-the-agent"}
+    assert not worktree.held_back
+    worktree.switch(base)
+    assert (worktree.folder / "env/bin/python").exists()
 
 
 def test_what_is_held_back_does_not_reach_the_next_task(worktree, base):
