@@ -4,6 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from tasks_app.pages.python_commands import virtualenv_commands
+
 MOST_COMPLETIONS = 30
 
 # A file at the top of a project, with its likely check and set-up commands. The first match of each family counts.
@@ -43,5 +45,7 @@ def completions(typed: str) -> list[str]:
 def likely_commands(root: Path) -> tuple[list[str], list[str]]:
     """For the checks, and for the set-up."""
     matches = [next((row for row in family if (root / row[0]).is_file()), None) for family in FAMILIES]
-    found = [row for row in matches if row]
-    return [check for _file, check, _setup in found], [setup for _file, _check, setup in found if setup]
+    found = [row[1:] for row in matches if row]
+    if not (root / "uv.lock").is_file() and (in_a_virtualenv := virtualenv_commands(root)):
+        found = [*(each for each in found if not each[0].startswith("python3 ")), in_a_virtualenv]
+    return [check for check, _setup in found], [setup for _check, setup in found if setup]

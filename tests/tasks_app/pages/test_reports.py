@@ -161,6 +161,21 @@ def test_a_path_is_completed_and_its_commands_suggested(tmp_path):
     assert likely_commands(tmp_path) == (["pnpm test", "go test ./..."], ["pnpm install --frozen-lockfile"])
 
 
+@pytest.mark.parametrize(
+    ("files", "check", "installed"),
+    [
+        ({"pyproject.toml": "[project]\noptional-dependencies.tests = []"}, "-m pytest", "-e '.[tests]' pytest"),
+        ({"pyproject.toml": "not toml", "setup.py": ""}, "-m pytest", "-e . pytest"),
+        ({"manage.py": "", "requirements.txt": ""}, "manage.py test", "-r requirements.txt"),
+    ],
+)
+def test_a_python_project_is_offered_a_virtualenv(tmp_path, files, check, installed):
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    setup = f"python3 -m venv .venv && .venv/bin/python -m pip install {installed}"
+    assert likely_commands(tmp_path) == ([f".venv/bin/python {check}"], [setup])
+
+
 def test_a_budget_is_raised_from_needs_you(admin_client):
     team = add_team(budget_tokens=100, spent_tokens=120, budget_usd=5)
     task = add_task(team, status="blocked", reason="budget", needs_owner=True)
