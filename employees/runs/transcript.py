@@ -45,7 +45,7 @@ class Entry:
 
     events: list[RunEvent]
     result: RunEvent | None = None
-    as_markdown: bool = False
+    is_formatted: bool = False  # as Markdown, or as a log if the run is no agent's
 
     @property
     def first(self) -> RunEvent:
@@ -128,7 +128,7 @@ def read_pages(run: Run, first: int, last: int) -> list[Page]:
         room = MARKDOWN_PER_PAGE
         for entry in page.entries:
             if entry.first.kind == Kind.TEXT and len(entry.text) <= room:
-                entry.as_markdown = True
+                entry.is_formatted = True
                 room -= len(entry.text)
     return list(pages.values())
 

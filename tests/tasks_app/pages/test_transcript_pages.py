@@ -3,6 +3,7 @@ import random
 import re
 
 import pytest
+from django.urls import reverse
 
 from employees.models import Run, RunEvent
 from employees.runs import transcript
@@ -137,3 +138,10 @@ def test_a_flood_is_shown_in_excerpts_that_link_to_the_whole(run, admin_client):
     assert len(page) < 20_000
     first_link = re.search('href="([^"]+)"', page)[1]
     assert admin_client.get(first_link).text == "".join(f"{piece} " * 8000 for piece in range(5))
+
+
+@pytest.mark.parametrize(("is_agent", "shown"), [(True, "<strong>init</strong>.py"), (False, "tests/__init__.py")])
+def test_only_an_agents_words_are_markdown_and_a_checks_output_is_shown_as_printed(admin_client, run, is_agent, shown):
+    run.is_agent = is_agent
+    store(run, [{"kind": "text", "text": "tests/__init__.py"}])
+    assert shown in admin_client.get(reverse("run-pages", args=[run.pk])).text
