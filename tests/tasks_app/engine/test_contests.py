@@ -15,14 +15,14 @@ SECOND = f"""
     ({SPY}) > "$SIGNALS/seen-by-second" 2>&1
     echo 'the long way' > answer; echo 'slowhare ran it' > "$JAW_EVIDENCE/run.log"
 """
-# It unpacks each attempt as it is told to, and picks by the files.
+# It checks out each attempt as it is told to, and picks by the files.
 PICKER = f"""
     test "$JAW_PURPOSE" = pick || {{ {PASSING}; exit; }}
     ({SPY}) > "$SIGNALS/seen-by-picker" 2>&1
     for letter in A B; do
         tree=$(sed -n "/Attempt $letter/,\\$s/.*the git tree \\([0-9a-f]*\\).*/\\1/p" "$PROMPT" | head -n 1)
-        mkdir "$TMPDIR/$letter"; git archive $tree | tar -x -C "$TMPDIR/$letter"
-        grep -q long "$TMPDIR/$letter/answer" && printf 'It is thorough.\\nPICK: %s\\n' $letter
+        eval "$(grep -o 'git read-tree[^`]*' "$PROMPT" | sed "s/TREE/$tree/")"
+        grep -q long answer && printf 'It is thorough.\\nPICK: %s\\n' $letter
     done; true
 """
 
