@@ -100,7 +100,8 @@ def _runs_of(teams: list[Team]) -> QuerySet[Run]:
 def _visible_runs(caller: Caller) -> QuerySet[Run]:
     if caller.is_owner:
         return Run.objects.all()
-    return _runs_of(list(visible_teams(caller))).exclude(turn__task__in=hidden_from(caller))
+    hidden = hidden_from(caller)
+    return _runs_of(list(visible_teams(caller))).exclude(turn__task__in=hidden).exclude(setup_turn__task__in=hidden)
 
 
 def _get_run(caller: Caller, run_id: int) -> Run:

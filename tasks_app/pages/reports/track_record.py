@@ -43,7 +43,7 @@ def track_record(employee: Employee) -> TrackRecord:
     verdicts = GateResult.objects.filter(turn__run__employee=employee).aggregate(
         reviews=Count("pk"), sent_back=Count("pk", filter=Q(outcome=Outcome.FAIL))
     )
-    settled = Task.objects.filter(contest__attempts__picked=True, member__employee=employee)
+    settled = _attempts_by(employee).filter(contest__attempts__picked=True)
     return TrackRecord(
         tasks=tasks,
         done=len(done),
@@ -57,10 +57,20 @@ def track_record(employee: Employee) -> TrackRecord:
 
 
 def _written_by(employee: Employee) -> QuerySet[Task]:
+    return _last_worked_on_by(employee, "author", Q(task=OuterRef("pk")))
+
+
+def _attempts_by(employee: Employee) -> QuerySet[Task]:
+    """A winner's turns have gone over to its contest, where later ones may have followed."""
+    as_the_winner = Q(task=OuterRef("contest"), started_at__lte=OuterRef("finished_at"))
+    return _last_worked_on_by(employee, "member", Q(task=OuterRef("pk")) | as_the_winner)
+
+
+def _last_worked_on_by(employee: Employee, seat: str, its_turns: Q) -> QuerySet[Task]:
     """A seat may have had other employees, so a task's last run says whose it is. An external member has no runs."""
     seats = Member.objects.filter(Q(employee=employee) | Q(pk__in=employee.runs.values("turn__member")))
-    turns = Turn.objects.filter(task=OuterRef("pk"), member=OuterRef("author"), purpose__in=AUTHORING).exclude(run=None)
-    tasks = Task.objects.filter(author__in=seats).alias(
+    turns = Turn.objects.filter(its_turns, member=OuterRef(seat), purpose__in=AUTHORING).exclude(run=None)
+    tasks = Task.objects.filter(**{f"{seat}__in": seats}).alias(
         last=Subquery(turns.order_by("-pk").values("run__employee")[:1])
     )
-    return tasks.filter(Q(last=employee.pk) | Q(~Exists(turns), author__employee=employee))
+    return tasks.filter(Q(last=employee.pk) | Q(~Exists(turns), **{f"{seat}__employee": employee}))

@@ -7,9 +7,10 @@ from employees.roster.actions import add_employee, edit_employee, remove_employe
 from jaw_web.access.caller import OWNER, Caller
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Invalid, Refused
+from tasks_app.actions.contests import pick
 from tasks_app.actions.members import member_for_dispatch, replace_member, spawn
 from tasks_app.actions.tasks import dismiss
-from tasks_app.engine import turn_finish, turn_start
+from tasks_app.engine import turn_advance, turn_finish, turn_start
 from tasks_app.models import Team, Turn
 from tasks_app.pages.reports.track_record import track_record
 from tasks_app.state.transitions import reload_task
@@ -132,6 +133,27 @@ def test_earlier_work_stays_on_the_earlier_employees_record(desk):
         Run.objects.update(employee=first)
     replace_member(OWNER, seat, employee="Second")
     assert (track_record(first).tasks, track_record(second).tasks) == ([task], [])
+
+
+def test_an_attempt_goes_on_with_the_replacement_and_a_win_stays_with_whoever_earned_it(desk):
+    first, second, third = (add_employee(OWNER, name, command="true") for name in ("First", "Second", "Third"))
+    seat = spawn(OWNER, desk.team, "seat", employee="First")
+    desk.hire("rival")
+    contest, attempt, _rival = desk.contest("seat", "rival")
+    cut_off = desk.turn_on(attempt)
+    desk.start(cut_off)
+
+    replace_member(OWNER, seat, employee="Second")
+    desk.end(turn_advance.load(cut_off.pk))
+    assert desk.step(attempt).reason == "passed"
+    with writing():
+        Run.objects.update(employee=second)
+        Run.objects.filter(turn=cut_off).update(employee=first)
+    pick(OWNER, contest, "seat")
+    replace_member(OWNER, seat, employee="Third")
+
+    records = map(track_record, (first, second, third))
+    assert [(each.wins, each.contests) for each in records] == [(0, 0), (1, 1), (0, 0)]
 
 
 def test_another_employee_does_not_resume_a_session_that_has_the_old_ones_instructions(desk):

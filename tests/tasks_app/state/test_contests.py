@@ -2,6 +2,7 @@
 
 import pytest
 
+from employees.models import Run
 from jaw_web.access.caller import OWNER, Caller
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Invalid, NotFound, Refused
@@ -13,6 +14,7 @@ from tasks_app.actions.members import remove_member
 from tasks_app.actions.task_create import dispatch
 from tasks_app.actions.task_reply import reply
 from tasks_app.actions.task_wait import TeamActivity
+from tasks_app.api.runs import _visible_runs
 from tasks_app.serializers.teams import members_json
 from tasks_app.state import budgets
 from tasks_app.state.attempts import lettered
@@ -220,6 +222,14 @@ def test_rivals_neither_see_nor_reach_each_other(desk, rivals):
     assert inbox.send(as_ann, team, "bo", "Hello")
     desk.step(ann)
     assert get_task(team, ann.pk, as_ann) == contest
+
+
+def test_a_rivals_runs_are_hidden_with_its_set_up(desk, rivals):
+    _contest, ann, bo = rivals
+    own, _rivals = (desk.start(desk.turn_on(each)) for each in (ann, bo))
+    with writing():
+        bo.turns.update(setup=Run.objects.create(agent="set-up", runtime="command", keeper_pid=0, keeper_started=0))
+    assert list(_visible_runs(Caller("ann", own.pk))) == [own]
 
 
 def test_who_may_compete(desk):
