@@ -1,5 +1,7 @@
 """The gates that a person or a superior decides."""
 
+from collections.abc import Sequence
+
 from django.utils.translation import gettext as _
 
 from jaw_web.access.caller import Caller
@@ -7,10 +9,12 @@ from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Invalid, Refused
 from jaw_web.names import clean_text
 from jaw_web.wording import code_word
-from tasks_app.models import Gate, Outcome, Reason, Stage, Status, Task
+from tasks_app.actions.attachments import readable_attachments
+from tasks_app.models import Gate, NoteKind, Outcome, Reason, Stage, Status, Task
 from tasks_app.state import gates, permissions, takeovers
 from tasks_app.state.gate_passes import GATE_OF_STAGE
-from tasks_app.state.transitions import move, reload_task
+from tasks_app.state.task_files import attach_to_task
+from tasks_app.state.transitions import add_note, move, reload_task
 from tasks_app.workspaces import hand_edits
 
 SHORTEST_ID = 7
@@ -58,13 +62,18 @@ def _as_seen(caller: Caller, task: Task, commit: str | None) -> Task:
 
 
 @writing()
-def reject(caller: Caller, task: Task, reason: str) -> Task:
+def reject(caller: Caller, task: Task, reason: str, attachments: Sequence[int] = ()) -> Task:
     if (task := _awaiting(caller, task)).taken_over:
         raise Refused(_("You have taken it over. Hand it back first."))
     reason = clean_text(reason, what=_("reason"), required=True)
-    return gates.send_back(
+    files = readable_attachments(caller, attachments)
+    task = gates.send_back(
         task, gates.record(task, GATE_OF_STAGE[task.stage], Outcome.FAIL, caller.name, reason), caller
     )
+    if files:
+        add_note(task.pk, NoteKind.REPLY, caller.name, "See the attached files.")
+        attach_to_task(task, files, task.notes.last())
+    return task
 
 
 def _awaiting(caller: Caller, task: Task) -> Task:

@@ -16,6 +16,7 @@ class Approval(Body):
 
 class Rejection(Body):
     reason: str
+    attachments: list[Id] | None = None
 
 
 class Choice(Body):
@@ -35,7 +36,8 @@ async def approve(request: Request, team: str, id: Id, body: Approval = AS_IT_IS
 @router.post("/teams/{team}/tasks/{id}/reject", response=TaskJson)
 def reject(request: Request, team: str, id: Id, body: Rejection) -> TaskJson:
     """Sends a plan or a change back to its author."""
-    return task_json(approvals.reject(request.auth, find_task(request, team, id), body.reason))
+    task = find_task(request, team, id)
+    return task_json(approvals.reject(request.auth, task, body.reason, body.attachments or ()))
 
 
 @router.post("/teams/{team}/tasks/{id}/pick", response=TaskJson)

@@ -20,6 +20,11 @@ def require_allowed(before: Task, after: Task) -> None:
             raise Refused(refusal % {"id": before.pk, **links, **statuses})
 
 
+def may_change_hands(task: Task) -> bool:
+    """Whether the rules let it be given to another member."""
+    return not (task.is_contest or task.contest_id or _is_handed_in(task) or task.stage)
+
+
 def only_a_pending_task_starts(before: Task, after: Task) -> str | None:
     is_only_picked = after.picked != before.picked and after.status == before.status
     if after.status != Status.IN_PROGRESS or after.is_contest or is_only_picked:

@@ -15,6 +15,7 @@ from jaw_web.pages import PageRequest, done
 from tasks_app.actions import access_requests, approvals, contests, task_revert, tasks
 from tasks_app.actions.composer import TEAM_ACTIONS
 from tasks_app.models import Reason, Status, Task
+from tasks_app.pages.task_files import chosen_files
 from tasks_app.state.task_queries import get_task
 from tasks_app.state.team_queries import get_team
 
@@ -44,7 +45,7 @@ TASK_ACTIONS: dict[str, tuple[Callable[..., Task], tuple[str, ...]]] = {
     "dismiss": (tasks.dismiss, ()),
     "move": (_move, ("status", "commit")),
     "pick": (contests.pick, ("agent",)),
-    "reject": (approvals.reject, ("reason",)),
+    "reject": (approvals.reject, ("reason", "attachments")),
     "retry": (tasks.retry, ()),
     "revert": (task_revert.revert, ()),
 }
@@ -64,7 +65,7 @@ def task_action(request: PageRequest, team: str, task_id: int, action: str) -> H
     if action not in TASK_ACTIONS:
         raise Http404
     act, fields = TASK_ACTIONS[action]
-    values = [request.POST.get(field, "") for field in fields]
+    values = [chosen_files(request) if field == "attachments" else request.POST.get(field, "") for field in fields]
     outcome = act(request.caller, find_task(request.caller, team, task_id), *values)
     if outcome.pk == task_id:
         return done()

@@ -13,12 +13,13 @@ from jaw_web.forms import ChangedMeanwhile, PageEditForm
 from jaw_web.pages import PageRequest, done
 from tasks_app.actions import task_override
 from tasks_app.actions.task_create import create_tasks
-from tasks_app.models import Team
+from tasks_app.models import Task, Team
 from tasks_app.pages.board.buttons import find_task
 from tasks_app.pages.task_files import chosen_files
 from tasks_app.state.authors import possible_authors
 from tasks_app.state.task_draft import TASK_DEFAULTS, TASK_FIELDS, TaskDraft, as_written
 from tasks_app.state.team_queries import get_team, members_of
+from tasks_app.state.transition_rules import may_change_hands
 
 
 @with_controls(TASK_FIELDS)
@@ -48,6 +49,9 @@ def create(request: PageRequest, team: str) -> HttpResponse:
 def edit(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     task = find_task(request.caller, team, task_id)
     form = TaskForm(request, task.team, as_written(task))
+    # A field that was shown before the task moved on is still read, so that a change to it is refused and not dropped.
+    for name in _settled_fields(task):
+        form.fields[name].disabled = name not in request.POST
     if request.method == "GET":
         return render(request, "task/form.html", {"form": form, "task": task})
     try:
@@ -55,6 +59,11 @@ def edit(request: PageRequest, team: str, task_id: int) -> HttpResponse:
     except ChangedMeanwhile as refusal:
         return render(request, "task/form.html", {"form": form, "task": task, "refusal": refusal})
     return done()
+
+
+def _settled_fields(task: Task) -> list[str]:
+    """Those that the rules would not let change. A contest has begun, and cannot go back to waiting."""
+    return ["agent"] * (not may_change_hands(task)) + ["depends_on"] * task.is_contest
 
 
 @require_GET

@@ -3,10 +3,12 @@
 import subprocess
 
 import pytest
+from django.urls import reverse
 
 from jaw_web.access.caller import OWNER
 from jaw_web.db import writing
 from jaw_web.errors import Invalid
+from tasks_app.actions.attachments import upload
 from tasks_app.actions.teams import create_team
 from tasks_app.models import Team
 from tasks_app.pages.team_forms import SettingsForm
@@ -31,6 +33,38 @@ def test_a_gates_only_reviewer_is_not_offered_as_an_author(admin_client):
     assert (offers("Ann"), offers("Critic")) == ((True,) * 3, (False,) * 3)
     desk.hire("Second", role="reviewer")
     assert offers("Critic") == (True,) * 3
+
+
+def test_an_edit_offers_a_member_and_dependencies_only_while_they_can_change(admin_client):
+    desk = Desk(approval=True)
+    desk.hire("Ann")
+    at_a_gate, waiting = desk.step(desk.add(agent="Ann")), desk.add(backlog=True)
+    desk.hire("Bo")
+    contest = desk.contest("Ann", "Bo")[0]
+
+    def offered(task):
+        form = admin_client.get(f"/teams/desk/tasks/{task.pk}/edit/").text
+        return [name for name in ("priority", "agent", "depends_on") if f'name="{name}"' in form]
+
+    assert offered(waiting) == ["priority", "agent", "depends_on"]
+    assert offered(at_a_gate) == ["priority", "depends_on"]
+    assert offered(contest) == ["priority"]
+    edit, renamed = f"/teams/desk/tasks/{at_a_gate.pk}/edit/", {"title": "New", "initial-title": "Task"}
+    assert "is at a gate" in admin_client.post(edit, renamed | {"agent": "Bo", "initial-agent": "Ann"}).text
+    admin_client.post(edit, renamed)
+    at_a_gate.refresh_from_db()
+    assert (at_a_gate.title, at_a_gate.member.name, at_a_gate.addressed) == ("New", "Ann", True)
+
+
+def test_a_rejection_takes_files(admin_client):
+    desk = Desk(approval=True)
+    desk.hire("Ann")
+    task = desk.step(desk.add())
+    form = {"reason": "It is cut off.", "attachments": upload(OWNER, "phone.txt", b"...").pk}
+    admin_client.post(reverse("task-action", args=["desk", task.pk, "reject"]), form)
+    task.refresh_from_db()
+    assert (task.status, task.rounds, task.attachments.get().note.told) == ("pending", 1, False)
+    assert "phone.txt" in admin_client.get(reverse("task", args=["desk", task.pk])).text
 
 
 def test_adding_a_member_leaves_a_team_shut_down(admin_client):
