@@ -12,7 +12,6 @@ from jaw_web.celery import nudge
 from jaw_web.phrase import Phrase, joined
 from tasks_app.models import (
     OPEN_PULL_STATES,
-    UNFINISHED,
     Delivery,
     Feedback,
     GitHubServer,
@@ -120,7 +119,7 @@ def servers_needing_owner() -> QuerySet[GitHubServer]:
 def send_fixes(task: Task) -> None:
     """The task is done again. If that completes a fix that the owner asked for, the fix goes to its pull request."""
     for pull in task.pull_requests.exclude(fix_asked_by=""):
-        if pull.tasks.filter(status__in=UNFINISHED).exists():
+        if pull.tasks.exclude(status__in=(Status.DONE, Status.CANCELLED)).exists():  # a failed one may be retried
             continue
         PullRequest.objects.filter(pk=pull.pk).update(fix_asked_by="")
         if taking_fixes().filter(pk=pull.pk, task__status=Status.DONE).exists():

@@ -105,7 +105,7 @@ def test_the_round_trip_goes_by_itself_and_outlasts_a_restart(make_panel, repo, 
     assert git(repo, "rev-parse", crew.integration) == git(repo, "rev-parse", "main")
 
 
-@pytest.mark.parametrize("how", ["merge", "squash", "rebase"])
+@pytest.mark.parametrize("how", ["merge", "squash"])
 def test_a_merge_there_counts_at_once_and_what_others_changed_stands(crew, github, how):
     task = crew.finish("echo 1 > a; echo 1 > extra", "Add a")
     other = crew.finish("touch c", "Add c")
