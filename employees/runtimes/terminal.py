@@ -7,7 +7,7 @@ the CLI runs on the user's own settings. Where it can, it is told to ignore thos
 import json
 import re
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,7 +18,13 @@ from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase
 
 SESSION_ID = re.compile(r"\w[\w-]{7,99}", re.ASCII)  # a run reports its own, and it goes into paths here
-FOLDER_FIELD = re.compile(rb'(?m)("(?:cwd|gitRoot)":|^(?:cwd|git_root): )(?:"(?:[^"\\]|\\.)*"|/.*)')
+SIGNED = re.compile(rb'"(signature|thoughtSignature|reasoningOpaque)":')  # the vendor refuses such a line if it changes
+# Copilot works only in a folder that it trusts, and then runs what these name, even with `disableAllHooks`.
+ALWAYS_OBEYED = {
+    "copilot": re.compile(
+        r"(\.claude(/settings.*)?|\.github(/(hooks|copilot|extensions)(/.*)?)?|(.*/)?\.?(mcp|lsp)\.json)", re.IGNORECASE
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Session:
 
     request: Request
     id: str
+    origin: Path  # where the agent worked
     is_copied: bool  # by an earlier call, and the user may have added to that copy
 
     def find(self, home: Path, pattern: str) -> Path:
@@ -47,11 +54,15 @@ class Session:
         return self.request.state_dir / name if self.request.confined else users
 
     def copy(self, source: Path, target: Path) -> None:
-        """Where the file names the session's folder, the copy names the user's. What was said stays as it is."""
-        if source != target and not (self.is_copied and target.exists()):
-            made(target.parent)
-            folder = json.dumps(str(self.request.cwd), ensure_ascii=False).encode()
-            target.write_bytes(FOLDER_FIELD.sub(lambda found: found[1] + folder, source.read_bytes()))
+        """The copy names the user's folder for the worktree, which may hold another task by now."""
+        if source == target or (self.is_copied and target.exists()):
+            return
+        old, new = (
+            json.dumps(str(each), ensure_ascii=False)[1:-1].encode() for each in (self.origin, self.request.cwd)
+        )
+        made(target.parent)
+        with source.open("rb") as lines, target.open("wb") as copy:
+            copy.writelines(line if SIGNED.search(line) else line.replace(old, new) for line in lines)
 
     def users_folder(self, default: str, variable: str) -> tuple[Path, dict[str, str]]:
         """With what points the CLI there, since the user's shell may not have the panel's variables."""
@@ -132,9 +143,14 @@ BY_RUNTIME: dict[str, Callable[[Session], Terminal]] = {
 }
 
 
-def in_terminal(runtime: str, request: Request, *, is_copied: bool) -> Terminal:
+def would_obey(runtime: str, paths: Iterable[str]) -> list[str]:
+    """Those of a folder's files that can make the CLI run a program, and that it cannot be told to ignore."""
+    return list(filter(ALWAYS_OBEYED[runtime].fullmatch, paths)) if runtime in ALWAYS_OBEYED else []
+
+
+def in_terminal(runtime: str, request: Request, origin: Path, *, is_copied: bool) -> Terminal:
     """Copy the request's session to where the user's CLI finds it, and say how to start that."""
     session_id = request.session_id.partition("@")[0]
     if not SESSION_ID.fullmatch(session_id):
         raise Refused(Phrase("The agent's CLI no longer has that session."))
-    return BY_RUNTIME[runtime](Session(request, session_id, is_copied))
+    return BY_RUNTIME[runtime](Session(request, session_id, origin, is_copied))

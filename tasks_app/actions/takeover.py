@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from employees.runtimes.base import Request
 from employees.runtimes.files import made, read, write
-from employees.runtimes.terminal import BY_RUNTIME, Terminal, in_terminal
+from employees.runtimes.terminal import BY_RUNTIME, Terminal, in_terminal, would_obey
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Refused
@@ -54,7 +54,7 @@ def open_task(caller: Caller, task: Task, *, resume: bool = False) -> Opened:
         task, branches = reload_task(task), branches_of(task.team)
         folder = task.open_folders.first() or open_folders.new_folder(task)
         has_setup = _bring_up_to_date(branches, folder, task)
-        terminal = _terminal(_require_session(task), folder) if resume else None
+        terminal = _terminal(branches, _require_session(task), folder) if resume else None
     return Opened(task, open_folders.path_of(folder), "" if has_setup else task.team.setup, terminal)
 
 
@@ -123,9 +123,20 @@ def _require_session(task: Task) -> Turn:
     )
 
 
-def _terminal(turn: Turn, folder: OpenFolder) -> Terminal:
+def _require_no_hooks_of_an_agent(branches: TeamBranches, runtime: str, folder: OpenFolder) -> None:
+    changed = branches.repository.changes(branches.require(branches.team.target), folder.commit)
+    files = (open_folders.path_of(folder) / path for path in would_obey(runtime, (each.path for each in changed)))
+    if obeyed := [str(file) for file in files if os.path.lexists(file)]:
+        raise Refused(
+            _("%(runtime)s would run, unconfined, what an agent wrote in %(files)s. Move that away, and try again.")
+            % {"runtime": runtime, "files": ", ".join(obeyed)}
+        )
+
+
+def _terminal(branches: TeamBranches, turn: Turn, folder: OpenFolder) -> Terminal:
     assert turn.run
     assert turn.member
+    _require_no_hooks_of_an_agent(branches, turn.run.runtime, folder)
     with file_errors():
         (kept,) = made(open_folders.place_of(folder) / "session")
         request = Request(
@@ -139,6 +150,7 @@ def _terminal(turn: Turn, folder: OpenFolder) -> Terminal:
             model=turn.run.model,
             session_id=turn.run.session_id,
         )
-        terminal = in_terminal(turn.run.runtime, request, is_copied=read(kept / "run") == str(turn.run.pk))
+        is_copied = read(kept / "run") == str(turn.run.pk)
+        terminal = in_terminal(turn.run.runtime, request, member_folder(turn.member) / "tree", is_copied=is_copied)
         write(kept / "run", str(turn.run.pk))
     return terminal

@@ -109,7 +109,7 @@ def _change_together(team: Team, ids: list[int], change: Change) -> list[int]:
 
 def _is_simple(task: Task) -> bool:
     """It has never run, so it has no files, turns or gates to see to, and no competing attempts move with it."""
-    has_run = task.started_at or task.submitted_at or task.stage or task.status == Status.DONE
+    has_run = task.taken_over or task.started_at or task.submitted_at or task.stage or task.status == Status.DONE
     return not (has_run or task.is_contest or task.contest_id)
 
 

@@ -30,7 +30,7 @@ from tasks_app.state.adoption import adopt
 from tasks_app.state.gate_passes import GATE_OF_STAGE, PLAN_STAGES, needs_plan, next_stage
 from tasks_app.state.landings import is_unmerged, record_landing
 from tasks_app.state.pull_requests import send_fixes
-from tasks_app.state.shipments import merge_automatically, open_merge, wake_shipment
+from tasks_app.state.shipments import merge_automatically, open_merge, open_shipments, wake_shipment
 from tasks_app.state.transitions import (
     add_note,
     cancel_for_parent,
@@ -110,6 +110,9 @@ def finish(task: Task, by: Caller = PANEL, proof: dict[str, Any] | None = None, 
     if landed and task.kind == TaskKind.REVERT and task.follows:
         _mark_reverted(reload_task(task.follows), task)
     send_fixes(task)
+    if task.hand_commit:  # a merge or a delivery may wait for those edits
+        for shipment in open_shipments(task.team):
+            wake_shipment(shipment)
     if task.team.auto_merge and (not task.shipped or task.kind == TaskKind.SYNC):
         merge_automatically(task.team)
     elif task.kind == TaskKind.SYNC and (merge := open_merge(task.team)):

@@ -108,12 +108,13 @@ def add_edits(task: Task, by: Caller, base: str, commit: str, paths: Sequence[st
         task, stage = reopen(task, by), Stage.CHECKS
     if conflicts or (stage not in PLAN_STAGES and task.subtasks.filter(status__in=UNFINISHED).exists()):
         stage = ""
-    text = f"The owner edited these files by hand. Keep those edits: {', '.join(paths[:NAMED_FILES])}"
+    text = f"Edited by hand, and to be kept: {', '.join(paths[:NAMED_FILES])}"
     if conflicts:
         text += f"\n\nThey conflict with later work. Resolve that in: {', '.join(conflicts[:NAMED_FILES])}"
     Note.objects.create(task=task, kind=NoteKind.NOTICE, by=by.name, text=text, urgent=bool(conflicts))
     Interruption.objects.filter(task=task, reason=Reason.QUESTION).delete()  # the edits may be the answer
     work: dict[str, Any] = {"base": task.base or base, "commit": commit, "hand_commit": commit, "forced": False}
+    work["started_at"] = task.started_at or timezone.now()
     if stage and stage not in PLAN_STAGES:
         work |= {"submitted_at": timezone.now(), "round_limit_from": task.rounds}
     return move(task, Status.BLOCKED, by, deed="edited by hand", stage=stage, **work)

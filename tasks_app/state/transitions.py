@@ -94,7 +94,7 @@ def move_together(tasks: Sequence[Task], to: Status, by: Caller) -> None:
     """`move`, in few queries, for tasks of one team that never ran and whose members are still in it."""
     obstacles = dependencies.obstacles(tasks) if to == Status.PENDING else {}
     alike: dict[tuple[str, Why], list[Task]] = defaultdict(list)
-    for task in (each for each in tasks if not each.taken_over):
+    for task in tasks:
         alike[task.status, obstacles.get(task.pk, NO_REASON)].append(task)
     for (_status, why), group in alike.items():
         _move_all(group, Status.BLOCKED if why.reason else to, by, why, {})

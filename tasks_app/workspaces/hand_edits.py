@@ -7,7 +7,7 @@ from datetime import timedelta
 from itertools import chain
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from employees.models import INTERRUPTED, Access
@@ -64,7 +64,7 @@ def take_in(task: Task, by: Caller) -> Task:
     if not open_folders.are_possible():
         return task
     with edits_lock(task.team):
-        task = _take_from_worktree(reload_task(task), by)
+        task = _take_from_worktrees(reload_task(task), by)
         for folder in takeovers.folders_of(task):
             task = _take_from_folder(task, by, folder)
         return task
@@ -73,12 +73,13 @@ def take_in(task: Task, by: Caller) -> Task:
 def take_in_rescued(member: Member, commit: str) -> None:
     """For edits that were found as the member's worktree was put on other work. They have a branch in any case."""
     task = _task_saved_by(member.turns.filter(open=False).last())
-    if not (task and open_folders.are_possible()) or task.status in (Status.FAILED, Status.CANCELLED):
+    if not (task and open_folders.are_possible()) or task.status == Status.FAILED:
         return
     branches = branches_of(task.team)
     with edits_lock(task.team), suppress(Refused):
         [before], task = branches.repository.parents_of(commit), reload_task(task)
-        if takeovers.holder_of_files(task) == task and _is_of(branches, task, before):
+        if _is_of(branches, task, before):
+            task = takeovers.holder_of_files(task)
             was_held, task = task.taken_over, _apply(branches, task, OWNER, before, commit)
             if not was_held:
                 with writing():
@@ -99,8 +100,8 @@ def _that_may_have_edits(team: Team) -> list[Task]:
     if not open_folders.are_possible():
         return []
     opened = OpenFolder.objects.filter(task__team=team).values_list("task", "task__root")
-    last_tasks = (member.turns.values_list("task", flat=True).last() for member in team.members.all())
-    ids = set(filter(None, chain(*opened, last_tasks)))
+    last_worked_on = (member.turns.values_list("task", "task__root").last() or () for member in team.members.all())
+    ids = set(filter(None, chain(*opened, *last_worked_on)))
     ready = tasks_to_merge(team)
     return list((ready.filter(pk__in=ids) | ready.filter(taken_over=True)).select_related("team", "member"))
 
@@ -111,11 +112,14 @@ def hold_back_edited(team: Team) -> None:
         with edits_lock(team):
             if (task := reload_task(task)).taken_over:
                 continue
-            if (task := _take_from_worktree(task, OWNER)).taken_over:
+            if (task := _take_from_worktrees(task, OWNER)).taken_over:
                 with writing():
                     takeovers.hand_back(reload_task(task), OWNER)
             for folder in takeovers.folders_of(task):
-                _hold_if_edited(folder)
+                try:
+                    _hold_if_edited(folder)
+                except GitError:  # nobody can say that it holds none, and handing it back gives the reason
+                    _hold(task)
 
 
 def in_recent_use() -> QuerySet[OpenFolder]:
@@ -140,17 +144,15 @@ def notice_late_edits(folders: QuerySet[OpenFolder], *, removing_old: bool = Fal
 
 def _hold_if_edited(folder: OpenFolder) -> bool:
     task = takeovers.holder_of_files(folder.task)
-    if task.taken_over:
-        return True
-    try:
-        if not has_edits(branches_of(task.team), folder):
-            return False
-    except GitError as error:  # then nobody can say that it holds none; handing back gives the reason
-        logger.warning("Could not read the open folder %s: %s", folder, error)
-    with writing():
-        if not (task := reload_task(task)).landing:
-            takeovers.hold(task, OWNER)
-    return True
+    if in_use := task.taken_over or has_edits(branches_of(task.team), folder):
+        _hold(task)
+    return in_use
+
+
+@writing()
+def _hold(task: Task) -> None:
+    if not (task := reload_task(task)).landing:  # else the next look does it
+        takeovers.hold(task, OWNER)
 
 
 def _remove_if_over(folder: OpenFolder) -> None:
@@ -190,13 +192,19 @@ def _take_from_folder(task: Task, by: Caller, folder: OpenFolder) -> Task:
     return task
 
 
-def _take_from_worktree(task: Task, by: Caller) -> Task:
-    if not (member := task.author) or not _rests_on(member, task):
-        return task
+def _take_from_worktrees(task: Task, by: Caller) -> Task:
+    """Its author's and, for a goal, those of its subtasks' authors."""
+    for member in task.team.members.filter(Q(authored=task) | Q(authored__root=task)).distinct():
+        if (part := _resting_on(member)) and takeovers.holder_of_files(part) == task:
+            task = _take_from_worktree(task, by, member, part)
+    return task
+
+
+def _take_from_worktree(task: Task, by: Caller, member: Member, part: Task) -> Task:
     worktree = worktree_in((branches := branches_of(task.team)).repository, member_folder(member))
     with worktree_lock(member):
         before = worktree.head
-        if not (before and _rests_on(member, task)) or worktree.is_orphaned or not _is_of(branches, task, before):
+        if not before or _resting_on(member) != part or worktree.is_orphaned or not _is_of(branches, part, before):
             return task
         if not (commit := _edited(branches, worktree, before)):
             return task
@@ -206,10 +214,10 @@ def _take_from_worktree(task: Task, by: Caller) -> Task:
     return task
 
 
-def _rests_on(member: Member, task: Task) -> bool:
-    """Whether its worktree is as its last run on the task left it, but for what a person has done since."""
+def _resting_on(member: Member) -> Task | None:
+    """The task whose files are in the member's idle worktree, so that any change there is a person's."""
     is_claiming = member.is_external or member.tasks.filter(status=Status.IN_PROGRESS).exists()
-    return not is_claiming and _task_saved_by(member.turns.last()) == task
+    return None if is_claiming else _task_saved_by(member.turns.last())
 
 
 def _task_saved_by(turn: Turn | None) -> Task | None:
@@ -221,9 +229,10 @@ def _task_saved_by(turn: Turn | None) -> Task | None:
 
 def _is_of(branches: TeamBranches, task: Task, commit: str) -> bool:
     """Whether edits on top of this commit are to the task's own files, and can still leave with it."""
-    if not task.commit or has_left(task) or takeovers.has_lost(task):
+    if not task.commit or has_left(task) or takeovers.has_lost(task) or task.status == Status.CANCELLED:
         return False
-    return branches.repository.is_ancestor(commit, branches.tip(task.branch) or task.commit)
+    repository, tip = branches.repository, branches.tip(task.branch) or task.commit
+    return repository.has_commit(tip) and repository.is_ancestor(commit, tip)
 
 
 def _apply(branches: TeamBranches, task: Task, by: Caller, old: str, new: str, message: str = "") -> Task:

@@ -7,6 +7,7 @@ import re
 import select
 import struct
 import termios
+from contextlib import suppress
 
 from tests.support.waiting import wait_for
 
@@ -36,7 +37,7 @@ class Terminal:
         os.close(self._keys)
 
     def shows(self, text):
-        """Since the last key. Spaces do not count, since programs draw them by moving the cursor."""
+        """Whether it ever has. Spaces do not count, since programs draw them by moving the cursor."""
         while select.select([self._keys], [], [], 0)[0]:
             try:
                 self._output += (piece := os.read(self._keys, 65536))
@@ -45,15 +46,20 @@ class Terminal:
             os.write(self._keys, b"".join(answer for query, answer in ANSWERS.items() if query in piece))
         return "".join(text.split()) in "".join(self.screen.split())
 
-    def wait_for(self, text, seconds=60):
+    def wait_for(self, text, seconds=30):
         try:
             wait_for(lambda: self.shows(text), seconds, text)
-        except (AssertionError, TimeoutError) as error:
+        except AssertionError as error:
             raise AssertionError(f"No “{text}” in:\n{self.screen[-2500:]}") from error
 
-    def press(self, keys):
-        self._output = b""
-        os.write(self._keys, keys.encode())
+    def press(self, keys, until):
+        """Again and again, since a program that is still drawing drops keys. `until` is a text or a condition."""
+        condition = until if callable(until) else lambda: self.shows(until)
+        for _ in range(20):
+            os.write(self._keys, keys.encode())
+            with suppress(AssertionError):
+                return wait_for(lambda: self.shows("") and condition(), 2)
+        raise AssertionError(f"{keys!r} did not lead to {until}:\n{self.screen[-2500:]}")
 
     @property
     def screen(self):

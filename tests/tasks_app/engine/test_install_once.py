@@ -1,5 +1,7 @@
 """Set-ups that share their downloads and results, and the verifier's copy."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.crew import PASSING, Crew
@@ -42,7 +44,9 @@ def test_npm_runs_once_for_workers_checks_reviewers_and_a_second_team(make_crew,
         later = Crew(panel, repo, "later", setup="npm ci", check=LOADS)
         later.seat("cy")
         assert later.settled(later.add(f"{LOADS} && touch cy"))["files"] == ["cy"]
+        opened = later.team("tasks open", later.add("true", "--backlog"))
 
+    assert opened["setup"] is None and Path(opened["path"], "node_modules/package0/index.js").exists()
     assert crew.files()[-4:] == ["ann", "bob", "package-lock.json", "package.json"]
     assert (len(crew.runs("set-up")), later.runs("set-up")) == (1, [])
     assert list(registry.downloads.values()) == [1, 1]

@@ -9,6 +9,7 @@ import pytest
 from tests.support.crew import FOLLOWING, PASSING, Crew, gates_of
 from tests.support.panel import Panel
 from tests.support.repos import commit, git, make_repo
+from tests.support.waiting import wait_for
 
 _numbers = itertools.count(1)
 
@@ -98,7 +99,7 @@ def test_a_running_task_stops_stays_stopped_and_goes_on_from_the_edits(team):
     crew.team("tasks hand-back", task_id)
     assert crew.settled(task_id)["status"] == "done"
     assert crew.read("copy") == "whole"
-    assert "edited these files by hand" in crew.prompts(crew.ada)[-1]
+    assert "Edited by hand, and to be kept: word" in crew.prompts(crew.ada)[-1]
 
 
 def test_edits_that_fail_the_check_do_not_leave_and_a_delivery_waits_for_good_ones(team):
@@ -168,25 +169,30 @@ def test_edits_in_the_authors_worktree_are_taken_too(team):
 
 def test_a_finished_subtask_opens_as_its_goal(team):
     crew = team(approval=True)
-    lead = f"first_time && jaw team tasks create {crew.name} Part --desc 'DO: echo teh > word'; true"
+    lead = (
+        f"first_time && jaw team tasks create {crew.name} Part --desc 'DO: echo teh > word; pwd > $SIGNALS/where'; true"
+    )
     crew.seat("lead", lead, "--role", "leader")
     goal = crew.settled(crew.add("true", "--agent", "lead"))
 
     answer = act(crew, goal["subtasks"][0], "open")
     Path(answer["path"], "word").write_text("the\n")
+    Path((crew.signals / "where").read_text().strip(), "more").write_text("more\n")
     act(crew, goal["id"], "approve")
     crew.team("merge", goal["id"])
 
     assert (answer["id"], len(crew.log()), crew.read("word", "main")) == (goal["id"], 1, "the")
+    assert crew.read("more", "main") == "more"
 
 
 def test_what_cannot_be_taken_is_refused_and_nothing_is_lost_to_a_drop_a_discard_or_a_destroy(team):
     crew = team()
-    task_id = at_rest(crew, "mkdir hooks; printf '#!/bin/sh\\ntouch ran' > hooks/pre-commit; chmod +x hooks/*")
+    task_id = at_rest(crew, "touch word .git/hooks-of-mine; git config alias.mine status")
     folder = opened(crew, task_id)
     (folder / "mine").write_text("mine\n")
     git(folder, "add", "mine")
     assert git(folder, "config", "--local", "core.hooksPath") == ".git/hooks"
+    assert "mine" not in (folder / ".git/config").read_text() and not (folder / ".git/hooks-of-mine").exists()
     (folder / "link").symlink_to(crew.signals)
     assert "`link`" in crew.refusal("merge")
 
@@ -215,3 +221,22 @@ def test_a_task_that_never_ran_is_finished_by_hand_and_only_by_the_owner(team):
     (folder / "word").write_text("the\n")
     assert act(crew, task_id, "hand-back", finished=True)["status"] == "done"
     assert crew.read("word") == "the"
+
+
+def test_a_restore_names_the_folders_that_it_forgot_and_only_old_clean_ones_are_deleted(make_panel, repo):
+    crew = Crew(make_panel(env={"JAW_KEEP_BRANCHES_DAYS": 0}), repo)
+    ids = [crew.add("true", "--backlog") for _ in range(3)]
+    clean, edited = (opened(crew, each) for each in ids[:2])
+    for each in ids[:2]:
+        act(crew, each, "cancel")
+    backup = crew.panel.json("backup")["path"]
+    forgotten = opened(crew, ids[2])
+    crew.panel.kill()
+    (edited / "word").write_text("")
+    crew.panel.jaw("restore", backup)
+    crew.panel.start()
+
+    wait_for(lambda: not clean.exists(), 60, "the clean folder to go")
+    crew.until(ids[1], taken_over=True)
+    assert str(forgotten) in str(crew.team("inbox receive"))
+    assert (edited / "word").exists() and forgotten.exists() and opened(crew, ids[2]) != forgotten
