@@ -8,7 +8,7 @@ from tasks_app.engine.turn_snapshot import take_snapshot
 from tasks_app.git import Repository
 from tasks_app.models import AUTHORING, Member, Purpose, Role, Status, Task, Turn
 from tasks_app.state.transitions import leave_notice
-from tasks_app.workspaces import task_commits, worktree_setup
+from tasks_app.workspaces import hand_edits, task_commits, worktree_setup
 from tasks_app.workspaces.locks import git_lock, worktree_lock
 from tasks_app.workspaces.paths import check_folder, member_folder, worktree_in
 from tasks_app.workspaces.rebuilding import rebuild_if_lost
@@ -25,7 +25,7 @@ def folder_of(turn: Turn) -> Path:
 
 def prepare(turn: Turn, branches: TeamBranches) -> None:
     worktree = worktree_in(branches.repository, folder_of(turn))
-    start = None
+    start = rescued = None
     rebuild_if_lost(branches)
     if turn.task and turn.purpose not in AUTHORING:
         branches.obtain(turn.task.base, turn.task.commit, turn.task.candidate)
@@ -44,13 +44,15 @@ def prepare(turn: Turn, branches: TeamBranches) -> None:
                 start = task_commits.starting_point(branches, turn.task, turn.member)
             turn.commit = start.commit if start else turn.task.commit if turn.task else _integration(branches, turn)
             last_task = turn.member.turns.filter(open=False).values_list("task", flat=True).last()
-            worktree_setup.switch(
+            rescued = worktree_setup.switch(
                 branches, turn.member, turn.commit, same_task=bool(start) and last_task == turn.task_id
             )
     with writing():
         still_ours = Turn.objects.filter(pk=turn.pk, open=True).update(commit=turn.commit)
         if still_ours and start and turn.task:
             _note_start(turn.task, start)
+    if rescued and turn.member:
+        hand_edits.take_in_rescued(turn.member, rescued)
 
 
 def finish_setup(turn: Turn, repository: Repository) -> None:

@@ -38,8 +38,8 @@ SLOT_VARIABLES = ("JAW_SLOT", "JAW_PORT")
 PERSONAL_INSTRUCTIONS = ("CLAUDE.local.md", "AGENTS.override.md", ".claude/settings.local.json")
 
 
-def switch(branches: TeamBranches, member: Member, commit: str, *, same_task: bool = False) -> Worktree:
-    """Put a member's worktree on a commit. Edits that nobody had saved get a branch, and the owner is told."""
+def switch(branches: TeamBranches, member: Member, commit: str, *, same_task: bool = False) -> str | None:
+    """Put a member's worktree on a commit. Returns that of any unsaved edits, of which the owner is told."""
     team = member.team
     trash_orphaned_worktree(branches.repository, member)
     worktree = worktree_in(branches.repository, member_folder(member))
@@ -59,7 +59,7 @@ def switch(branches: TeamBranches, member: Member, commit: str, *, same_task: bo
         report_dropped(member, held_back_lines(worktree))
         _stamp_file(member_folder(member)).unlink(missing_ok=True)  # they may have been the set-up's
     copy_files(team, worktree)
-    return worktree
+    return rescued
 
 
 def copy_files(team: Team, worktree: Worktree) -> None:
