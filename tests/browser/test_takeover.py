@@ -18,22 +18,18 @@ def test_a_task_is_opened_fixed_approved_and_merged(panel, page, repo):
     page.get_by_role("button", name="Open in editor").click()
     folder = Path(page.locator("#open-path").inner_text())
     expect(page.get_by_role("link", name="VS Code")).to_have_attribute("href", f"vscode://file{folder}?windowId=_blank")
-    page.screenshot(path="/dev/shm/tk-1.png")  # SHOT
     page.keyboard.press("Escape")
     expect(card(page, 1)).to_contain_text("You have taken it over")
-    page.screenshot(path="/dev/shm/tk-2.png")  # SHOT
     page.set_viewport_size({"width": 390, "height": 800})
     page.emulate_media(color_scheme="dark")
     page.screenshot(path="/dev/shm/tk-3.png")
     page.locator("#taken-over").get_by_role("button", name="Open in editor").click()
     page.locator("#open-path").wait_for()
     page.wait_for_timeout(400)
-    page.screenshot(path="/dev/shm/tk-4.png")  # SHOT
     (folder / "word").write_text("wrong\n")
 
     page.goto(f"{panel.url}/needs-you/")
     page.screenshot(path="/dev/shm/tk-5.png")
-    page.set_viewport_size({"width": 1280, "height": 800})  # SHOT
     page.get_by_role("button", name="Drop the edits").click()
     page.locator("dialog[open]").get_by_role("button", name="Drop the edits").click()
     expect(page.get_by_role("button", name="Approve")).to_be_visible()
@@ -50,5 +46,4 @@ def test_a_task_is_opened_fixed_approved_and_merged(panel, page, repo):
     page.locator("#merge-task").click()
     page.locator("dialog[open]").get_by_role("button", name="Merge").click()
     expect(page.locator("#pane")).to_contain_text("Merged into main")
-    page.screenshot(path="/dev/shm/tk-6.png")  # SHOT
     assert (len(crew.log()), crew.read("word", "main")) == (1, "the")
