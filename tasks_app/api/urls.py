@@ -18,6 +18,7 @@ for router in (
     "tasks_app.api.pull_requests.router",
     "tasks_app.api.runs.router",
     "tasks_app.api.team_templates.router",
+    "tasks_app.api.schedules.router",
     "tasks_app.api.search.router",
     "tasks_app.api.panel.router",
 ):

@@ -21,6 +21,7 @@ from jaw_web.db import writes, writing
 from jaw_web.live.publish import publish
 from tasks_app.engine import search_entries
 from tasks_app.engine.lost_workers import HeartbeatMonitor, rejoin_cluster
+from tasks_app.engine.schedule_clock import ScheduleClock
 from tasks_app.engine.scheduler import wake_merge_queue
 from tasks_app.engine.stuck_subtasks import wake_leaders_of_stuck_subtasks
 from tasks_app.engine.turn_advance import follower
@@ -173,6 +174,7 @@ JOBS: Jobs = {
     take_up_turns: 2,
     take_up_replies: 2,
     end_waits: 1,
+    ScheduleClock().fire_due_schedules: 2,
     resting_while_idle(schedule_teams): 4,
     move_gates_on: 4,
     take_up_shipments: 4,

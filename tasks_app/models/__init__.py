@@ -14,6 +14,7 @@ from tasks_app.models.pull_requests import (
     ReviewState,
 )
 from tasks_app.models.pushes import Push
+from tasks_app.models.schedules import Firing, Schedule
 from tasks_app.models.search import SearchEntry, SearchProgress
 from tasks_app.models.shipments import OPEN_SHIPMENT_STATES, Delivery, Landing, Shipment, ShipmentState
 from tasks_app.models.spending import PastRun
@@ -71,6 +72,7 @@ __all__ = [
     "Evidence",
     "Feedback",
     "FeedbackKind",
+    "Firing",
     "Gate",
     "GateResult",
     "GitHubServer",
@@ -92,6 +94,7 @@ __all__ = [
     "Reason",
     "ReviewState",
     "Role",
+    "Schedule",
     "SearchEntry",
     "SearchProgress",
     "Shipment",

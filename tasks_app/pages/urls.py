@@ -4,7 +4,18 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from employees.roster import views as roster
 from employees.runs import views as runs
-from tasks_app.pages import changes, home, inbox, new_team, receipt, replace_member, search, task_files, teams
+from tasks_app.pages import (
+    changes,
+    home,
+    inbox,
+    new_team,
+    receipt,
+    replace_member,
+    schedules,
+    search,
+    task_files,
+    teams,
+)
 from tasks_app.pages.board import (
     board,
     buttons,
@@ -57,6 +68,17 @@ settings_urls = [
     path("members/<str:name>/retry/", teams.retry_member, name="member-retry"),
 ]
 
+schedule_urls = [
+    path("", schedules.page, name="team-schedules"),
+    path("new/", schedules.add, name="schedule-add"),
+    path("preview/", schedules.preview, name="schedule-preview"),
+    path("<int:schedule_id>/edit/", schedules.edit, name="schedule-edit"),
+    path("<int:schedule_id>/pause/", schedules.set_paused, {"paused": True}, name="schedule-pause"),
+    path("<int:schedule_id>/resume/", schedules.set_paused, {"paused": False}, name="schedule-resume"),
+    path("<int:schedule_id>/run/", schedules.run, name="schedule-run"),
+    path("<int:schedule_id>/remove/", schedules.remove, name="schedule-remove"),
+]
+
 team_urls: list[URLPattern | URLResolver] = [
     path("", board.page, name="board"),
     path("columns/", board.columns, name="board-columns"),
@@ -73,6 +95,7 @@ team_urls: list[URLPattern | URLResolver] = [
     path("inbox/read/", inbox.mark_read, name="inbox-read"),
     path("graph/", views.graph, name="team-graph"),
     path("monitor/", views.monitor, name="team-monitor"),
+    path("schedules/", include(schedule_urls)),
     path("settings/", include(settings_urls)),
     path("tasks/new/", dialogs.create, name="task-new"),
     path("tasks/<int:task_id>/", include(task_urls)),

@@ -22,7 +22,15 @@ from jaw_web.errors import Forbidden, Refused
 from jaw_web.names import no_such
 from jaw_web.validation import validated
 from tasks_app.actions.inbox import take_news
-from tasks_app.tools import file_tools, leader_tools, member_tools, owner_tools, pull_request_tools, takeover_tools
+from tasks_app.tools import (
+    file_tools,
+    leader_tools,
+    member_tools,
+    owner_tools,
+    pull_request_tools,
+    schedule_tools,
+    takeover_tools,
+)
 from tasks_app.tools.base import Agent, Rank, Tool
 
 TOOLS: dict[str, type[Tool]] = {
@@ -32,6 +40,7 @@ TOOLS: dict[str, type[Tool]] = {
         *leader_tools.TOOLS,
         *file_tools.TOOLS,
         *owner_tools.TOOLS,
+        *schedule_tools.TOOLS,
         *pull_request_tools.TOOLS,
         *takeover_tools.TOOLS,
     )
