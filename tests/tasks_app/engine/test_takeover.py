@@ -67,8 +67,8 @@ def test_pick_open_fix_approve_and_merge_leave_one_commit_with_the_fix(team):
 
     folder = Path(crew.team("tasks open", task_id)["path"])
     (folder / "word").write_text("the\n")
-    venv.create(folder / ".venv", symlinks=True)  # the owner's run of the set-up is no edit, and is not refused
     assert git(folder, "status", "--short").split() == ["M", "word"]
+    venv.create(folder / ".venv", symlinks=True)  # the owner's run of the set-up is no edit, and is not refused
     assert (folder / ".env").exists()
     commit(crew.repo, {"meanwhile": ""})
     crew.team("tasks approve", task_id, "--commit", seen)
