@@ -127,7 +127,7 @@ def _listen(broker: Connection) -> tuple[float, float]:
 def _rows() -> Iterator[Figure]:
     with writing():
         team = Team.objects.create(name="trial")
-        tasks = import_tasks(PANEL, team, json.dumps(mixed_board(1000)).encode())
+        tasks = import_tasks(PANEL, team, json.dumps(mixed_board(1000)).encode()).tasks
         runs = [Run.objects.create(keeper_pid=0, keeper_started=0) for _ in range(RUNS)]
         numbers = count()
 

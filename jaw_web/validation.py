@@ -1,6 +1,7 @@
 """Checking structured input, with refusals that name the field at fault."""
 
 import difflib
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -32,17 +33,21 @@ def validated(model: type[M], data: Any) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        # A misspelt field is also a missing one, and the misspelling is the more useful to hear of.
-        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    if first["type"] == "extra_forbidden":
-        problem = _unknown_field(str(first["loc"][-1]), _field_names(model))
-    elif first["type"] == "missing":
-        problem = _("This field is required. Add it.")
-    elif first["type"] == "model_type":
-        problem = _("This should be a set of fields, each a name with its value.")
-    else:
-        problem = f"{first['msg']}, not {repr(first['input'])[:80]}."
-    raise Invalid(f"{_path(first['loc'])}: {problem}".removeprefix(": "))
+        raise Invalid(next(problems(model, error))) from None
+
+
+def problems(model: type[BaseModel], error: ValidationError) -> Iterator[str]:
+    # A misspelt field is also a missing one, and the misspelling is the more useful to hear of.
+    for each in sorted(error.errors(), key=lambda each: each["type"] != "extra_forbidden"):
+        if each["type"] == "extra_forbidden":
+            problem = _unknown_field(str(each["loc"][-1]), _field_names(model))
+        elif each["type"] == "missing":
+            problem = _("This field is required. Add it.")
+        elif each["type"] == "model_type":
+            problem = _("This should be a set of fields, each a name with its value.")
+        else:
+            problem = f"{each['msg']}, not {repr(each['input'])[:80]}."
+        yield f"{_path(each['loc'])}: {problem}".removeprefix(": ")
 
 
 def _path(location: Sequence[int | str]) -> str:
@@ -56,6 +61,7 @@ def _unknown_field(name: str, known: Iterable[str]) -> str:
     return _("There is no such field here. Remove it.")
 
 
+@functools.cache
 def _field_names(model: type[BaseModel]) -> list[str]:
     schema = model.model_json_schema()
     return [name for part in (schema, *schema.get("$defs", {}).values()) for name in part.get("properties", ())]

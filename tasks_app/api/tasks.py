@@ -10,11 +10,12 @@ from typing_extensions import TypedDict
 from jaw_web.api import Body, Id, Request, Seconds, json_response
 from jaw_web.names import one_of
 from jaw_web.shapes import taking
-from tasks_app.actions import contests, task_claim, task_import, task_override, task_reply
+from tasks_app.actions import board_json, contests, task_claim, task_import, task_override, task_reply
 from tasks_app.actions import tasks as task_actions
 from tasks_app.actions.task_create import create_tasks
 from tasks_app.actions.task_wait import awaited_tasks, once_merged, wait_for_tasks
 from tasks_app.models import Status, Task, Team
+from tasks_app.serializers.imports import ImportJson, import_json
 from tasks_app.serializers.tasks import (
     TaskDetailJson,
     TaskJson,
@@ -211,16 +212,18 @@ def _top_of_column(team: Team, status: str) -> list[TaskJson]:
     return tasks_json(team, in_column(team.tasks.cards(), status)[:CARDS_PER_COLUMN])
 
 
-@router.post("/teams/{team}/import", response=list[TaskJson], openapi_extra=TASK_ARRAY)
-def import_tasks(request: Request, team: str) -> HttpResponse:
-    """The body is a JSON array of tasks. All are created, or none."""
+@router.post("/teams/{team}/import", response=list[TaskJson] | ImportJson, openapi_extra=TASK_ARRAY)
+def import_tasks(request: Request, team: str, dry_run: bool = False, report: bool = False) -> HttpResponse:
+    """The body is a JSON array of tasks, or another tool's export. All are created, or none.
+
+    An array of tasks is answered with the new tasks. Any other file, a `dry_run` and a `report` get the whole report.
+    """
     found = get_team(request.auth, team)
-    ids = [task.pk for task in task_import.import_tasks(request.auth, found, request.body)]
-    # One transaction made them all, so no other task lies between the first and the last.
-    created = found.tasks.filter(pk__range=(min(ids, default=0), max(ids, default=0)))
-    return json_response(tasks_json(found, created.order_by("id")))
+    imported = task_import.import_tasks(request.auth, found, request.body, dry_run=dry_run)
+    answer = import_json(found, imported)
+    return json_response(answer if dry_run or report or imported.format != board_json.FORMAT else answer["tasks"])
 
 
 @router.get("/teams/{team}/export")
 def export_tasks(request: Request, team: str) -> HttpResponse:
-    return json_response(task_import.export_tasks(get_team(request.auth, team)))
+    return json_response(board_json.export_tasks(get_team(request.auth, team)))

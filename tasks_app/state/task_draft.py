@@ -6,6 +6,7 @@ admin site, templates and import files follow them. A new one also needs a colum
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from textwrap import shorten
@@ -15,7 +16,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from jaw_web import limits
-from jaw_web.errors import Invalid, TooLarge
+from jaw_web.errors import Invalid, Refused, TooLarge
 from jaw_web.fields import IDS, LINE, NUMBER, TEXT, Field, Fields, without
 from jaw_web.names import clean_text
 from tasks_app.models import Status, Task
@@ -110,6 +111,19 @@ class TaskDraft:
         """Refuses a bad value now, for a caller that can say where in a file it stands."""
         self.columns  # noqa: B018
         return self
+
+    def refusals(self) -> list[str]:
+        """One for each bad value, where `checked` stops at the first."""
+        with suppress(Refused):
+            self.checked()
+            return []
+        found = []
+        for name, clean in _CLEANERS.items():
+            try:
+                clean(name, getattr(self, name))
+            except Refused as refusal:
+                found.append(str(refusal))
+        return found
 
 
 TASK_FIELDS: Fields = {

@@ -18,6 +18,7 @@ from tasks_app.serializers.teams import member_json, team_json
 from tasks_app.state.team_queries import get_member, visible_teams
 from tasks_app.state.team_settings import SETTINGS
 from tasks_app.tools.base import Agent, Rank, TaskTool, TeamTool, Tool
+from tasks_app.tools.import_tool import ImportTasks
 
 
 class ListTeams(Tool):
@@ -119,4 +120,4 @@ class Search(Tool):
         return {"tasks": tasks, "has_more": found.has_more}
 
 
-TOOLS = (Search, ListTeams, ListEmployees, ChangeTasks, CreateTeam, Pick, ReplaceMember)
+TOOLS = (Search, ListTeams, ListEmployees, ChangeTasks, ImportTasks, CreateTeam, Pick, ReplaceMember)

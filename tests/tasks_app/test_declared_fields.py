@@ -9,9 +9,10 @@ from jaw_web.access.caller import OWNER, Caller
 from jaw_web.cli import catalog
 from jaw_web.errors import Invalid
 from jaw_web.validation import validated
+from tasks_app.actions.board_json import export_tasks
 from tasks_app.actions.members import spawn
 from tasks_app.actions.task_create import create_tasks
-from tasks_app.actions.task_import import export_tasks, import_tasks
+from tasks_app.actions.task_import import import_tasks
 from tasks_app.actions.teams import create_team
 from tasks_app.api.team_templates import Launch
 from tasks_app.api.teams import NewTeam

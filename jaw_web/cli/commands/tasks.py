@@ -11,6 +11,7 @@ from jaw_web.cli.attaching import ATTACH, upload_attachments
 from jaw_web.cli.call import Call
 from jaw_web.cli.command import TASK, TEAM, arg, command, flag, numbers, seconds, text
 from jaw_web.cli.failure import FAILED, TIMED_OUT, USAGE, Failure
+from jaw_web.cli.imports import show_import
 from jaw_web.cli.output import count, line, note, paragraphs, write_bytes, write_json
 from jaw_web.cli.rosters import tally
 
@@ -247,10 +248,13 @@ def wait(call: Call) -> int:
 
 @command(
     "team tasks import",
-    "Create tasks from a JSON array: all of them, or none.",
+    "Create tasks from a file: all of them, or none.",
     TEAM,
     arg("file", "FILE", "the file, or - for stdin"),
-    more="`depends_on` may name `id`s within the file. `export` writes the same form.",
+    flag("--dry-run", "show what would be made and what would be left out, and make nothing"),
+    more="It reads what `export` writes, CSV (Jira, Linear, Vibe Kanban, or any sheet with a Title column), "
+    "`gh issue list --json`, Task Master's tasks.json and Beads' issues.jsonl. "
+    "Another tool's open items arrive in the backlog, and those imported before are skipped.",
 )
 def import_tasks(call: Call) -> None:
     name = call.args["file"]
@@ -259,8 +263,8 @@ def import_tasks(call: Call) -> None:
             data = file.read()
     except OSError as error:
         raise Failure(f"{name} cannot be read: {error.strerror}. Check the path.") from None
-    tasks = call.decode(call.panel.ask("POST", call.path("/teams/{team}/import"), data))
-    call.show(tasks, lambda _: f"Imported {count(len(tasks), 'task')}.")
+    path = call.path("/teams/{team}/import") + ("?dry_run=true" if call.args.get("dry_run") else "?report=true")
+    show_import(call, call.decode(call.panel.ask("POST", path, data)))
 
 
 @command("team tasks export", "Print the tasks as JSON that `import` reads.", TEAM)

@@ -5,8 +5,9 @@ import pytest
 from jaw_web import limits
 from jaw_web.access.caller import OWNER
 from jaw_web.errors import Refused
+from tasks_app.actions.board_json import export_tasks
 from tasks_app.actions.members import spawn
-from tasks_app.actions.task_import import export_tasks, import_tasks
+from tasks_app.actions.task_import import import_tasks
 from tasks_app.actions.teams import create_team
 from tasks_app.serializers.tasks import task_detail_json
 
@@ -32,7 +33,7 @@ def new_team(name):
 
 
 def load(team, rows):
-    return import_tasks(OWNER, team, rows if isinstance(rows, bytes) else json.dumps(rows).encode())
+    return import_tasks(OWNER, team, rows if isinstance(rows, bytes) else json.dumps(rows).encode()).tasks
 
 
 def by_titles(rows):
@@ -110,3 +111,37 @@ def test_a_bad_row_is_named_and_nothing_is_imported(team, bad, message):
 def test_a_bad_file_is_refused(team, data, message):
     with pytest.raises(Refused, match=message):
         load(team, data)
+
+
+def test_one_refusal_lists_every_mistake(team):
+    rows = [
+        {"id": "a", "title": "A", "priority": "high", "colour": "red", "status": "doing", "depends_on": ["b"]},
+        {"id": "b", "title": "B" * 501, "priority": 2**31, "depends_on": ["a", "z"]},
+        {"id": "c", "title": "C", "parent": "a", "colour": "blue"},
+        {"title": "D", "depends_on": ["c"], "agent": "Nobody"},
+    ]
+    with pytest.raises(Refused) as refusal:
+        load(team, rows)
+    expected = [
+        *("Row 1, Row 3: colour", "Row 1: priority", "Row 1: “doing”", "Row 2: depends_on: “z”", "Row 2: A title"),
+        *("Row 2: A priority", "Row 4: agent", "Row 4: depends_on: row 3 is part of row 1", "Row 2: It would wait"),
+    ]
+    lines = str(refusal.value).splitlines()[1:]
+    assert [line[: len(start)] for line, start in zip(lines, expected, strict=True)] == expected
+
+
+def test_a_dry_run_makes_nothing_but_meets_the_boards_refusals(team):
+    imported = import_tasks(OWNER, team, json.dumps(BOARD).encode(), dry_run=True)
+    assert (len(imported.drafts), imported.tasks, team.tasks.count()) == (6, [], 0)
+    (done,) = load(team, [{"title": "Over", "status": "done"}])
+    with pytest.raises(Refused, match="past taking subtasks"):
+        import_tasks(OWNER, team, json.dumps([{"title": "Late", "parent": done.pk}]).encode(), dry_run=True)
+
+
+def test_only_rows_with_a_source_are_skipped_the_second_time(team):
+    rows = [{"id": "a", "title": "A", "source": "https://example.com/1"}, {"title": "B", "depends_on": ["a"]}]
+    first, _ = load(team, rows)
+    again = import_tasks(OWNER, team, json.dumps(rows).encode())
+    assert [(task.title, task.depends_on.get()) for task in again.tasks] == [("B", first)]
+    assert [about for _, about in again.notes.listed()] == [[f"Row 1 (#{first.pk})"], ["Row 2"]]
+    assert export_tasks(team)[0]["source"] == "https://example.com/1"
