@@ -22,6 +22,7 @@ JAW_HOST_LOST_SECONDS = environment.number("JAW_HOST_LOST_SECONDS", 30)
 JAW_SHARED_FOLDERS = environment.folders("JAW_SHARED_FOLDERS")
 JAW_NOTIFY_URLS = environment.text("JAW_NOTIFY_URLS").split()
 JAW_NOTIFY_LANGUAGE = environment.language("JAW_NOTIFY_LANGUAGE", ("en", "ko"))
+JAW_GITHUB_SECONDS = environment.number("JAW_GITHUB_SECONDS", 30)
 JAW_DEMO_SECONDS = environment.number("JAW_DEMO_SECONDS", 60, minimum=0)
 
 if JAW_CLUSTER:

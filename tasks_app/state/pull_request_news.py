@@ -9,7 +9,6 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from jaw_web import environment
 from jaw_web.access.caller import Caller
 from jaw_web.address import public_url
 from jaw_web.phrase import Phrase, joined
@@ -29,7 +28,6 @@ from tasks_app.state.landings import YET_TO_LEAVE, mark_merged_on_remote
 from tasks_app.state.pull_requests import pull_changed, source_issues, taking_fixes
 
 GITHUB = Caller("GitHub")
-SHORTEST_PAUSE = timedelta(seconds=environment.number("JAW_GITHUB_SECONDS", 30))
 LONGEST_PAUSE = timedelta(minutes=15)
 LOGGED_OUT_PAUSE = timedelta(minutes=5)
 BACK_OFF = 0.1  # the pause, as a share of the time for which nothing has changed
@@ -44,7 +42,7 @@ class Report:
 
 def next_look(pull: PullRequest) -> datetime:
     now = timezone.now()
-    return now + max(SHORTEST_PAUSE, min((now - pull.changed_at) * BACK_OFF, LONGEST_PAUSE))
+    return now + max(timedelta(seconds=settings.JAW_GITHUB_SECONDS), min((now - pull.changed_at) * BACK_OFF, LONGEST_PAUSE))
 
 
 def due_here() -> QuerySet[PullRequest]:
