@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import stat
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from pathlib import Path
 from jaw_web import folders
 
 from . import files, throwaway
+from .bytecode import forget_bytecode
 from .config import checkout_config, read_config
 from .errors import GitError
 from .extras import Extras, matching_files
@@ -118,6 +120,7 @@ class Worktree:
             if not saved or wipe_ignored or commit != self.head or self.held_back:
                 clean = not (keep_held_back and self.held_back)
                 self._check_out(git, commit, extras, from_head=saved, wipe_ignored=wipe_ignored, clean=clean)
+                self._forget_fresh_bytecode(commit)
                 self._set_head(commit)
             throwaway.renew(self.repository, self.folder, self.git_dir / "index", commit, user_config, filters)
             throwaway.hide(self.repository, self.folder, extras.paths)
@@ -310,6 +313,11 @@ class Worktree:
             attempt(commit)
         if wipe_ignored:
             extras.release_replaced()
+
+    def _forget_fresh_bytecode(self, commit: str) -> None:
+        stamp, head = self.git_dir / "SWITCHED", self._required_head()
+        if head != commit and stamp.exists() and time.time() - stamp.stat().st_mtime < 1:
+            forget_bytecode(self.folder, (each.path for each in self.repository.changes(head, commit)))
 
     def _claim(self, git: Runner, paths: Collection[str]) -> list[str]:
         self._required_head()

@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -304,3 +305,16 @@ def test_a_rename_that_changes_only_case_is_kept_under_ignorecase(worktree, root
     files = git(root, "ls-tree", "-r", "--name-only", save(worktree)).split()
 
     assert set(files) == {"A.txt", "b.txt", "Src/c.txt", ".gitignore"}
+
+
+def test_python_runs_the_new_commits_code_after_two_switches_within_a_second(worktree, root):
+    def total_at(commit_id):
+        worktree.switch(commit_id, discard=True)
+        for each in (worktree.folder / "shop.py", worktree.git_dir / "SWITCHED"):
+            os.utime(each, (moment, moment))
+        program = [sys.executable, "-E", "-c", "import shop; print(shop.TOTAL, end='')"]
+        return subprocess.check_output(program, cwd=worktree.folder, text=True)
+
+    moment = time.time() + 600  # however slow this machine is, no time passes
+    commits = [side_commit(root, {".gitignore": "__pycache__\n", "shop.py": f"TOTAL = {each}\n"}) for each in "12"]
+    assert [*map(total_at, commits)] == ["1", "2"]
