@@ -18,6 +18,7 @@ VERDICT_SENTENCES = {
     "unverified": "Unverified: no check or verifier passed this commit, or one of them failed it.",
 }
 LONGEST_CELL = 200
+LONGEST_ENDING = 100  # of a check's output, which shares its cell with what was checked
 
 
 def receipt_markdown(task: Task, title: str = "") -> str:
@@ -74,8 +75,18 @@ def _gate_row(result: GateResult, *, is_public: bool) -> list[str]:
     stand_in = f"{turn.stand_in_reason} " if turn and turn.stand_in else ""
     outcome = OUTCOME_WORDS[Outcome(result.outcome)]
     is_chat = result.outcome == Outcome.FAIL and turn is None and result.gate in (Gate.APPROVAL, Gate.PLAN)
-    notes = f"{stand_in}{result.what_was_checked} {'' if is_public and is_chat else result.text}"
+    text = _ending_of(result.text) if result.gate == Gate.CHECKS else result.text
+    notes = f"{stand_in}{result.what_was_checked} {'' if is_public and is_chat else text}"
     return [str(result.get_gate_display()), outcome, result.commit[:10], judge, notes]
+
+
+def _ending_of(output: str) -> str:
+    """A test suite sums up at its end, and the start of a long output is only its progress."""
+    if len(output) <= LONGEST_ENDING:
+        return output
+    tail = output.rstrip()[-LONGEST_ENDING:]
+    _cut_line, _, whole_lines = tail.partition("\n")
+    return f"… {whole_lines or tail}"
 
 
 def _evidence_row(file: Evidence) -> list[str]:

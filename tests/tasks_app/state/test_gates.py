@@ -3,10 +3,12 @@
 import pytest
 
 from jaw_web.access.caller import OWNER
+from jaw_web.db import writing
 from tasks_app.actions import approvals, task_reply
 from tasks_app.actions import tasks as task_actions
 from tasks_app.pages.board.cards import cards_of
 from tasks_app.state.gate_passes import verdict_label
+from tasks_app.state.receipt import receipt_markdown
 from tasks_app.state.transitions import reload_task
 
 ALL = ["checks", "v1", "v2", "approval"]
@@ -98,3 +100,11 @@ def test_a_task_that_fails_on_the_owners_last_reject_still_needs_the_owner(desk)
     desk.edit(approval=True, max_rounds=1)
     task = approvals.reject(OWNER, desk.step(desk.add()), "No")
     assert (task.status, task.needs_owner) == ("failed", True)
+
+
+def test_the_receipt_quotes_the_end_of_a_checks_output(desk):
+    desk.edit(check_command="pytest")
+    task = desk.step(desk.step(desk.add()))
+    with writing():
+        task.gates.update(text=f"{'.' * 72} [ 50%]\n" * 9 + "747 passed in 6.80s\n")
+    assert "747 passed in 6.80s |" in receipt_markdown(task)
