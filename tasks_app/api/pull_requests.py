@@ -1,11 +1,14 @@
+from django.http import HttpResponse
 from ninja import Router
 from pydantic import Field
 
 from jaw_web import limits
-from jaw_web.api import Body, Id, Request
+from jaw_web.api import Body, Id, Request, json_response
 from tasks_app.actions import pull_requests
+from tasks_app.actions.github_import import import_from_github
 from tasks_app.api.tasks import find_task
 from tasks_app.models import PullRequest
+from tasks_app.serializers.imports import ImportJson, import_json
 from tasks_app.serializers.pull_requests import (
     PullRequestDetailJson,
     PullRequestJson,
@@ -15,11 +18,23 @@ from tasks_app.serializers.pull_requests import (
 from tasks_app.serializers.tasks import TaskJson, task_json
 from tasks_app.state.team_queries import get_team
 
-router = Router(tags=["Pull requests"])
+router = Router(tags=["GitHub"])
 
 
 class Chosen(Body):
     ids: list[Id] | None = Field(None, max_length=limits.REMARKS, description="Of `feedback`. Without them, all of it.")
+
+
+class Issues(Body):
+    labels: list[str] = Field([], description="Only the issues that have all of these.")
+    dry_run: bool = False
+
+
+@router.post("/teams/{team}/import/github", response=ImportJson)
+def import_issues(request: Request, team: str, body: Issues) -> HttpResponse:
+    """Puts the open issues of the team's repository in the backlog, skipping those that were imported before."""
+    found = get_team(request.auth, team)
+    return json_response(import_json(found, import_from_github(request.auth, found, body.labels, dry_run=body.dry_run)))
 
 
 @router.get("/teams/{team}/pull-requests")

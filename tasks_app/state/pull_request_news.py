@@ -42,7 +42,9 @@ class Report:
 
 def next_look(pull: PullRequest) -> datetime:
     now = timezone.now()
-    return now + max(timedelta(seconds=settings.JAW_GITHUB_SECONDS), min((now - pull.changed_at) * BACK_OFF, LONGEST_PAUSE))
+    return now + max(
+        timedelta(seconds=settings.JAW_GITHUB_SECONDS), min((now - pull.changed_at) * BACK_OFF, LONGEST_PAUSE)
+    )
 
 
 def due_here() -> QuerySet[PullRequest]:

@@ -9,7 +9,7 @@ from functools import partial
 from jaw_web.cli import cards
 from jaw_web.cli.attaching import ATTACH, upload_attachments
 from jaw_web.cli.call import Call
-from jaw_web.cli.command import TASK, TEAM, arg, command, flag, numbers, seconds, text
+from jaw_web.cli.command import TASK, TEAM, arg, command, flag, numbers, seconds, several, text
 from jaw_web.cli.failure import FAILED, TIMED_OUT, USAGE, Failure
 from jaw_web.cli.imports import show_import
 from jaw_web.cli.output import count, line, note, paragraphs, write_bytes, write_json
@@ -248,15 +248,21 @@ def wait(call: Call) -> int:
 
 @command(
     "team tasks import",
-    "Create tasks from a file: all of them, or none.",
+    "Create tasks from a file or from GitHub: all of them, or none.",
     TEAM,
-    arg("file", "FILE", "the file, or - for stdin"),
+    arg("file", "FILE", "the file, or - for stdin", nargs="?"),
+    flag("--github", "in place of a file, read the open issues of the team's repository through `gh`"),
+    several("--label", "LABEL", "with --github, only issues that have this label", dest="labels"),
     flag("--dry-run", "show what would be made and what would be left out, and make nothing"),
     more="It reads what `export` writes, CSV (Jira, Linear, Vibe Kanban, or any sheet with a Title column), "
     "`gh issue list --json`, Task Master's tasks.json and Beads' issues.jsonl. "
     "Another tool's open items arrive in the backlog, and those imported before are skipped.",
 )
 def import_tasks(call: Call) -> None:
+    if call.args.pop("github", False) == ("file" in call.args) or call.args.keys() >= {"file", "labels"}:
+        raise Failure("Give either a FILE, or --github with any --label.", USAGE)
+    if "file" not in call.args:
+        return show_import(call, call.fetch("POST", "/teams/{team}/import/github"))
     name = call.args["file"]
     try:
         with open(0 if name == "-" else name, "rb") as file:
@@ -264,7 +270,7 @@ def import_tasks(call: Call) -> None:
     except OSError as error:
         raise Failure(f"{name} cannot be read: {error.strerror}. Check the path.") from None
     path = call.path("/teams/{team}/import") + ("?dry_run=true" if call.args.get("dry_run") else "?report=true")
-    show_import(call, call.decode(call.panel.ask("POST", path, data)))
+    return show_import(call, call.decode(call.panel.ask("POST", path, data)))
 
 
 @command("team tasks export", "Print the tasks as JSON that `import` reads.", TEAM)

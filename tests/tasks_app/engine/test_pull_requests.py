@@ -1,6 +1,7 @@
 """The round trip of a pull request, with a real panel, real git and the real `gh`, against a mock of GitHub."""
 
 import itertools
+from functools import partial
 
 import pytest
 
@@ -39,6 +40,12 @@ class Trip(Crew):
 
     def merge(self, *ids):
         return self.api("POST", "/merge", {"ids": list(ids)}).json()
+
+    def tool(self, name, **arguments):
+        call = {"name": name, "arguments": {"team": self.name, **arguments}}
+        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+        answer = self.panel.api("POST", "/mcp", request, headers={"Accept": "application/json, text/event-stream"})
+        return answer.json()["result"]["content"][0]["text"]
 
     def git_pull(self):
         git(self.repo, "pull", "--rebase", "origin", "main")
@@ -215,13 +222,8 @@ def test_a_fix_that_comes_after_the_merge_stays_unmerged_and_gets_a_branch_of_it
 
 
 def test_the_boss_tool_hands_over_and_an_author_that_changes_nothing_is_reported(crew, github):
-    def tool(**arguments):
-        call = {"name": "pull_request", "arguments": {"team": crew.name, "id": task, **arguments}}
-        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
-        answer = crew.panel.api("POST", "/mcp", request, headers={"Accept": "application/json, text/event-stream"})
-        return answer.json()["result"]["content"][0]["text"]
-
     task = crew.finish("echo 1 > a", "Add a")
+    tool = partial(crew.tool, "pull_request", id=task)
     existing = github.open_pull(f"task-{task}-add-a")  # as a crash after `gh pr create` leaves it
     assert crew.open_pull(task) is existing
     existing.job("flaky", "TIMED_OUT")
