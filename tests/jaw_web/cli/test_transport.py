@@ -55,7 +55,14 @@ def jaw(server, tmp_path):
     return run
 
 
-TASK = {"id": 1, "team": "t", "status": "done", "stage": None, "reason": None, "detail": None, "agent": "A"}
+TASK = {
+    "id": 1,
+    "team": "t",
+    "kind": "task",
+    "status": "done",
+    "agent": "A",
+    **dict.fromkeys(["stage", "reason", "detail"]),
+}
 DISPATCH = (ok({"task": TASK, "warning": None}), ok({"at_rest": True, "task": {**TASK, "result": "Hi", "files": []}}))
 
 

@@ -112,22 +112,22 @@ def test_a_reply_brings_files_to_a_running_a_finished_and_a_merged_task(crew, tm
 
 def test_each_attempt_gets_the_files_and_the_winners_evidence_stays_with_the_task(crew, tmp_path):
     shot = picture_file(tmp_path / "shot.png")
-    work = 'echo $JIKIME_AGENT_ID > code; ls "$JAW_ATTACHMENTS" > "$JAW_EVIDENCE/got"'
+    work = 'echo $JIKIME_AGENT_ID > code; cp "$JAW_ATTACHMENTS"/* "$JAW_EVIDENCE"; echo me > "$JAW_EVIDENCE/log"'
     ann, bo = seat(crew, "ann", work), seat(crew, "bo", work)
     order = ("--team", crew.name, "--agent", ann, "--also", bo, "--task", "Match it.", "--attach", shot)
     task = crew.panel.json("dispatch", *order, "--no-wait")["id"]
     crew.settled(task)
     crew.team("tasks reply", task, "And this.", "--attach", shot)
     crew.settled(task)
-    pick = 'cd "$JAW_EVIDENCE"; grep . */got > $SIGNALS/seen; echo PICK: A'
+    pick = 'cd "$JAW_EVIDENCE"; ls */* > $SIGNALS/seen; echo PICK: A'
     seat(crew, "final", f"[ $JAW_PURPOSE = pick ] || {{ {PASSING}; exit; }}; {pick}", "--gate", "v2")
-    crew.team("tasks reply", task, "Once more.")
 
     done = crew.until(task, status="done")
 
-    assert noted(crew, "seen") == [f"attempt-{each}/got:{name}" for each in "AB" for name in ("shot-2.png", "shot.png")]
+    assert noted(crew, "seen") == [f"attempt-{each}/{name}" for each in "AB" for name in ("shot-2.png", "shot.png")]
     assert "Attached, in $JAW_ATTACHMENTS: shot-2.png" in crew.prompts(bo)[1]
-    assert (names(done["attachments"]), names(done["evidence"])) == (["shot.png", "shot-2.png"], ["got"])
+    assert names(done["attachments"]) == ["shot.png", "shot-2.png"]
+    assert sorted(names(done["evidence"])) == ["log", "shot-2.png", "shot.png"]
 
 
 def test_a_run_can_neither_read_nor_attach_the_files_of_another_task(crew, tmp_path):
