@@ -197,6 +197,7 @@ SETTINGS = {
         about="Patterns of ignored files to copy into each worktree, such as .env.",
         secret=True,
         affects_checks=True,
+        left_to_the_person=True,  # it hands runs the secrets of the checkout
     ),
     "allow_bulk": Setting(
         SWITCH,

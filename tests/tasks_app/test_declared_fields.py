@@ -79,7 +79,8 @@ def test_a_template_takes_every_setting(unusual, repo):
 
 def test_the_boss_agent_gives_every_setting_but_those_that_reach_into_the_users_repository_or_machine(unusual, repo):
     arguments = unusual | {"name": "t", "repo": str(repo)}
-    kept = {"auto_merge": False, "allow_bulk": False, "env": [], "readable": [], "writable": [], "sockets": []}
+    kept = {"auto_merge": False, "allow_bulk": False}
+    kept |= {name: [] for name in ("copy", "env", "readable", "writable", "sockets")}
     for name in kept:
         with pytest.raises(Invalid, match=f"{name}: There is no such field"):
             validated(CreateTeam, {"name": "t", name: arguments.pop(name)})
