@@ -102,8 +102,10 @@ def approve(call: Call) -> None:
     TEAM,
     TASK,
     arg("--reason", "TEXT", "what must change", type=text, required=True),
+    ATTACH,
 )
 def reject(call: Call) -> None:
+    upload_attachments(call)
     call.relay("POST", f"{ONE}/reject", cards.sentence)
 
 
