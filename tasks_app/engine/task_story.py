@@ -9,6 +9,7 @@ from employees.prompts.assembly import Section
 from jaw_web.access.caller import PANEL
 from tasks_app.models import Gate, GateResult, Message, Note, NoteKind, Outcome, Status, Task, TaskKind
 from tasks_app.state.messages import message_text, note_text
+from tasks_app.state.task_queries import subtasks_below
 
 REQUESTS = (NoteKind.REPLY, NoteKind.COMMENT)
 PART_CHARACTERS = 4000  # of one text that is only background
@@ -82,15 +83,6 @@ def told_to_subtasks(task: Task, since: datetime | None = None) -> Section:
         question = clipped(note_text(before)) if before and before.kind == NoteKind.QUESTION else ""
         entries.append(f"On #{note.task_id}:\n{paragraphs(question, note_text(note))}")
     return Section("What the owner told its subtasks", quoted(latest(entries)))
-
-
-def subtasks_below(task: Task) -> list[int]:
-    """At any depth."""
-    found: list[int] = []
-    level = [task.pk]
-    while level := list(Task.objects.filter(parent__in=level).values_list("pk", flat=True)):
-        found += level
-    return found
 
 
 def tasks_above(task: Task) -> Section:

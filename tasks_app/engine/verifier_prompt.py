@@ -19,7 +19,6 @@ from tasks_app.engine.task_story import (
     linked_tasks,
     paragraphs,
     quoted,
-    subtasks_below,
     task_text,
     told_to_subtasks,
 )
@@ -27,6 +26,7 @@ from tasks_app.engine.wording import text
 from tasks_app.git import Change, GitError, Repository
 from tasks_app.models import Gate, Landing, Member, Outcome, Purpose, Task
 from tasks_app.state.gate_passes import GATE_OF_STAGE, last_words
+from tasks_app.state.task_queries import subtasks_below
 from tasks_app.workspaces.whole_change import whole_base
 
 DIFF_BYTES = 200 * limits.KB

@@ -16,6 +16,7 @@ from jaw_web.errors import TooLarge
 from jaw_web.file_contents import image_type, unused_name
 from jaw_web.names import name_key
 from tasks_app.models import JUDGING, Attachment, Blob, Evidence, Message, Note, Status, Task, TaskKind, Turn
+from tasks_app.state.task_queries import subtasks_below
 
 UPLOADS_KEPT = timedelta(days=7)
 UNSENT = Q(task=None, message=None)
@@ -57,13 +58,19 @@ def attachments_of(task: Task) -> QuerySet[Attachment]:
 
 def attachments_for(turn: Turn) -> list[Attachment]:
     """Its task's, and those of the messages that its member gets during that task. A verifier has the author's."""
-    of_task = list(attachments_of(turn.task)) if turn.task else []
+    of_task = [*attachments_of(turn.task), *_replied_below(turn.task)] if turn.task else []
     if turn.purpose in JUDGING:
         sent = Attachment.objects.filter(message__turn__task=turn.task, message__broadcast=False)
     else:
         is_current = Q(message__delivered_at=None) | Q(message__turn__task=turn.task)
         sent = Attachment.objects.filter(is_current, message__member=turn.member, message__isnull=False)
     return [*of_task, *reversed(sent.order_by("-id")[: limits.TASK_ATTACHMENTS])]
+
+
+def _replied_below(task: Task) -> list[Attachment]:
+    """A goal's leader and verifiers are shown the replies to its subtasks, and so need their files."""
+    files = Attachment.objects.filter(task__in=subtasks_below(task), note__isnull=False)
+    return list(files.order_by("-id")[: limits.TASK_ATTACHMENTS])[::-1]
 
 
 def evidence_of(task: Task) -> QuerySet[Evidence]:

@@ -32,3 +32,12 @@ def with_member(tasks: QuerySet[Task], *members: Member) -> QuerySet[Task]:
 def open_sync_task(team: Team) -> Task | None:
     """The task that resolves a conflict with the target. Until it is done or cancelled, the rest wait."""
     return Task.objects.filter(team=team, kind=TaskKind.SYNC, status__in=(*UNFINISHED, Status.FAILED)).first()
+
+
+def subtasks_below(task: Task) -> list[int]:
+    """At any depth."""
+    found: list[int] = []
+    level = [task.pk]
+    while level := list(Task.objects.filter(parent__in=level).values_list("pk", flat=True)):
+        found += level
+    return found
