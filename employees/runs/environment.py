@@ -40,7 +40,8 @@ CACHES = {
     "UV_CACHE_DIR": "uv",
     "UV_TOOL_DIR": "uv-tools",
     "npm_config_cache": "npm",
-    "npm_config_devdir": "node-gyp",
+    # npm 11 warns of the older name in every command. Only on macOS does an older node-gyp ignore XDG_CACHE_HOME.
+    "npm_config_devdir" if sys.platform == "darwin" else "npm_package_config_node_gyp_devdir": "node-gyp",
     "pnpm_config_store_dir": "pnpm",
     "PNPM_HOME": "pnpm-home",  # before version 11, its store is here
     "YARN_CACHE_FOLDER": "yarn",

@@ -12,6 +12,7 @@ from employees.runs.environment import (
     remove_run_dir,
     run_environment,
 )
+from tests.support.programs import need
 
 
 @pytest.fixture
@@ -61,6 +62,15 @@ def test_caches_are_the_members_own(build, tmp_path, home):
     assert "/users" not in env.values()
     assert Path(env["npm_config_cache"]).parent == Path(env["XDG_CACHE_HOME"]).parent == tmp_path / "cache"
     assert env["PLAYWRIGHT_BROWSERS_PATH"] == str(home / ".cache/ms-playwright")
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="an older node-gyp needs a setting that npm warns of")
+def test_npm_has_no_complaint_about_the_environment(build, tmp_path):
+    env = build({"PATH": os.environ["PATH"]})
+    asked = subprocess.run(
+        [need("npm"), "config", "get", "cache"], env=env, cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (asked.stdout.strip(), asked.stderr) == (env["npm_config_cache"], "")
 
 
 def test_tmpdir_is_short_and_goes_with_the_run(build):
