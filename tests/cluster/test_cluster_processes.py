@@ -52,6 +52,7 @@ def test_web_processes_start_together_and_ride_out_redis_and_postgresql(make_pan
 
     postgres.kill()
     assert first.api("GET", "/healthz").status_code == 503
+    assert "cannot use its database" in first.jaw("team", "list", check=False).stderr
     postgres.start()
     assert first.api("GET", "/healthz").status_code == 200
     assert {"One", "Two"} <= {employee["name"] for employee in second.json("employee", "list")}
