@@ -18,6 +18,7 @@ from servestatic import ServeStaticASGI
 
 from jaw_web.access.guard import Application, Receive, Scope, Send, guarded, refuse
 from jaw_web.access.middleware import is_token_path
+from jaw_web.access.preview_hosts import preview_host
 from jaw_web.live.consumer import LiveConsumer
 
 
@@ -84,14 +85,19 @@ _threads = RequestThreads(16 if settings.JAW_CLUSTER else 32, thread_name_prefix
 _pages: Any = PageHandler()
 _api: Any = TokenHandler()
 _mcp = LazyApplication("tasks_app.tools.server.application")
-_static = _static_files()
+_previews = LazyApplication("tasks_app.pages.previews.gateway.application")
+static_files = _static_files()
 _socket = AuthMiddlewareStack(LiveConsumer.as_asgi())
 
 
-@guarded
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
     # Never left: it ends with this connection's task, and tasks that outlive a request may go on using it.
     await ThreadSensitiveContext(executor=_threads).__aenter__()
+    await (_previews if preview_host(scope) else _panel)(scope, receive, send)
+
+
+@guarded
+async def _panel(scope: Scope, receive: Receive, send: Send) -> None:
     path = scope["path"]
     if scope["type"] == "websocket":
         await (_socket(scope, receive, send) if path == "/ws/" else refuse(scope, send, 404, ""))
@@ -100,6 +106,6 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
     elif path in ("/mcp", "/mcp/"):
         await _mcp(scope, receive, send)
     elif path.startswith(settings.STATIC_URL):
-        await _static(scope, receive, send)
+        await static_files(scope, receive, send)
     else:
         await _pages(scope, receive, send)

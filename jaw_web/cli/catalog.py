@@ -23,6 +23,7 @@ MODULES = {
     "team tasks open": "takeover",
     "team tasks hand-back": "takeover",
     "team tasks drop-edits": "takeover",
+    "team tasks preview": "previews",
     "team inbox": "inbox",
     "team schedule": "schedules",
     "team board": "board",

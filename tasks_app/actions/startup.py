@@ -8,6 +8,7 @@ from employees.models import Run, RunStatus
 from employees.roster.defaults import ensure_default_employees
 from employees.runs.actions import announce_host
 from tasks_app.actions.team_for_folder import ensure_scratch
+from tasks_app.engine.previews import registry as previews
 from tasks_app.engine.reconciler import reconcile_for_ever
 
 
@@ -18,6 +19,7 @@ def prepare() -> None:
 
 def start_reconciler() -> None:
     announce_host()  # before the first request, which may need somewhere to run
+    previews.remove_leftovers()
     threading.Thread(target=reconcile_for_ever, name="reconciler", daemon=True).start()
 
 

@@ -9,6 +9,7 @@ for router in (
     "tasks_app.api.teams.router",
     "tasks_app.api.tasks.router",
     "tasks_app.api.task_files.router",
+    "tasks_app.api.previews.router",
     "tasks_app.api.bulk.router",
     "tasks_app.api.gates.router",
     "tasks_app.api.takeovers.router",

@@ -71,9 +71,21 @@ def begin(turn: Turn, branches: TeamBranches) -> Step:
     _has_waited.discard(turn.pk)
     if entry.has_result and turn.purpose in AUTHORING:
         set_up_the_gates(turn)  # they only copy too, so they need not wait to see this one succeed
+    return Step.COPIED if _take(entry, folder, is_clean=is_clean) else Step.RUN
+
+
+def take_from_store(team: Team, repository: Repository, commit: str, folder: Path) -> bool:
+    """For a worktree that has no turn, and so neither waits nor gives. True if its set-up need not run."""
+    if team.private or not install_store_limit():
+        return False
+    is_clean = not worktree_in(repository, folder).leftovers()
+    return _take(_entry_for(team, repository, commit, folder), folder, is_clean=is_clean)
+
+
+def _take(entry: Entry, folder: Path, *, is_clean: bool) -> bool:
     nearest = entry.nearest()
     has_downloads = nearest and nearest.give_downloads(folder)
-    return Step.COPIED if is_clean and has_downloads and entry.give_result(folder) else Step.RUN
+    return bool(is_clean and has_downloads and entry.give_result(folder))
 
 
 def copy_result(team: Team, repository: Repository, commit: str, folder: Path) -> bool:

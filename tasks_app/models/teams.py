@@ -42,6 +42,7 @@ class Team(GuardedModel):
     workdir = models.TextField(blank=True, db_default="")  # in the repository: where the set-up and the check run
     setup = models.TextField(blank=True)
     check_command = models.TextField(blank=True)
+    preview = models.TextField(blank=True, db_default="")  # serves a task's commit on $JAW_PORT
     check_timeout = models.PositiveIntegerField(default=1800)  # seconds, for set-up too
     copy = models.JSONField(default=list, blank=True)
     env = models.JSONField(default=list, blank=True)

@@ -27,11 +27,12 @@ from tasks_app.pages.team_forms import FIRST_SETTINGS, NewTeamForm
 from tasks_app.team_templates import launch, list_templates
 from tasks_app.team_templates.catalog import get_template
 from tasks_app.workspaces.paths import users_checkout
+from tasks_app.workspaces.preview_commands import likely_previews
 from tasks_app.workspaces.repositories import tracked_folder
 
 SOLE_WORKER = "worker-1"
 USUAL_TARGETS = ("main", "master")
-ABOUT_THE_FOLDER = ("repo", "target", "check_command", "setup")
+ABOUT_THE_FOLDER = ("repo", "target", "check_command", "setup", "preview")
 
 
 @require_GET
@@ -67,6 +68,7 @@ def inspect_folder(request: PageRequest) -> HttpResponse:
             branch = checkout.branch or targets[0]
             workdir = tracked_folder(checkout.root, branch, folder_picker.folder_of(typed))
             context["checks"], context["setups"] = folder_picker.likely_commands(checkout.root / workdir)
+            context["previews"] = likely_previews(checkout.root / workdir)
             context |= {"checkout": checkout, "workdir": workdir, "targets": targets}
     except Refused as refusal:
         context["problem"] = translated(str(refusal))

@@ -15,7 +15,7 @@ from tasks_app.models import Role, Team
 from tasks_app.state.team_queries import members_of
 from tasks_app.state.team_settings import SETTINGS
 
-FIRST_SETTINGS = only(SETTINGS, "check_command", "setup", "approval")  # what a new team is asked at once
+FIRST_SETTINGS = only(SETTINGS, "check_command", "setup", "preview", "approval")  # what a new team is asked at once
 
 
 class RuntimeSelect(forms.Select):

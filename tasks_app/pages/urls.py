@@ -28,6 +28,7 @@ from tasks_app.pages.board import (
     shipping,
     takeover,
 )
+from tasks_app.pages.previews import buttons as previews
 from tasks_app.pages.reports import views
 
 task_urls = [
@@ -50,6 +51,8 @@ task_urls = [
     path("changes/latest/", changes.latest_commit, name="task-latest"),
     path("changes/diff/", changes.diff, name="task-diff"),
     path("changes/image/", changes.image, name="task-image"),
+    path("preview/", previews.start, name="preview-start"),
+    path("preview/stop/", previews.stop, name="preview-stop"),
     path("receipt/", receipt.receipt, name="task-receipt"),
     path("files/", changes.files, name="task-files"),
     path("files/download/", changes.download, name="task-download"),

@@ -188,6 +188,15 @@ SETTINGS = {
         secret=True,
         affects_checks=True,
     ),
+    "preview": Setting(
+        COMMAND,
+        _text,
+        _("Preview command"),
+        _("Serves a task on the port $JAW_PORT, so that you can try it."),
+        section="repository",
+        about="The command that serves the project on $JAW_PORT, for previews of tasks.",
+        secret=True,
+    ),
     "copy": Setting(
         LINES,
         _globs,

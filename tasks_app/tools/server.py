@@ -27,6 +27,7 @@ from tasks_app.tools import (
     leader_tools,
     member_tools,
     owner_tools,
+    preview_tools,
     pull_request_tools,
     schedule_tools,
     takeover_tools,
@@ -35,15 +36,17 @@ from tasks_app.tools.base import Agent, Rank, Tool
 
 TOOLS: dict[str, type[Tool]] = {
     tool.tool_name(): tool
-    for tool in (
-        *member_tools.TOOLS,
-        *leader_tools.TOOLS,
-        *file_tools.TOOLS,
-        *owner_tools.TOOLS,
-        *schedule_tools.TOOLS,
-        *pull_request_tools.TOOLS,
-        *takeover_tools.TOOLS,
+    for module in (
+        member_tools,
+        leader_tools,
+        file_tools,
+        owner_tools,
+        schedule_tools,
+        pull_request_tools,
+        takeover_tools,
+        preview_tools,
     )
+    for tool in module.TOOLS
 }
 AGENT = "jaw.agent"
 NO_IDENTITY = "Send `Authorization: Bearer TOKEN`. A run's token ends with the run; `jaw mcp` prints the boss's."

@@ -18,6 +18,7 @@ SETTINGS = (
     arg("--remote", "URL", "the git remote through which branches reach other machines"),
     arg("--target", "BRANCH", "where finished work goes (default: the branch that is checked out)"),
     arg("--setup", "CMD", "run in each new worktree, such as `npm ci`", type=text),
+    arg("--preview", "CMD", "serves a task on $JAW_PORT, for `jaw team tasks preview`", type=text),
     arg("--workdir", "PATH", "where in the repository the set-up and check run (default: where you are)", type=text),
     arg("--check", "CMD", "must pass before a task is done, such as `npm test`", type=text),
     arg("--check-timeout", "SECONDS", "how long the check may take", type=int),

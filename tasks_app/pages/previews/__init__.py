@@ -1,0 +1,1 @@
+"""Previews in the browser: their buttons, their viewer, and the way to their servers."""
