@@ -19,7 +19,7 @@ LOG = (
 )
 # Each file that the outside text names is mended, with the text "fixed".
 FIXING = f"""if told "comes from outside"; then for name in a b; do told "mend $name" && echo fixed > $name; done
-told "wait for go" && await go; echo TASK_DONE: Mend it; else {FOLLOWING}; fi"""
+told "wait for go" && signal waiting && await go; echo TASK_DONE: Mend it; else {FOLLOWING}; fi"""
 _teams = itertools.count(1)
 
 
@@ -95,6 +95,7 @@ def test_the_round_trip_goes_by_itself_and_outlasts_a_restart(make_panel, repo, 
 
     assert [each["id"] for each in crew.team("pr fix", task)] == [task]
     assert "waits for the author any more" in crew.refusal("pr fix", task)
+    crew.heard("waiting")
     panel.restart()
     crew.signal("go")
 
@@ -171,8 +172,23 @@ def test_after_the_merge_a_reply_is_a_new_task_that_waits_for_a_pull_or_is_deliv
 
     assert linked != task and "Pull main first" in str(crew.merge(linked))
     assert subjects(github, crew.open_pull(linked)) == ["Add more"]
+
+
+@pytest.mark.parametrize("cloned_again", [False, True])
+def test_a_task_that_was_merged_there_is_reverted_and_not_discarded(crew, github, cloned_again):
+    task = crew.finish("echo 1 > a", "Add a")
+    crew.open_pull(task).merge()
+    crew.pull(task, "refresh")
+    if cloned_again:  # which loses the task's own commits
+        crew.repo.rename(crew.repo.with_name("old"))
+        git(crew.repo.parent, "clone", "--no-local", github.origin, crew.repo)
+        assert (crew.merge()["tasks"], crew.task(task)["status"]) == (0, "done")
+
     revert = crew.api("POST", f"/tasks/{task}/revert", {}).json()
-    assert revert["kind"] == "revert"
+
+    assert crew.until(revert["id"], status="done")["kind"] == "revert"
+    crew.git_pull()
+    assert (crew.merge()["ids"], crew.files("main")) == ([revert["id"]], ["README.md"])
 
 
 def test_a_fix_goes_on_top_of_a_branch_that_someone_has_force_pushed(crew, github):
