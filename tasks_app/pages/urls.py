@@ -21,6 +21,7 @@ from tasks_app.pages.board import (
     buttons,
     commit_message,
     dialogs,
+    importing,
     pane,
     pull_requests,
     replies,
@@ -100,6 +101,7 @@ team_urls: list[URLPattern | URLResolver] = [
     path("monitor/", views.monitor, name="team-monitor"),
     path("schedules/", include(schedule_urls)),
     path("settings/", include(settings_urls)),
+    path("tasks/import/", importing.import_file, name="task-import"),
     path("tasks/new/", dialogs.create, name="task-new"),
     path("tasks/<int:task_id>/", include(task_urls)),
 ]
