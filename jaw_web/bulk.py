@@ -27,6 +27,9 @@ def insert_all(instances: Sequence[Model]) -> None:
     if not instances:
         return
     model, database = type(instances[0]), connections[DEFAULT_DB_ALIAS]
+    if any(each.pk is not None for each in instances):  # as for a task that a restore brings back
+        model._default_manager.bulk_create(instances)
+        return
     fields = [field for field in model._meta.concrete_fields if not field.primary_key]
     columns = []
     for field in fields:
