@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from jaw_web import limits
 from jaw_web.access.caller import Caller
-from jaw_web.bulk import insert_all, insert_rows, update_all
+from jaw_web.bulk import insert_rows, update_all
 from jaw_web.errors import Invalid, NotFound, Refused, TooLarge
 from jaw_web.rows import possible_ids
 from tasks_app.models import Dependency, Member, Reason, Status, Task, TaskKind, Team
@@ -41,7 +41,7 @@ def insert_tasks(
         for task, its_parent in generation:
             if its_parent:
                 task.parent_id, task.root_id = its_parent.pk, its_parent.root_id or its_parent.pk
-        insert_all([task for task, _parent in generation])
+        Task.objects.bulk_create(task for task, _parent in generation)
     for task, needed in zip(tasks, needs, strict=True):
         for each in needed:
             require_reachable(task, each)
