@@ -117,12 +117,17 @@ def _waiter(rig: Rig, watch: Stopwatch) -> None:
 
 
 def _dependent(rig: Rig, watch: Stopwatch) -> None:
-    first = rig.claimed(TEAM)
-    second = rig.create(TEAM, agent=CLOCK, depends_on=[first])
+    watch.note("Completion until the dependent's agent starts", *release_a_dependant(rig, TEAM))
+
+
+def release_a_dependant(rig: Rig, team: str) -> tuple[float, float]:
+    """When the task that it waited for was completed, and when its agent started."""
+    first = rig.claimed(team)
+    second = rig.create(team, agent=CLOCK, depends_on=[first])
     let_settle()
     began = time.time()
-    rig.post(f"{TASKS}/{first}/complete", agent="outsider")
-    watch.note("Completion until the dependent's agent starts", began, float(rig.finished(TEAM, second)["result"]))
+    rig.post(f"/teams/{team}/tasks/{first}/complete", agent="outsider")
+    return began, float(rig.finished(team, second)["result"])
 
 
 def _push(rig: Rig, watch: Stopwatch) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 
+from benchmarks.calls import release_a_dependant
 from benchmarks.figures import Figure, Stopwatch, summary
 from benchmarks.rig import CLOCK, Rig, let_settle, mixed_board, running_panel
 
@@ -58,12 +59,7 @@ def _assign(rig: Rig, watch: Stopwatch) -> None:
 
 
 def _dependant(rig: Rig, watch: Stopwatch) -> None:
-    first = rig.claimed(TEAM)
-    second = rig.create(TEAM, agent=CLOCK, depends_on=[first])
-    let_settle()
-    began = time.time()
-    rig.post(f"/teams/{TEAM}/tasks/{first}/complete", agent="outsider")
-    watch.note("A dependant starts", began, float(rig.finished(TEAM, second)["result"]))
+    watch.note("A dependant starts", *release_a_dependant(rig, TEAM))
 
 
 def _lists(rig: Rig, watch: Stopwatch) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from benchmarks.figures import Figure
 
@@ -34,6 +35,7 @@ def table(figures: Sequence[Figure]) -> str:
 
 
 def with_table(page: str, part: str, figures: Sequence[Figure]) -> str:
-    """The page, with a new table between the part's two comments."""
+    """The page, with a new table between the part's two comments. Its readers have no use for our targets."""
+    figures = [replace(figure, target=None) for figure in figures]
     between = re.compile(rf"(<!-- {part} -->\n).*?(<!-- /{part} -->)", re.DOTALL)
     return between.sub(lambda found: f"{found[1]}\n{table(figures)}\n\n{found[2]}", page)
