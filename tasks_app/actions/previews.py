@@ -59,6 +59,6 @@ async def await_answer(task: Task, seconds: float) -> None:
 
 def _advice(team: Team) -> str:
     checkout = checkout_of(team)
-    likely = likely_previews(checkout / team.workdir) if checkout else []
+    likely = likely_previews(checkout / team.workdir, team.setup) if checkout else []
     command = shlex.join(["jaw", "team", "edit", team.name, "--preview", likely[0] if likely else "CMD"])
     return Phrase("Give it one that serves on $JAW_PORT: %(command)s", command=command)

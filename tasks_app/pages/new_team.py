@@ -68,7 +68,7 @@ def inspect_folder(request: PageRequest) -> HttpResponse:
             branch = checkout.branch or targets[0]
             workdir = tracked_folder(checkout.root, branch, folder_picker.folder_of(typed))
             context["checks"], context["setups"] = folder_picker.likely_commands(checkout.root / workdir)
-            context["previews"] = likely_previews(checkout.root / workdir)
+            context["previews"] = likely_previews(checkout.root / workdir, "\n".join(context["setups"]))
             context |= {"checkout": checkout, "workdir": workdir, "targets": targets}
     except Refused as refusal:
         context["problem"] = translated(str(refusal))

@@ -15,8 +15,9 @@ OTHER_SERVERS = {"bin/rails": "bin/rails server --port $JAW_PORT", "hugo.toml": 
 PLAIN_FILES = "python3 -m http.server $JAW_PORT --bind 127.0.0.1"
 
 
-def likely_previews(root: Path) -> list[str]:
-    python = "uv run python" if (root / "uv.lock").is_file() else "python3"
+def likely_previews(root: Path, setup: str = "") -> list[str]:
+    installed_for = ".venv/bin/python" if ".venv" in setup else "python3"
+    python = "uv run python" if (root / "uv.lock").is_file() else installed_for
     servers = {file: f"{python} {arguments}" for file, arguments in PYTHON_SERVERS.items()} | OTHER_SERVERS
     found = [*_node_server(root), *(command for file, command in servers.items() if (root / file).is_file())]
     return found or [PLAIN_FILES] * (root / "index.html").is_file()

@@ -32,6 +32,11 @@ def test_commands_are_suggested_from_the_files(tmp_path, files, commands):
     assert likely_previews(tmp_path) == commands
 
 
+def test_a_python_server_is_suggested_in_the_set_ups_virtualenv(tmp_path):
+    (tmp_path / "manage.py").touch()
+    assert likely_previews(tmp_path, "python3 -m venv .venv") == [".venv/bin/python manage.py runserver $JAW_PORT"]
+
+
 def test_a_refusal_says_why(db, settings):
     (task,) = create_tasks(OWNER, Desk(preview="serve").team, [TaskDraft(title="Paint")])
     with pytest.raises(Refused, match="no commit to preview yet"):
