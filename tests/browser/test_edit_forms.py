@@ -39,7 +39,7 @@ def test_the_task_dialog_says_that_someone_changed_the_same_field(stage, open_pa
     task = stage.add("First")
     page = stage.open(open_page, task)
     page.locator("#pane").get_by_role("button", name="More actions").click()
-    page.locator("#pane").get_by_role("button", name="Edit").click()
+    page.locator("#pane").get_by_role("button", name="Edit", exact=True).click()
     dialog = page.get_by_role("dialog")
     dialog.get_by_label("Title").fill("Mine")
     stage.tasks("update", task, "--title", "Theirs", "--dod", "It works")

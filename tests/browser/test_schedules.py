@@ -32,7 +32,7 @@ def test_a_schedule_is_written_in_the_browsers_zone_then_run_edited_and_removed(
     expect(card).to_contain_text("Paused")
     assert not page.evaluate(FAULTS)
 
-    card.get_by_role("button", name="Edit").click()
+    card.get_by_role("button", name="Edit", exact=True).click()
     page.get_by_label("Cron expression").fill("0 9 * * 1-5")
     panel.api("PATCH", "/api/teams/shop/schedules/1", {"task": "Changed elsewhere"}).raise_for_status()
     page.get_by_role("button", name="Save").click()

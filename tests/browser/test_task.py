@@ -126,7 +126,7 @@ def test_stop_retry_edit_and_cancel(stage, open_page):
     expect(pane.locator(".timeline-run")).to_have_count(2)
 
     pane.get_by_role("button", name="More actions").click()
-    pane.get_by_role("button", name="Edit").click()
+    pane.get_by_role("button", name="Edit", exact=True).click()
     page.get_by_label("Title").fill("Take less long")
     page.keyboard.press("Enter")
     expect(card(page, task, "in_progress")).to_contain_text("Take less long")
