@@ -79,7 +79,7 @@ def test_answer_comment_see_the_fix_and_approve(shared_panel, open_page, repo, t
     page.get_by_role("link", name="Receipt").click()
     expect(page.locator(".receipt-verdict")).to_contain_text("Checked")
     expect(page.locator(".receipt-commit").first).to_contain_text("Approval")
-    expect(page.locator(".receipt-commit").last).to_contain_text("An earlier attempt")
+    expect(page.locator(".receipt-commit").last).to_contain_text("An earlier commit")
     page.get_by_role("button", name="Copy as Markdown").click()
     expect(page.get_by_text("Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()").strip() == stage.tasks("get", task)["receipt"].strip()

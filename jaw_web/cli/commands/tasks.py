@@ -237,9 +237,8 @@ def wait(call: Call) -> int:
     except OutOfTime:
         raise Failure(f"Timed out after {timeout:g} s, with the panel away. {goes_on}", TIMED_OUT) from None
     undone = [task for task in waited["tasks"] if task["status"] != "done"]
-    call.show(
-        waited["tasks"], cards.results if in_a_run else lambda _: cards.listing(undone) if undone else "All done."
-    )
+    summary = "All done." if waited["all_done"] or not undone else cards.listing(undone)
+    call.show(waited["tasks"], cards.results if in_a_run else lambda _: summary)
     if not waited["at_rest"]:
         raise Failure(f"Timed out after {timeout:g} s. {goes_on}", TIMED_OUT)
     if not waited["all_done"]:
