@@ -57,7 +57,6 @@ def whole(task: Task) -> str:
         "artifacts": task["artifacts"],
         "runs": task["runs"],
     }
-    gates = [(each["gate"], each["outcome"], each["commit"][:10], each["by"], each["text"]) for each in task["gates"]]
     return paragraphs(
         f"Task {task['id']}: {task['title']}\n{fields(facts)}",
         section("Description", task["description"]),
@@ -69,9 +68,19 @@ def whole(task: Task) -> str:
         section("Files", files(task)),
         section("Attachments", "\n".join(each["name"] for each in task["attachments"])),
         section("Evidence", table([(each["name"], each["left_out"] or "") for each in task["evidence"]])),
-        section("Gates", table(gates)),
+        section("Gates", gates(task["gates"])),
         section("Attempts", attempts(task)),
         next_step(task),
+    )
+
+
+def gates(results: list[dict[str, Any]]) -> str:
+    """A row for each. A text of several lines stands below its row. The output of a check that passed is left out."""
+    rows = [(each["gate"], each["outcome"], each["commit"][:10], each["by"]) for each in results]
+    texts = ["" if (each["gate"], each["outcome"]) == ("checks", "pass") else each["text"].strip() for each in results]
+    return "\n".join(
+        section(row, text) if "\n" in text else f"{row}  {text}".rstrip()
+        for row, text in zip(table(rows, fit=False).splitlines(), texts, strict=True)
     )
 
 
