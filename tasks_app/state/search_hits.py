@@ -33,15 +33,17 @@ def hit_in(task: Task, texts: Texts, terms: tuple[Term, ...]) -> Hit:
     title, in_title = _marked(task.title, terms), words_in(task.title)
     if missing := next((term for term in terms if not satisfies(in_title, term)), None):
         for place in Place:
-            if line := _line_with("\n".join(texts[place]), missing):
+            if line := _line_with("\n".join(texts[place]), missing, terms):
                 return Hit(task, title, place, _shortened(line, missing, terms))
     return Hit(task, title, Place.TITLE, [])
 
 
-def _line_with(text: str, term: Term) -> str:
+def _line_with(text: str, term: Term, terms: tuple[Term, ...]) -> str:
+    """Of the lines with the term, the first that has the most of the others."""
     lines = zip(text.split("\n"), plain(text).split("\n"), strict=True)
     likely = [line for line, bare in lines if any(word.text in bare for word in term)]
-    return next((line for line in likely[:LINES_TRIED] if satisfies(words_in(line), term)), "")
+    found = {line: words for line in likely[:LINES_TRIED] if satisfies(words := words_in(line), term)}
+    return max(found, key=lambda line: sum(satisfies(found[line], each) for each in terms), default="")
 
 
 def _shortened(line: str, term: Term, terms: tuple[Term, ...]) -> list[Piece]:

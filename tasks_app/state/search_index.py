@@ -24,6 +24,7 @@ class Place(TextChoices):
     """Where in a task a search found its words."""
 
     TITLE = "title", _("Title")
+    SOURCE = "source", _("Imported from")
     DESCRIPTION = "description", _("Description")
     DOD = "dod", _("Definition of done")
     RESULT = "result", _("Result")
@@ -37,8 +38,8 @@ Texts = dict[Place, list[str]]
 def texts_of(task_ids: Collection[int]) -> dict[int, Texts]:
     """All but the changed files, which only git knows. What was said in an attempt counts for its contest."""
     texts: dict[int, Texts] = {}
-    own = (Place.TITLE, Place.DESCRIPTION, Place.DOD, Place.RESULT, Place.CONVERSATION)
-    columns = [Left(name, TEXT_CHARACTERS) for name in ("title", "description", "dod", "result", "plan")]
+    own = (Place.TITLE, Place.SOURCE, Place.DESCRIPTION, Place.DOD, Place.RESULT, Place.CONVERSATION)
+    columns = [Left(name, TEXT_CHARACTERS) for name in ("title", "source", "description", "dod", "result", "plan")]
     for task_id, *values in Task.objects.filter(pk__in=task_ids).values_list("pk", *columns):
         texts[task_id] = defaultdict(list, {place: [value] for place, value in zip(own, values, strict=True)})
     parts = Task.objects.filter(Q(pk__in=task_ids) | Q(contest__in=task_ids))

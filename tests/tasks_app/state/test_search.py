@@ -32,6 +32,19 @@ def test_an_excerpt_is_the_stretch_around_the_match(desk):
     assert len(hit.excerpt_text) < 200
 
 
+def test_an_excerpt_is_the_line_with_the_most_words(desk):
+    desk.add(title="Parse octal numbers", description="index.js\ntest/octal.js")
+
+    assert [hit.excerpt_text for hit in search(OWNER, "octal.js").hits] == ["test/octal.js"]
+
+
+def test_an_imported_task_is_found_by_its_key(desk):
+    desk.add(source="Jira SHOP-71")
+    desk.add(source="Jira SHOP-82")
+
+    assert [(hit.place, hit.excerpt_text) for hit in search(OWNER, "SHOP-71").hits] == [("source", "Jira SHOP-71")]
+
+
 def test_a_run_may_not_search(desk):
     with pytest.raises(Forbidden):
         search(Caller("ann", run_id=1), "task")
