@@ -42,7 +42,8 @@ class Cluster:
         for team in self.web.api("GET", "/api/teams").json():
             if team["name"] != "scratch":
                 self.web.api("DELETE", f"/api/teams/{team['name']}").raise_for_status()
-        self.sql("TRUNCATE tasks_app_task RESTART IDENTITY CASCADE")
+        self.sql("TRUNCATE tasks_app_task CASCADE")
+        self.sql("ALTER TABLE tasks_app_task ALTER id RESTART")
         self.sql("DELETE FROM tasks_app_member")
         self.sql("DELETE FROM tasks_app_pastrun")
         self.sql("UPDATE employees_run SET employee_id = NULL")

@@ -222,7 +222,7 @@ class Day:
 @pytest.mark.django_db
 @pytest.mark.parametrize("seed", range(4))
 def test_nothing_lands_without_its_gates_passes_or_a_recorded_override(seed, monkeypatch):
-    monkeypatch.setattr(task_reply, "_notice_a_merge_by_hand", lambda root: None)  # the desk's commits are made up
+    monkeypatch.setattr(task_reply, "notice_a_merge_by_hand", lambda root: None)  # the desk's commits are made up
     day = Day(seed)
     whims = [day.create, day.override, day.steer, day.drag, day.revert, day.correct, day.correct, day.set_gates]
     whims.append(day.compete)
