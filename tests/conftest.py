@@ -22,6 +22,7 @@ LONG_TESTS = (
 WHOLE_PRODUCT_TESTS = (
     "tests/browser/",
     "tests/cluster/",
+    "tests/employees/runtimes/test_as_by_hand.py",
     "tests/employees/runtimes/test_real_clis.py",
     "tests/installation/",
     "tests/real_clis/",

@@ -11,7 +11,7 @@ from tasks_app.backlogs.words import PRIORITIES, is_closed, plain
 TELLING_FIELDS = frozenset(
     {"number", "body", "url", "state", "labels", "assignees", "author", "closed", "comments", "milestone", "createdAt"}
 )
-NO_URL = Phrase("Without the field `url`, tasks cannot link to their issues. Add it to gh's --json list.")
+NO_URL = Phrase("Without the field `url`, tasks cannot link to their issues. Add it to gh's `--json` list.")
 
 
 def read_issues(issues: list[Any]) -> Backlog:
