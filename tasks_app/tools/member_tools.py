@@ -8,7 +8,7 @@ from jaw_web.names import one_of
 from tasks_app.actions import access_requests, inbox, task_claim
 from tasks_app.actions.task_wait import once_merged
 from tasks_app.models import Status, Task
-from tasks_app.serializers.messages import message_json
+from tasks_app.serializers.messages import messages_json
 from tasks_app.serializers.tasks import task_detail_json, task_json
 from tasks_app.serializers.teams import members_json
 from tasks_app.state.task_queries import with_member
@@ -99,7 +99,7 @@ class ReadInbox(TeamTool):
 
     def run(self, agent: Agent) -> Any:
         messages = inbox.receive(agent.caller, self.the_team(agent), self.agent or None)
-        return {"messages": [message_json(message) for message in messages]}
+        return {"messages": messages_json(messages)}
 
 
 class ListMembers(TeamTool):
