@@ -75,9 +75,7 @@ def _replied_below(task: Task) -> list[Attachment]:
 
 def evidence_of(task: Task) -> QuerySet[Evidence]:
     """Its own, then that of the subtasks whose work it holds."""
-    done, level = [task.pk], [task.pk]
-    while level := list(Task.objects.filter(parent__in=level, status=Status.DONE).values_list("pk", flat=True)):
-        done += level
+    done = [task.pk, *subtasks_below(task, status=Status.DONE)]
     return Evidence.objects.filter(task__in=done).select_related("task").order_by("task", "name")
 
 

@@ -34,10 +34,10 @@ def open_sync_task(team: Team) -> Task | None:
     return Task.objects.filter(team=team, kind=TaskKind.SYNC, status__in=(*UNFINISHED, Status.FAILED)).first()
 
 
-def subtasks_below(task: Task) -> list[int]:
-    """At any depth."""
+def subtasks_below(task: Task, **wanted: str) -> list[int]:
+    """At any depth. One that lacks the `wanted` values is left out, together with all below it."""
     found: list[int] = []
     level = [task.pk]
-    while level := list(Task.objects.filter(parent__in=level).values_list("pk", flat=True)):
+    while level := list(Task.objects.filter(parent__in=level, **wanted).values_list("pk", flat=True)):
         found += level
     return found
