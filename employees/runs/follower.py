@@ -19,6 +19,7 @@ from employees.models import Run, RunStatus, run_folder
 from employees.runs.environment import remove_run_dir
 from employees.runs.event_store import News, record
 from employees.runs.tail import Reading, Tail
+from jaw_web import prepared
 from jaw_web.db import writing
 
 WATCH_SECONDS = 0.5
@@ -91,7 +92,7 @@ class Follower:
             if not wanted and not self._tails:
                 self._looping = False
                 return False
-        for run in Run.objects.filter(pk__in=wanted, status=RunStatus.RUNNING) if wanted else ():
+        for run in prepared.rows(lambda ids: Run.objects.filter(pk__in=ids, status=RunStatus.RUNNING), wanted):
             tail = self._tails[run.pk] = Tail(run)
             self._selector.register(tail.bell, selectors.EVENT_READ, tail)
         return True

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from employees.models import Account, Run, RunEvent, RunStatus
-from jaw_web import limits
+from jaw_web import limits, prepared
 from jaw_web.access.caller import Caller
 
 
@@ -16,9 +16,13 @@ def token_hash(token: str) -> str:
 
 def caller_for_token(token: str) -> Caller | None:
     """A run's token dies with it, and as soon as it is told to stop."""
-    living = Run.objects.filter(token_hash=token_hash(token), status=RunStatus.RUNNING, stop_requested=False)
-    found = living.values_list("agent", "pk")[:1]
-    return Caller(*found[0]) if found else None
+    found = prepared.first(
+        lambda digest: Run.objects.filter(
+            token_hash=digest, status=RunStatus.RUNNING, stop_requested=False
+        ).values_list("agent", "pk"),
+        token_hash(token),
+    )
+    return Caller(*found) if found else None
 
 
 def events_of(run: Run, *, after: int = 0, before: int | None = None, limit: int = 200) -> list[RunEvent]:
@@ -42,4 +46,5 @@ def raw_log(run: Run) -> Iterator[bytes]:
 
 
 def parked_accounts() -> list[Account]:
-    return list(Account.objects.filter(parked_until__gt=timezone.now()))
+    accounts, now = prepared.rows(lambda: Account.objects.all()), timezone.now()  # a few for each host
+    return [account for account in accounts if account.parked_until > now]

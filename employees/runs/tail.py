@@ -17,7 +17,7 @@ from employees.models import INTERRUPTED, Run, RunStatus, run_folder
 from employees.runtimes.base import Event, Kind, Progress, Trouble
 from employees.runtimes.registry import get_runtime
 from employees.runtimes.stream import read_stream
-from jaw_web import disk, limits
+from jaw_web import disk, limits, prepared
 from jaw_web.phrase import Phrase
 
 CHUNK_BYTES = 64 * limits.KB  # a run's share of one round, so that a flood delays nobody else
@@ -129,7 +129,7 @@ class Tail:
 
     def _conclude(self, ended: Exit, reading: Reading) -> None:
         reading.stderr = _end_of(self.run.spool.stderr)
-        stop_requested = Run.objects.filter(pk=self.run.pk, stop_requested=True).exists()
+        stop_requested = prepared.exists(lambda pk: Run.objects.filter(pk=pk, stop_requested=True), self.run.pk)
         trouble, error = self._trouble(ended, reading.stderr.replace(b"\0", b"").decode(errors="replace"))
         status = RunStatus.FAILED if trouble else RunStatus.FINISHED
         if stop_requested and ended.cause != "exited":

@@ -6,12 +6,11 @@ from typing import Any
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from jaw_web import limits
+from jaw_web import limits, prepared
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused, TooLarge
 from jaw_web.names import one_of
-from jaw_web.rows import one_or_none
 from tasks_app.actions.attachments import readable_attachments
 from tasks_app.actions.contests import start_contest
 from tasks_app.actions.members import member_for_dispatch
@@ -66,7 +65,7 @@ def dispatch(
         **title_and_description(text),
     }
     with writing():
-        if request_id and (repeated := one_or_none(Task.objects.filter(request_id=request_id[:64], team=team))):
+        if request_id and (repeated := _made_by_request(team, fields["request_id"])):
             return repeated
         if also:
             task = start_contest(caller, team, [agent, *also], **fields)
@@ -92,6 +91,10 @@ def set_goal(caller: Caller, team: Team, text: str, attachments: Sequence[int] =
     goal = add_task(caller, team, leader, TaskKind.GOAL, **title_and_description(text))
     attach_to_task(goal, readable_attachments(caller, attachments))
     return goal
+
+
+def _made_by_request(team: Team, request_id: str) -> Task | None:
+    return prepared.first(lambda team, key: Task.objects.filter(request_id=key, team=team).order_by(), team, request_id)
 
 
 def _delegating(caller: Caller, team: Team) -> Turn | None:

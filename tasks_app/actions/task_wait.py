@@ -8,6 +8,7 @@ from asgiref.sync import sync_to_async
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from jaw_web import prepared
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
 from jaw_web.errors import NotFound
@@ -36,7 +37,7 @@ from tasks_app.state.attempts import hidden_from
 from tasks_app.state.steering import waiting_replies
 from tasks_app.state.task_insert import existing_tasks
 from tasks_app.state.task_queries import get_task, open_sync_task
-from tasks_app.state.team_queries import turn_of
+from tasks_app.state.team_queries import reload_team, turn_of
 from tasks_app.state.wait_reasons import WaitReasons
 from tasks_app.workspaces.leader_sync import share_work
 
@@ -95,12 +96,7 @@ def awaited_tasks(caller: Caller, team: Team, ids: Sequence[int]) -> QuerySet[Ta
 
 def _look(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
     if ids and not turn:  # the usual wait, which one query mostly settles
-        in_a_turn = Exists(Turn.objects.filter(task=OuterRef("pk"), open=True))
-        seen = list(
-            Task.objects.filter(ONE_WORKS_ON_IT, team=team_id, pk__in=possible_ids(ids)).values_list(
-                "status", in_a_turn
-            )
-        )
+        seen = prepared.rows(_statuses_and_turns, team_id, possible_ids(ids))
         if len(seen) == len(ids):
             if any(status == Status.IN_PROGRESS or busy for status, busy in seen):
                 return None
@@ -113,8 +109,13 @@ def _look(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
         return _at_rest(team_id, ids, turn)
 
 
+def _statuses_and_turns(team_id: int, ids: list[int]) -> QuerySet[Task, tuple[str, bool]]:
+    in_a_turn = Exists(Turn.objects.filter(task=OuterRef("pk"), open=True))
+    return Task.objects.filter(ONE_WORKS_ON_IT, team=team_id, pk__in=ids).values_list("status", in_a_turn)
+
+
 def _at_rest(team_id: int, ids: set[int], turn: Turn | None) -> Waited | None:
-    if (team := Team.objects.filter(pk=team_id).first()) is None:
+    if (team := reload_team(team_id)) is None:
         raise NotFound(_("The team was destroyed while you waited."))
     activity = TeamActivity(team, but_for=turn)
     if not ids and not (turn and turn.task_id):
@@ -157,14 +158,19 @@ class TeamActivity:
 
     @cached_property
     def _under_way(self) -> set[int | None]:
-        return set(self.team.turns.filter(open=True).exclude(pk=self._own_turn).values_list("task", flat=True))
+        turns = prepared.rows(
+            lambda team: Turn.objects.filter(team=team, open=True).values_list("pk", "task"), self.team
+        )
+        return {task_id for turn_id, task_id in turns if turn_id != self._own_turn}
 
     @cached_property
     def anywhere(self) -> bool:
+        if self._under_way:
+            return True
         tasks = self.team.tasks.exclude(pk=self._own_task)
         working = tasks.filter(ONE_WORKS_ON_IT, status=Status.IN_PROGRESS)
         timed = tasks.filter(status=Status.BLOCKED, reason__in=ON_A_TIMER)
-        if self._under_way or working.exists() or timed.exists():  # joined by OR, they could use no index
+        if working.exists() or timed.exists():  # joined by OR, they could use no index
             return True
         waiting = tasks.filter(status__in=(Status.PENDING, Status.REVIEW)).values_list(
             "pk", "stage", "member", "parent"

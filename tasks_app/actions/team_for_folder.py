@@ -12,12 +12,11 @@ from jaw_web import limits
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.errors import Invalid
 from jaw_web.names import name_key
-from jaw_web.rows import one_or_none
 from tasks_app.actions.members import copy_reviewers
 from tasks_app.actions.teams import create_team, numbered
 from tasks_app.git import Checkout, Repository, sign_of_a_repository
 from tasks_app.models import SCRATCH, Team
-from tasks_app.state.team_queries import turn_of
+from tasks_app.state.team_queries import find_team, turn_of
 from tasks_app.state.team_settings import SETTINGS
 from tasks_app.workspaces import remote_urls
 from tasks_app.workspaces.locks import exclusive
@@ -29,7 +28,7 @@ NOT_PASSED_ON = {"description", "target", "remote", "auto_merge"}
 
 def ensure_scratch() -> Team:
     with exclusive("new team"):
-        return one_or_none(Team.objects.filter(key=SCRATCH)) or create_team(
+        return find_team(SCRATCH) or create_team(
             PANEL, SCRATCH, repo=None, description="Dispatches from outside any repository."
         )
 

@@ -12,7 +12,7 @@ from tasks_app.engine.task_story import paragraphs, quoted
 from tasks_app.engine.wording import text
 from tasks_app.models import Attachment, Evidence, Member, Message, Note, Purpose, StoredFile, Task, Turn
 from tasks_app.state.attempts import lettered
-from tasks_app.state.task_files import evidence_of
+from tasks_app.state.task_files import evidence_of, own_evidence
 from tasks_app.workspaces import run_files
 
 Files = list[tuple[Path, StoredFile]]
@@ -70,7 +70,7 @@ def pictures_in(note: Note, turn: Turn) -> list[Path]:
 def _evidence(task: Task, purpose: str) -> list[tuple[str, Evidence]]:
     """Each file, with the subfolder that it goes into."""
     if purpose == Purpose.WORK:
-        return [("", file) for file in task.evidence.all()]
+        return [("", file) for file in own_evidence(task)]
     if purpose == Purpose.PICK:  # only pictures, and by letter, since a log or a task's id would give its author away
         pictures = {letter: each.evidence.exclude(image_type="") for letter, each in lettered(task).items()}
         return [(f"attempt-{letter}", file) for letter, files in pictures.items() for file in files]

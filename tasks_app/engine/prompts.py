@@ -8,17 +8,18 @@ from employees.models import Access, Profile
 from employees.prompts.assembly import Delegation, Section, standing_sections
 from employees.prompts.skills import skills_folder
 from employees.runtimes.registry import get_runtime
+from jaw_web import prepared
 from tasks_app.engine.commit_prompt import commit_section
 from tasks_app.engine.earlier_report import earlier_report
 from tasks_app.engine.steering import after_an_interruption
 from tasks_app.engine.task_story import (
     LIST_CHARACTERS,
-    MOST_ROWS,
     asked_later,
     clipped,
     labelled,
     latest,
     linked_tasks,
+    newest_notes,
     paragraphs,
     quoted,
     task_text,
@@ -27,7 +28,7 @@ from tasks_app.engine.task_story import (
 )
 from tasks_app.engine.wording import text
 from tasks_app.git import Repository
-from tasks_app.models import JUDGING, Member, Message, Note, NoteKind, Phase, Purpose, Role, Task, Turn
+from tasks_app.models import JUDGING, Landing, Member, Message, Note, NoteKind, Phase, Purpose, Role, Task, Turn
 from tasks_app.state import escalation, permissions
 from tasks_app.state.messages import message_text, note_text
 
@@ -133,11 +134,12 @@ def _how_to_end(turn: Turn, *, leads: bool, writes: bool) -> str:
 
 
 def _task_sections(task: Task, fresh_notes: list[Note]) -> list[Section]:
-    done_before = task.depends_on.order_by("-id")[:DEPENDENCIES_SHOWN]
-    earlier = task.notes.filter(kind__in=(NoteKind.FINDINGS, NoteKind.SUBTASK))
-    earlier = earlier.exclude(pk__in=[note.pk for note in fresh_notes]).order_by("-id")[:MOST_ROWS]
+    done_before = prepared.rows(
+        lambda task: Task.objects.filter(dependants=task).order_by("-id"), task, limit=DEPENDENCIES_SHOWN
+    )
+    earlier = newest_notes(task, (NoteKind.FINDINGS, NoteKind.SUBTASK), but_for=fresh_notes)
     history = latest([note_text(note) for note in reversed(earlier)])
-    has_work = task.has_change or task.landings.exists()
+    has_work = task.has_change or prepared.exists(lambda task: Landing.objects.filter(task=task), task)
     carried_on = "Earlier work on this task is already in your worktree. Go on from it." * has_work
     return [
         tasks_above(task),

@@ -6,10 +6,10 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
+from jaw_web import prepared
 from jaw_web.access.caller import OWNER, PANEL
 from jaw_web.celery import nudge
 from jaw_web.db import writing
-from jaw_web.rows import one_or_none
 from tasks_app.engine.queues import LOOKED_AT, QUEUED
 from tasks_app.models import (
     JUDGING,
@@ -18,6 +18,7 @@ from tasks_app.models import (
     Purpose,
     Reason,
     Role,
+    Shipment,
     ShipmentState,
     Stage,
     Status,
@@ -37,6 +38,7 @@ from tasks_app.state.placement import Staffing
 from tasks_app.state.readiness import NO_ROOM, CheckStart, MemberStart, Readiness, Waiting
 from tasks_app.state.task_draft import title_and_description
 from tasks_app.state.task_insert import add_task
+from tasks_app.state.team_queries import of_team, reload_team
 from tasks_app.state.transitions import add_note, move
 
 IDLE = ~Exists(Turn.objects.filter(task=OuterRef("pk"), open=True))
@@ -48,7 +50,7 @@ _teams_without_room: set[int] = set()
 
 def schedule(team_id: int) -> None:
     with writing():
-        if team := one_or_none(Team.objects.filter(pk=team_id)):
+        if team := reload_team(team_id):
             (one_pass := SchedulerPass(team)).run()
             if not one_pass.left_work:
                 let_scheduler_rest(team_id)
@@ -63,6 +65,34 @@ def wake_teams_without_room() -> None:
         wake_scheduler(_teams_without_room.pop())
 
 
+def _in_review(team: Team) -> QuerySet[Task]:
+    return Task.objects.filter(IDLE, team=team, status=Status.REVIEW)
+
+
+def _ready(team: Team, sync_id: int | None) -> QuerySet[Task]:
+    ready = Task.objects.filter(IDLE, team=team, status=Status.PENDING).order_by(*BY_PRIORITY)
+    return ready.filter(Q(pk=sync_id) | Q(root__isnull=False)) if sync_id else ready
+
+
+def _best_of_each(team: Team, sync_id: int | None, member_ids: list[int]) -> QuerySet[Member, int | None]:
+    """Of the ready tasks that name it."""
+    best = Subquery(_ready(team, sync_id).filter(member=OuterRef("pk")).values("pk")[:1])
+    return Member.objects.filter(pk__in=member_ids).annotate(best=best).values_list("best", flat=True)
+
+
+def _open_to_reports(team: Team, sync_id: int | None, superior: int | None) -> QuerySet[Task, int]:
+    return _ready(team, sync_id).filter(_below(superior), member=None).values_list("pk", flat=True)
+
+
+def _open_to_workers(team: Team, sync_id: int | None, superior: int | None) -> QuerySet[Task, int]:
+    no_leaders = ~Q(parent__member__role=Role.LEADER, parent__member__removed=False)
+    return _ready(team, sync_id).filter(_below(superior) | no_leaders, member=None).values_list("pk", flat=True)
+
+
+def _below(superior: int | None) -> Q:
+    return Q(parent__member=superior) if superior else Q(pk=None)
+
+
 class SchedulerPass:
     """It finds the tasks that are worth asking about, and starts those for which `Readiness` has a next step."""
 
@@ -72,7 +102,7 @@ class SchedulerPass:
         self.left_work = False  # whether a second pass could do what this one did not
 
     def run(self) -> None:
-        stages = set(self._in_review().values_list("stage", flat=True).distinct())
+        stages = set(prepared.rows(lambda team: _in_review(team).values_list("stage", flat=True).distinct(), self.team))
         self._start_final_checks()
         can_check = Stage.CHECKS in stages and isinstance(self.readiness.task_check_start(), CheckStart)
         if can_check or stages.intersection(QUEUED):
@@ -94,9 +124,9 @@ class SchedulerPass:
     def _has_work_to_give(self) -> bool:
         """Most passes have none, and finding who is free takes several queries."""
         return (
-            self.team.tasks.filter(status=Status.PENDING).exists()
+            prepared.exists(lambda team: Task.objects.filter(team=team, status=Status.PENDING), self.team)
             or bool(self.readiness.mail)
-            or self.team.members.filter(brief_due=True, removed=False).exists()
+            or prepared.exists(lambda team: Member.objects.filter(team=team, brief_due=True, removed=False), self.team)
         )
 
     def _free_members(self) -> list[Member]:
@@ -106,12 +136,11 @@ class SchedulerPass:
         )
         return [member for member, start in starts if isinstance(start, MemberStart) or start == NO_ROOM]
 
-    def _in_review(self) -> QuerySet[Task]:
-        return self.team.tasks.filter(IDLE, status=Status.REVIEW)
-
     def _start_final_checks(self) -> None:
         """First, and in a paused team too, since the owner is waiting for them."""
-        for shipment in self.team.shipments.filter(state=ShipmentState.CHECKING):
+        for shipment in prepared.rows(
+            lambda team: Shipment.objects.filter(team=team, state=ShipmentState.CHECKING), self.team
+        ):
             idle = all(turn.shipment_id != shipment.pk for turn in self.readiness.capacity.turns)
             if idle and isinstance(step := self.readiness.check_start(), CheckStart):
                 about = {"purpose": Purpose.FINAL_CHECK, "shipment": shipment, "commit": shipment.commit_to_check}
@@ -121,7 +150,8 @@ class SchedulerPass:
         judges = self.readiness.staffing.judges(stage, ())
         if judges and all(map(self.readiness.is_busy, judges)):
             return
-        for task in self._in_review().filter(stage=stage).order_by("-priority", "submitted_at")[:LOOKED_AT]:
+        waiting = _in_review(self.team).filter(stage=stage).order_by("-priority", "submitted_at")
+        for task in of_team(self.team, list(waiting[:LOOKED_AT])):
             if stage == Stage.PICK and pick_if_unopposed(task):
                 self.left_work = True
             elif (why := self._start(task)) and why.reason == Reason.NO_MEMBER and not self._has_judge(task):
@@ -143,22 +173,15 @@ class SchedulerPass:
 
     def _ready_tasks(self, free: list[Member]) -> list[Task]:
         """Enough of the best ready tasks to keep every free member busy, however many there are on the board."""
-        ready = self.team.tasks.filter(IDLE, status=Status.PENDING).order_by(*BY_PRIORITY)
-        if sync_id := self.readiness.sync_id:
-            ready = ready.filter(Q(pk=sync_id) | Q(root__isnull=False))
-        own_best = Subquery(ready.filter(member=OuterRef("pk")).values("pk")[:1])
-        members = Member.objects.filter(pk__in=[member.pk for member in free])
-        ids = set(members.annotate(best=own_best).values_list("best", flat=True))
+        team, sync_id = self.team, self.readiness.sync_id
+        ids = set(filter(None, prepared.rows(_best_of_each, team, sync_id, [member.pk for member in free])))
         pools = Counter(
             (each.takes_open_tasks, each.reports_to_id) for each in free if each.takes_subtasks and not each.trouble
         )
         for (takes_any, superior), size in pools.items():
-            open_to = Q(parent__member=superior) if superior else Q(pk=None)
-            if takes_any:
-                open_to |= ~Q(parent__member__role=Role.LEADER, parent__member__removed=False)
-            ids.update(ready.filter(open_to, member=None).values_list("pk", flat=True)[: len(free) + size])
-        ids.discard(None)
-        return list(self.team.tasks.filter(pk__in=ids).order_by(*BY_PRIORITY)) if ids else []
+            pool = _open_to_workers if takes_any else _open_to_reports
+            ids.update(prepared.rows(pool, team, sync_id, superior, limit=len(free) + size))
+        return of_team(team, prepared.rows(lambda ids: Task.objects.filter(pk__in=ids).order_by(*BY_PRIORITY), ids))
 
     def _wake_the_idle(self, free: list[Member]) -> None:
         """Those for whom no task was ready, but who have a brief or a message."""

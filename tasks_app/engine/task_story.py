@@ -6,8 +6,9 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 
 from employees.prompts.assembly import Section
+from jaw_web import prepared
 from jaw_web.access.caller import PANEL
-from tasks_app.models import Gate, GateResult, Message, Note, NoteKind, Outcome, Status, Task, TaskKind
+from tasks_app.models import Gate, GateResult, Member, Message, Note, NoteKind, Outcome, Status, Task, TaskKind
 from tasks_app.state.messages import message_text, note_text
 from tasks_app.state.task_queries import subtasks_below
 
@@ -63,20 +64,35 @@ def paragraphs(*parts: str) -> str:
 
 def asked_later(task: Task, *, but_for: Sequence[Note] = (), limit: int = LIST_CHARACTERS) -> str:
     """Replies and comments, the questions that they answer, and what the owner or leader wrote to its runs."""
-    notes = task.notes.filter(kind__in=(*REQUESTS, NoteKind.QUESTION)).exclude(pk__in=[each.pk for each in but_for])
-    from_above = Q(from_agent=False) & ~_by_the_team(task, "sender")
-    if task.parent and task.parent.member:
-        from_above |= Q(from_agent=True, sender=task.parent.member.name)
-    messages = Message.objects.filter(from_above, turn__task=task, broadcast=False)
-    said = [(each.created_at, each.pk, note_text(each)) for each in notes.order_by("-id")[:MOST_ROWS]]
-    said += [(each.sent_at, each.pk, message_text(each)) for each in messages.order_by("-id")[:MOST_ROWS]]
+    notes = newest_notes(task, (*REQUESTS, NoteKind.QUESTION), but_for=but_for)
+    leader = task.parent.member.name if task.parent and task.parent.member else None
+    messages = prepared.rows(_messages_from_above, task, task.team_id, leader, limit=MOST_ROWS)
+    said = [(each.created_at, each.pk, note_text(each)) for each in notes]
+    said += [(each.sent_at, each.pk, message_text(each)) for each in messages]
     return latest([words for *_, words in sorted(said)], limit)
+
+
+def newest_notes(task: Task, kinds: tuple[NoteKind, ...], *, but_for: Sequence[Note]) -> list[Note]:
+    return prepared.rows(
+        lambda task, kinds, ids: Note.objects.filter(task=task, kind__in=kinds).exclude(pk__in=ids).order_by("-id"),
+        task,
+        kinds,
+        [note.pk for note in but_for],
+        limit=MOST_ROWS,
+    )
+
+
+def _messages_from_above(task: Task, team_id: int, leader: str | None) -> QuerySet[Message]:
+    from_above = Q(from_agent=False) & ~_by_the_team(team_id, "sender")
+    if leader:
+        from_above |= Q(from_agent=True, sender=leader)
+    return Message.objects.filter(from_above, turn__task=task, broadcast=False).order_by("-id")
 
 
 def told_to_subtasks(task: Task, since: datetime | None = None) -> Section:
     """What the owner said below a task, over its leader's head."""
     below = Note.objects.filter(task__in=subtasks_below(task))
-    notes = below.filter(~_by_the_team(task, "by"), kind__in=REQUESTS)
+    notes = below.filter(~_by_the_team(task.team_id, "by"), kind__in=REQUESTS)
     entries = []
     for note in reversed((notes.filter(created_at__gte=since) if since else notes).order_by("-id")[:MOST_ROWS]):
         before = below.filter(task=note.task_id, pk__lt=note.pk).last()
@@ -141,5 +157,5 @@ def _outcome(task: Task, *, with_result: bool) -> str:
     )
 
 
-def _by_the_team(task: Task, field: str) -> Q:
-    return Q(**{f"{field}__in": task.team.members.values("name")}) | Q(**{field: PANEL.name})
+def _by_the_team(team_id: int, field: str) -> Q:
+    return Q(**{f"{field}__in": Member.objects.filter(team=team_id).values("name")}) | Q(**{field: PANEL.name})

@@ -9,11 +9,11 @@ from employees.models import RunStatus
 from employees.runs.actions import request_stop
 from employees.runs.event_store import News
 from employees.runs.follower import Follower
+from jaw_web import prepared
 from jaw_web.celery import nudge
 from jaw_web.db import is_outage, will_pass
 from jaw_web.errors import Refused
 from jaw_web.live.publish import publish
-from jaw_web.rows import one_or_none
 from tasks_app.engine import steering
 from tasks_app.engine.turn_finish import finish_turn, note_crash
 from tasks_app.engine.turn_start import CalledOff, start
@@ -27,7 +27,10 @@ logger = logging.getLogger(__name__)
 
 
 def load(turn_id: int) -> Turn | None:
-    turn = one_or_none(Turn.objects.filter(pk=turn_id, open=True).select_related("team", "task", "member__employee"))
+    turn = prepared.first(
+        lambda pk: Turn.objects.filter(pk=pk, open=True).select_related("team", "task", "member__employee", "run"),
+        turn_id,
+    )
     if turn and turn.task:
         turn.task.team = turn.team
     if turn and turn.member:
@@ -87,8 +90,15 @@ def _on_news(batch: list[News]) -> None:
     by_run = {news.run.pk: news for news in batch if news.is_more_than_events}
     if not by_run:
         return
-    turns = Turn.objects.filter(Q(run__in=by_run) | Q(setup__in=by_run)).order_by()
-    for turn_id, team_id, task_id, run_id, setup_id in turns.values_list("pk", "team", "task", "run", "setup"):
+    turns = prepared.rows(
+        lambda runs: (
+            Turn.objects.filter(Q(run__in=runs) | Q(setup__in=runs))
+            .order_by()
+            .values_list("pk", "team", "task", "run", "setup")
+        ),
+        list(by_run),
+    )
+    for turn_id, team_id, task_id, run_id, setup_id in turns:
         news = by_run.get(run_id) or by_run[setup_id]
         if news.new_activity:
             activity = {"kind": "activity", "id": task_id, "run": news.run.pk, "text": news.run.activity}

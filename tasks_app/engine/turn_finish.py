@@ -5,6 +5,7 @@ from django.db.models import F
 from employees.models import Run, RunStatus
 from employees.runs.markers import read_ending
 from employees.runtimes.base import Trouble
+from jaw_web import prepared
 from jaw_web.access.caller import PANEL
 from jaw_web.db import is_disk_full, will_pass, writing
 from tasks_app.engine import check_results, failures, gate_results, shipping, steering, work_results
@@ -28,7 +29,7 @@ from tasks_app.models import (
 from tasks_app.state import escalation
 from tasks_app.state.capacity import turns_changed
 from tasks_app.state.events import card_changed, wake_scheduler
-from tasks_app.state.messages import close_deliveries, post, unread
+from tasks_app.state.messages import close_deliveries, post, unread, was_given_messages
 from tasks_app.state.readiness import DISK_FULL
 from tasks_app.state.steering import was_interrupted
 from tasks_app.state.transitions import put_back, reload_task
@@ -169,6 +170,8 @@ def _release_claim(turn: Turn) -> None:
 
 def _answer_the_owner(turn: Turn, run: Run) -> None:
     """A run that was given the owner's message answers with its final message, unless it has sent one itself."""
+    if not was_given_messages(turn):
+        return
     seats = turn.team.members.values("name")
     asked = turn.messages.filter(broadcast=False, from_agent=False).exclude(sender__in=seats)
     wrote = turn.team.messages.filter(sender=run.agent, recipient=OWNER_INBOX, sent_at__gte=run.started_at)
@@ -178,7 +181,7 @@ def _answer_the_owner(turn: Turn, run: Run) -> None:
 
 
 def _pass_on_unanswered(member: Member) -> None:
-    if not Task.objects.filter(asks=member).exists():
+    if not prepared.exists(lambda member: Task.objects.filter(asks=member), member):
         return
     yet_to_hear = Note.objects.filter(task__member=member, task__status__in=UNFINISHED, told=False, urgent=True)
     member.refresh_from_db(fields=["trouble"])

@@ -3,6 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
+from django.db.models import QuerySet
+
+from jaw_web import prepared
 from jaw_web.db import writing
 from tasks_app.engine.turn_snapshot import take_snapshot
 from tasks_app.git import Repository
@@ -43,7 +46,7 @@ def prepare(turn: Turn, branches: TeamBranches) -> None:
             if turn.task and turn.purpose in AUTHORING:
                 start = task_commits.starting_point(branches, turn.task, turn.member)
             turn.commit = start.commit if start else turn.task.commit if turn.task else _integration(branches, turn)
-            last_task = turn.member.turns.filter(open=False).values_list("task", flat=True).last()
+            last_task = prepared.first(lambda member: _past_turns(member).values_list("task", flat=True), turn.member)
             rescued = worktree_setup.switch(
                 branches, turn.member, turn.commit, same_task=bool(start) and last_task == turn.task_id
             )
@@ -96,9 +99,13 @@ def _integration(branches: TeamBranches, turn: Turn) -> str:
     return branches.require(turn.team.integration)
 
 
+def _past_turns(member: Member) -> QuerySet[Turn]:
+    return Turn.objects.filter(member=member, open=False).order_by("-id")
+
+
 def _save_what_failed_to_save(member: Member) -> None:
     """A failed snapshot forbids switching: until this succeeds, the files stay where they are."""
-    last = member.turns.filter(open=False).exclude(run=None).last()
+    last = prepared.first(lambda member: _past_turns(member).exclude(run=None), member)
     if last and last.unsaved and last.host == member.host:
         snapshot = take_snapshot(last)
         with writing():

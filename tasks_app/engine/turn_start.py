@@ -8,6 +8,7 @@ from employees.prompts.assembly import render
 from employees.runs.launching import Launcher, RunSpec, Workplace
 from employees.runtimes.base import Trouble
 from employees.runtimes.registry import get_runtime
+from jaw_web import prepared
 from jaw_web.celery import nudge
 from tasks_app.engine import prompts, shared_setup
 from tasks_app.engine.check_place import for_a_check
@@ -86,7 +87,8 @@ def _launch_agent(launcher: Launcher, turn: Turn, member: Member, repository: Re
         spec = _for_verifier(spec, turn, turn.task, member, repository)
         is_fresh = spec.resumes is None
     else:
-        messages, notes = list(unread(turn.team, member)[:MESSAGES_IN_A_PROMPT]), list(untold(turn))
+        messages = prepared.rows(unread, turn.team, member, limit=MESSAGES_IN_A_PROMPT)
+        notes = prepared.rows(untold, turn.task_id)
         last = _session_to_resume(turn, profile.runtime)
         went_well = last and (last.status == RunStatus.FINISHED or was_interrupted(last.turn))
         knows_the_task = last and went_well and last.turn.task_id == turn.task_id

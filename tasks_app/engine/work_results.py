@@ -5,14 +5,16 @@ from employees.runs.markers import Ending, read_ending
 from employees.runtimes.base import Trouble
 from employees.runtimes.last_line import split_marker
 from employees.runtimes.registry import get_runtime
+from jaw_web import prepared
 from jaw_web.phrase import Phrase, joined
 from tasks_app.engine.earlier_report import earlier_report
 from tasks_app.engine.stuck_subtasks import report_stuck_subtasks
 from tasks_app.engine.turn_prepare import conflict_notice
-from tasks_app.models import UNFINISHED, NoteKind, Purpose, Reason, Status, Task, Turn, Why
+from tasks_app.models import AccessRequest, NoteKind, Purpose, Reason, Status, Task, Turn, Why
 from tasks_app.state import escalation, gates
 from tasks_app.state.access_requests import wait_for_access
 from tasks_app.state.messages import count_wake, unread, untold
+from tasks_app.state.task_queries import has_open_subtasks
 from tasks_app.state.transitions import leave_notice, move
 from tasks_app.workspaces.task_commits import Work
 
@@ -42,14 +44,15 @@ def work_ended(turn: Turn, task: Task, run: Run, work: Work) -> None:
     if work.conflicts:
         leave_notice(task, conflict_notice(work.conflicts))
     _keep_summary(turn, task, run)
-    has_news = untold(turn).exists()
-    if task.access_requests.exists() and not (ending and ending.done):
-        wait_for_access(task, said)
-        return
-    task.access_requests.all().delete()  # it has managed without
-    if ending and not ending.done and not untold(turn).exclude(kind=NoteKind.SUBTASK).exists():
+    has_news = prepared.exists(untold, turn.task_id)
+    if prepared.exists(lambda task: AccessRequest.objects.filter(task=task), task):
+        if not (ending and ending.done):
+            wait_for_access(task, said)
+            return
+        task.access_requests.all().delete()  # it has managed without
+    if ending and not ending.done and not untold(turn.task_id).exclude(kind=NoteKind.SUBTASK).exists():
         escalation.ask_question(task, ending.text)
-    elif task.subtasks.filter(status__in=UNFINISHED).exists():
+    elif has_open_subtasks(task):
         report_stuck_subtasks(task)
         move(task, Status.PENDING, retries=0)  # which blocks it on them, unless there is urgent news
     elif has_news or _has_mail(turn):
@@ -92,10 +95,14 @@ def _keep_summary(turn: Turn, task: Task, run: Run) -> None:
 
 
 def _has_mail(turn: Turn) -> bool:
-    senders = set(unread(turn.team, turn.member).values_list("from_agent", flat=True))
+    senders = set(
+        prepared.rows(
+            lambda team, member: unread(team, member).values_list("from_agent", flat=True), turn.team, turn.member
+        )
+    )
     return False in senders or (bool(senders) and count_wake(turn.team))
 
 
 def _was_done(turn: Turn, ending: Ending | None) -> bool:
     """A leader that has yet to hear its subtasks' results has nothing worth keeping to report."""
-    return bool(ending and ending.done) and not untold(turn).filter(kind=NoteKind.SUBTASK).exists()
+    return bool(ending and ending.done) and not untold(turn.task_id).filter(kind=NoteKind.SUBTASK).exists()

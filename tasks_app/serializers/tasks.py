@@ -7,9 +7,10 @@ from typing import Any
 from django.db.models import QuerySet
 from typing_extensions import TypedDict
 
+from jaw_web import prepared
 from jaw_web.api import timestamp
 from jaw_web.shapes import showing
-from tasks_app.models import Delivery, Dependency, Note, Status, Task, Team
+from tasks_app.models import Delivery, Dependency, Note, Status, Task, Team, Turn
 from tasks_app.serializers.attempts import AttemptJson, attempts_json
 from tasks_app.serializers.pull_requests import PullRequestJson, pull_request_json
 from tasks_app.serializers.task_files import EvidenceJson, FileJson, attachment_json, evidence_json
@@ -110,21 +111,24 @@ _COLUMNS = (
 def tasks_json(team: Team, tasks: QuerySet[Task]) -> list[TaskJson]:
     rows = tasks.values_list(*_COLUMNS)
     names = dict(team.members.values_list("id", "name"))
-    return list(_described(team, rows, names, Dependency.objects.filter(task__in=tasks.values("id"))))
+    return list(_described(team, rows, names, _dependencies_of(tasks.values("id"))))
 
 
 def task_json(task: Task) -> TaskJson:
     row = [getattr(task, column) for column in _COLUMNS]
     names = {task.member.pk: task.member.name} if task.member else {}
-    return next(_described(task.team, [row], names, Dependency.objects.filter(task=task)))
+    return next(_described(task.team, [row], names, prepared.rows(_dependencies_of, [task.pk])))
 
 
 def task_outcome_json(task: Task) -> TaskOutcomeJson:
     files = changed_paths(task)
+    activity = prepared.first(
+        lambda task: Turn.objects.filter(task=task, open=True).values_list("run__activity", flat=True), task
+    )
     return {
         **task_json(task),
         "plan": task.plan,
-        "activity": task.turns.filter(open=True).values_list("run__activity", flat=True).first() or "",
+        "activity": activity or "",
         "version": task.version or None,
         "files": files,
         "artifacts": str(artifacts_of(task)) if task.team.is_scratch and files else None,
@@ -178,11 +182,17 @@ def _delivery_json(delivery: Delivery) -> DeliveryJson:
     }
 
 
+def _dependencies_of(task_ids: Iterable[Any]) -> QuerySet[Dependency, tuple[int, int]]:
+    return (
+        Dependency.objects.filter(task__in=task_ids).order_by("task_id", "needs_id").values_list("task_id", "needs_id")
+    )
+
+
 def _described(
-    team: Team, rows: Iterable[Sequence[Any]], names: dict[int, str], dependencies: QuerySet[Dependency]
+    team: Team, rows: Iterable[Sequence[Any]], names: dict[int, str], dependencies: Iterable[tuple[int, int]]
 ) -> Iterator[TaskJson]:
     needs = defaultdict(list)
-    for task_id, needed in dependencies.order_by("task_id", "needs_id").values_list("task_id", "needs_id"):
+    for task_id, needed in dependencies:
         needs[task_id].append(needed)
     reasons = WaitReasons(team)
     derived = (Status.PENDING.value, Status.REVIEW.value)

@@ -3,10 +3,11 @@
 import itertools
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from employees.models import Host
 from employees.runtimes.registry import get_runtime
+from jaw_web import prepared
 from jaw_web.live.publish import publish
 from tasks_app.models import UNFINISHED, Member, Task, Team, Turn
 from tasks_app.state.placement import Placement
@@ -17,9 +18,7 @@ class Capacity:
     """The open turns of every team."""
 
     def __init__(self) -> None:
-        # A leader whose subtasks are open is only waiting, and counting it could leave no room for them.
-        waiting = Exists(Task.objects.filter(parent=OuterRef("task"), status__in=UNFINISHED))
-        self.turns = list(Turn.objects.filter(open=True).annotate(waiting=waiting).order_by())
+        self.turns = prepared.rows(_open_turns)
         self._waiting = {turn.pk for turn in self.turns if turn.waiting}
 
     def has_room(self, placement: Placement) -> bool:
@@ -35,13 +34,19 @@ class Capacity:
         unused = (number for number in itertools.count() if number not in others)
         slot = next(number for number in itertools.chain(sorted(own), unused) if number not in taken)
         turn = Turn.objects.create(team=team, host=host.name, slot=slot, **fields)
-        self.turns.append(turn)  # type: ignore[arg-type]
+        self.turns.append(turn)
         wake_turn(turn)
         turns_changed(team)
         return turn
 
     def _on(self, host: Host) -> list[Turn]:
         return [turn for turn in self.turns if turn.host == host.name]
+
+
+def _open_turns() -> QuerySet[Turn, Any]:
+    # A leader whose subtasks are open is only waiting, and counting it could leave no room for them.
+    waiting = Exists(Task.objects.filter(parent=OuterRef("task"), status__in=UNFINISHED))
+    return Turn.objects.filter(open=True).annotate(waiting=waiting).order_by()
 
 
 def open_next_turn(closed: Turn) -> None:

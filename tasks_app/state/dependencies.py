@@ -5,8 +5,10 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from django.db import connection
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from jaw_web import prepared
 from jaw_web.errors import Invalid
 from jaw_web.phrase import Phrase
 from tasks_app.models import UNFINISHED, Dependency, Note, Reason, Status, Task, Why
@@ -57,14 +59,15 @@ def obstacles(tasks: Sequence[Task]) -> dict[int, Why]:
     """For each of these tasks that cannot start, the reason."""
     ids = [task.pk for task in tasks]
     unmet: dict[int, list[tuple[int, str]]] = defaultdict(list)
-    dependencies = Dependency.objects.filter(task__in=ids).exclude(needs__status=Status.DONE).order_by("needs")
-    for task_id, needs_id, status in dependencies.values_list("task", "needs", "needs__status"):
+    for task_id, needs_id, status in prepared.rows(_unmet_dependencies, ids):
         unmet[task_id].append((needs_id, status))
     found = {task_id: dependency_obstacle(needs) for task_id, needs in unmet.items()}
 
     open_subtasks: dict[int, list[int]] = defaultdict(list)
-    subtasks = Task.objects.filter(parent__in=ids).order_by("id")
-    for parent_id, subtask_id, status in subtasks.values_list("parent", "id", "status"):
+    subtasks = prepared.rows(
+        lambda ids: Task.objects.filter(parent__in=ids).order_by("id").values_list("parent", "id", "status"), ids
+    )
+    for parent_id, subtask_id, status in subtasks:
         if status in UNFINISHED:
             open_subtasks[parent_id].append(subtask_id)
     if open_subtasks:
@@ -73,6 +76,11 @@ def obstacles(tasks: Sequence[Task]) -> dict[int, Why]:
         )
         found = {each: subtask_obstacle(open_subtasks[each]) for each in open_subtasks.keys() - called} | found
     return found
+
+
+def _unmet_dependencies(task_ids: list[int]) -> QuerySet[Dependency, tuple[int, int, str]]:
+    unmet = Dependency.objects.filter(task__in=task_ids).exclude(needs__status=Status.DONE)
+    return unmet.order_by("needs").values_list("task", "needs", "needs__status")
 
 
 def dependency_obstacle(unmet: Sequence[tuple[int, str]]) -> Why:

@@ -60,7 +60,7 @@ def passed_audit(task: Task) -> GateResult | None:
 def has_yet_to_see_plan(turn: Turn, task: Task) -> bool:
     """Whether the request to approve the task's present plan is still on its way to a leader's run."""
     version = task.version[:VERSION_CHARACTERS]
-    notes, messages = untold(turn).filter(about=task), unread(turn.team, turn.member)
+    notes, messages = untold(turn.task_id).filter(about=task), unread(turn.team, turn.member)
     return notes.filter(text__contains=version).exists() or messages.filter(body__contains=version).exists()
 
 

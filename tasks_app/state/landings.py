@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from django.db.models import Q, QuerySet
 
+from jaw_web import prepared
 from jaw_web.live.publish import publish
 from tasks_app.models import Landing, Status, Task, TaskKind, Team
 
@@ -20,7 +21,7 @@ def tasks_to_merge(team: Team) -> QuerySet[Task]:
 
 
 def is_unmerged(task: Task) -> bool:
-    return task.landings.filter(YET_TO_LEAVE).exists()
+    return prepared.exists(lambda task: Landing.objects.filter(YET_TO_LEAVE, task=task), task)
 
 
 def has_left(task: Task) -> bool:

@@ -3,7 +3,7 @@
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from jaw_web import limits
+from jaw_web import limits, prepared
 from jaw_web.access.caller import PANEL
 from jaw_web.live.publish import publish
 from jaw_web.phrase import Phrase
@@ -16,8 +16,8 @@ def unread(team: Team, member: Member | None) -> QuerySet[Message]:
     return Message.objects.filter(team=team, member=member, delivered_at=None)
 
 
-def untold(turn: Turn) -> QuerySet[Note]:
-    return Note.objects.filter(task=turn.task_id, told=False) if turn.task_id else Note.objects.none()
+def untold(task_id: int | None) -> QuerySet[Note]:
+    return Note.objects.filter(task=task_id, told=False) if task_id else Note.objects.none()
 
 
 def hand_over(turn: Turn, messages: list[Message], notes: list[Note]) -> None:
@@ -30,13 +30,15 @@ def hand_over(turn: Turn, messages: list[Message], notes: list[Note]) -> None:
 
 def close_deliveries(turn: Turn, *, heard: bool) -> None:
     """What a run was given is consumed when it ends. If it was cut short, the next run gets it again."""
-    if heard:
-        changed = turn.messages.update(consumed_at=timezone.now())
-    else:
-        changed = turn.messages.update(delivered_at=None, turn=None)
+    if not heard:
         turn.notes.update(told=False, turn=None, heard_at=None)
-    if changed:
+    if was_given_messages(turn):
+        turn.messages.update(**{"consumed_at": timezone.now()} if heard else {"delivered_at": None, "turn": None})
         inbox_changed(turn.team, for_owner=False)
+
+
+def was_given_messages(turn: Turn) -> bool:
+    return prepared.exists(lambda turn: Message.objects.filter(turn=turn), turn)
 
 
 def post(team: Team, sender: str, member: Member | None, body: str, *, from_agent: bool = False) -> None:

@@ -11,8 +11,10 @@ from django.conf import settings
 from employees.models import Employee, Host, Profile
 from employees.runs.actions import account_of
 from employees.runs.queries import parked_accounts
+from jaw_web import prepared
 from jaw_web.phrase import Phrase, dumps
 from tasks_app.models import UNFINISHED, Member, Reason, Role, Stage, Task, Team, Why
+from tasks_app.state.team_queries import of_team
 
 # What a fallback brings to a seat. The seat keeps its own access, instructions and limits.
 STAND_IN_FIELDS = ("runtime", "model", "effort", "command", "env")
@@ -51,14 +53,18 @@ class Staffing:
 
     @cached_property
     def members(self) -> dict[int, Member]:
-        seated = self.team.members.filter(removed=False).select_related("employee__fallback", "fallback")
-        # Sorted here, since ordering a query with these joins costs the ORM a millisecond.
-        return dict(sorted((member.pk, member) for member in seated.order_by()))
+        seated = prepared.rows(
+            lambda team: Member.objects.filter(team=team, removed=False).select_related(
+                "employee__fallback", "fallback"
+            ),
+            self.team,
+        )
+        return {member.pk: member for member in of_team(self.team, seated)}
 
     @cached_property
     def hosts(self) -> dict[str, Host]:
         """Those that can reach the team's repository. One that is silent counts until it is given up on, but last."""
-        able = [host for host in Host.objects.order_by("name") if self._can_serve(host)]
+        able = [host for host in prepared.rows(lambda: Host.objects.order_by("name")) if self._can_serve(host)]
         return {host.name: host for host in sorted(able, key=lambda host: not host.is_alive)}
 
     @cached_property

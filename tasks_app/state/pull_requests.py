@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from jaw_web import prepared
 from jaw_web.access.caller import Caller
 from jaw_web.celery import nudge
 from jaw_web.phrase import Phrase, joined
@@ -118,7 +119,7 @@ def servers_needing_owner() -> QuerySet[GitHubServer]:
 
 def send_fixes(task: Task) -> None:
     """The task is done again. If that completes a fix that the owner asked for, the fix goes to its pull request."""
-    for pull in task.pull_requests.exclude(fix_asked_by=""):
+    for pull in prepared.rows(lambda task: PullRequest.objects.filter(tasks=task).exclude(fix_asked_by=""), task):
         if pull.tasks.exclude(status__in=(Status.DONE, Status.CANCELLED)).exists():  # a failed one may be retried
             continue
         PullRequest.objects.filter(pk=pull.pk).update(fix_asked_by="")

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from employees.models import Host
 from employees.runs.actions import account_of
-from jaw_web import disk, limits
+from jaw_web import disk, limits, prepared
 from jaw_web.phrase import Phrase
 from tasks_app.models import (
     AUTHORING,
@@ -150,9 +150,8 @@ class Readiness:
     @cached_property
     def mail(self) -> dict[int, set[bool]]:
         """For each member with unread direct messages: whether they came from agents, the owner, or both."""
-        unread = Message.objects.filter(team=self.team, member__isnull=False, delivered_at=None, broadcast=False)
         senders = defaultdict(set)
-        for member_id, from_agent in unread.order_by().values_list("member", "from_agent").distinct():
+        for member_id, from_agent in prepared.rows(_senders_of_unread_mail, self.team):
             senders[member_id].add(from_agent)
         return dict(senders)
 
@@ -175,7 +174,7 @@ class Readiness:
     @cached_property
     def _holders(self) -> set[int]:
         """A member that claimed a task by hand holds it without a turn."""
-        return set(self.team.tasks.filter(status=Status.IN_PROGRESS).values_list("member", flat=True))
+        return set(prepared.rows(_holders_of_tasks, self.team))
 
     @cached_property
     def _authors(self) -> dict[int, set[int]]:
@@ -234,6 +233,15 @@ class Readiness:
         if queued := {each for each in obstacles if each.reason == Reason.QUEUED}:
             return queued.pop() if len(queued) == 1 else ALL_BUSY
         return next((each for each in obstacles if each.reason == Reason.QUOTA), obstacles[0])
+
+
+def _senders_of_unread_mail(team: Team) -> QuerySet[Message, tuple[Any, bool]]:
+    unread = Message.objects.filter(team=team, member__isnull=False, delivered_at=None, broadcast=False)
+    return unread.order_by().values_list("member", "from_agent").distinct()
+
+
+def _holders_of_tasks(team: Team) -> QuerySet[Task, Any]:
+    return Task.objects.filter(team=team, status=Status.IN_PROGRESS).values_list("member", flat=True)
 
 
 def teams_without_a_worker() -> QuerySet[Team]:

@@ -11,7 +11,7 @@ from jaw_web.access.caller import PANEL, Caller
 from jaw_web.errors import NotFound
 from jaw_web.live.publish import publish
 from jaw_web.phrase import Phrase
-from jaw_web.rows import one_or_none, possible_ids
+from jaw_web.rows import possible_ids
 from tasks_app.models import UNFINISHED, Firing, Member, Role, Schedule, Task, TaskKind, Team, TeamState
 from tasks_app.state.budgets import SPENT
 from tasks_app.state.cron import next_times
@@ -30,7 +30,7 @@ TEAM_STOPPED = {
 
 
 def get_schedule(team: Team, schedule_id: int) -> Schedule:
-    if found := one_or_none(_loaded(team).filter(pk__in=possible_ids([schedule_id]))):
+    if found := _loaded(team).filter(pk__in=possible_ids([schedule_id])).first():
         return found
     raise NotFound(_("%(team)s has no schedule %(id)s. It may have been removed.") % {"team": team, "id": schedule_id})
 

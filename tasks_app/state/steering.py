@@ -54,5 +54,5 @@ def was_interrupted(turn: Turn) -> bool:
 def notes_for_a_tool(turn: Turn) -> QuerySet[Note]:
     """Those that may ride along on a tool's answer: not the replies that reach the run in another way."""
     has_its_own_way = Q(steered=True) | Q(run__progress__listening=True)
-    notes = untold(turn)
+    notes = untold(turn.task_id)
     return notes.exclude(kind__in=Note.REPLIES) if Turn.objects.filter(has_its_own_way, pk=turn.pk).exists() else notes

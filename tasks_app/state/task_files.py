@@ -10,12 +10,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from jaw_web import limits
+from jaw_web import limits, prepared
 from jaw_web.db import writing
 from jaw_web.errors import TooLarge
 from jaw_web.file_contents import image_type, unused_name
 from jaw_web.names import name_key
-from tasks_app.models import JUDGING, Attachment, Blob, Evidence, Message, Note, Status, Task, TaskKind, Turn
+from tasks_app.models import JUDGING, Attachment, Blob, Evidence, Member, Message, Note, Status, Task, TaskKind, Turn
 from tasks_app.state.task_queries import subtasks_below
 
 UPLOADS_KEPT = timedelta(days=7)
@@ -51,26 +51,48 @@ def lineage(task: Task) -> set[int]:
 
 
 def attachments_of(task: Task) -> QuerySet[Attachment]:
-    files = Attachment.objects.filter(task__in=lineage(task))
+    return _attachments_of(lineage(task), task.contest_id)
+
+
+def _attachments_of(task_ids: set[int], contest_id: int | None) -> QuerySet[Attachment]:
+    files = Attachment.objects.filter(task__in=task_ids)
     # An attempt has its own copy of each reply to its contest.
-    return files.exclude(task=task.contest_id, note__isnull=False) if task.contest_id else files
+    return files.exclude(task=contest_id, note__isnull=False) if contest_id else files
 
 
 def attachments_for(turn: Turn) -> list[Attachment]:
     """Its task's, and those of the messages that its member gets during that task. A verifier has the author's."""
-    of_task = [*attachments_of(turn.task), *_replied_below(turn.task)] if turn.task else []
+    of_task = []
+    if task := turn.task:
+        of_task = [*prepared.rows(_attachments_of, lineage(task), task.contest_id), *_replied_below(task)]
     if turn.purpose in JUDGING:
-        sent = Attachment.objects.filter(message__turn__task=turn.task, message__broadcast=False)
+        sent = prepared.rows(_sent_to_its_authors, turn.task, limit=limits.TASK_ATTACHMENTS)
     else:
-        is_current = Q(message__delivered_at=None) | Q(message__turn__task=turn.task)
-        sent = Attachment.objects.filter(is_current, message__member=turn.member, message__isnull=False)
-    return [*of_task, *reversed(sent.order_by("-id")[: limits.TASK_ATTACHMENTS])]
+        sent = prepared.rows(_sent_to_member, turn.member, turn.task, limit=limits.TASK_ATTACHMENTS)
+    return [*of_task, *reversed(sent)]
+
+
+def _sent_to_its_authors(task: Task | None) -> QuerySet[Attachment]:
+    return Attachment.objects.filter(message__turn__task=task, message__broadcast=False).order_by("-id")
+
+
+def _sent_to_member(member: Member | None, task: Task | None) -> QuerySet[Attachment]:
+    is_current = Q(message__delivered_at=None) | Q(message__turn__task=task)
+    return Attachment.objects.filter(is_current, message__member=member, message__isnull=False).order_by("-id")
 
 
 def _replied_below(task: Task) -> list[Attachment]:
     """A goal's leader and verifiers are shown the replies to its subtasks, and so need their files."""
-    files = Attachment.objects.filter(task__in=subtasks_below(task), note__isnull=False)
-    return list(files.order_by("-id")[: limits.TASK_ATTACHMENTS])[::-1]
+    newest = prepared.rows(
+        lambda tasks: Attachment.objects.filter(task__in=tasks, note__isnull=False).order_by("-id"),
+        subtasks_below(task),
+        limit=limits.TASK_ATTACHMENTS,
+    )
+    return newest[::-1]
+
+
+def own_evidence(task: Task) -> list[Evidence]:
+    return prepared.rows(lambda task: Evidence.objects.filter(task=task), task)
 
 
 def evidence_of(task: Task) -> QuerySet[Evidence]:

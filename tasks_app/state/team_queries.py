@@ -1,21 +1,28 @@
+from typing import TypeVar
+
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from jaw_web import prepared
 from jaw_web.access.caller import Caller
 from jaw_web.errors import Forbidden
 from jaw_web.names import name_key, no_such
-from jaw_web.rows import one_or_none
-from tasks_app.models import Member, Role, Team, Turn
+from tasks_app.models import Member, Role, Task, Team, Turn
+
+InTeam = TypeVar("InTeam", Member, Task)
 
 
 def turn_of(caller: Caller) -> Turn | None:
     """The turn that an agent is calling from. None for the owner."""
     if caller.is_owner:
         return None
-    turns = Turn.objects.filter(run=caller.run_id, open=True, halted=False).select_related("member", "team", "task")
-    if not (found := turns[:1]):
+    turn = prepared.first(
+        lambda run: Turn.objects.filter(run=run, open=True, halted=False).select_related("member", "team", "task"),
+        caller.run_id,
+    )
+    if turn is None:
         raise Forbidden(_("This run has ended, and its token with it."))
-    return found[0]
+    return turn
 
 
 def calling_member(caller: Caller, team: Team) -> Member | None:
@@ -35,10 +42,24 @@ def get_team(caller: Caller, name: str) -> Team:
         if name_key(name) != turn.team.key:
             raise Forbidden(_("Your token is for the team %(team)s only.") % {"team": turn.team.name})
         return turn.team
-    try:
-        return Team.objects.get(key=name_key(name))
-    except Team.DoesNotExist:
-        raise no_such(_("team"), name, Team.objects.values_list("name", flat=True)) from None
+    if team := find_team(name):
+        return team
+    raise no_such(_("team"), name, Team.objects.values_list("name", flat=True))
+
+
+def find_team(name: str) -> Team | None:
+    return prepared.first(lambda key: Team.objects.filter(key=key), name_key(name))
+
+
+def reload_team(team_id: int) -> Team | None:
+    return prepared.first(lambda pk: Team.objects.filter(pk=pk), team_id)
+
+
+def of_team(team: Team, rows: list[InTeam]) -> list[InTeam]:
+    """As `team.tasks` would, it gives the rows this very team, so that none of them reads it again."""
+    for row in rows:
+        row.team = team
+    return rows
 
 
 def members_of(team: Team) -> list[Member]:
@@ -46,7 +67,12 @@ def members_of(team: Team) -> list[Member]:
 
 
 def find_member(team: Team, name: str) -> Member | None:
-    return one_or_none(team.members.filter(key=name_key(name), removed=False))
+    found = prepared.rows(
+        lambda team, key: Member.objects.filter(team=team, key=key, removed=False).select_related("employee"),
+        team,
+        name_key(name),
+    )
+    return next(iter(of_team(team, found)), None)
 
 
 def get_member(team: Team, name: str) -> Member:

@@ -6,9 +6,10 @@ from django.utils.translation import gettext as _
 
 from jaw_web.errors import Refused
 from jaw_web.wording import code_word
-from tasks_app.models import UNFINISHED, Gate, Reason, Stage, Status, Task
+from tasks_app.models import Gate, Reason, Stage, Status, Task
 from tasks_app.state.gate_passes import PLAN_STAGES, next_stage
 from tasks_app.state.landings import has_left, is_unmerged
+from tasks_app.state.task_queries import has_open_subtasks
 
 
 def require_allowed(before: Task, after: Task) -> None:
@@ -52,7 +53,7 @@ def nothing_reopens_under_an_ended_parent(before: Task, after: Task) -> str | No
 
 
 def subtasks_end_before_their_parent_is_judged(before: Task, after: Task) -> str | None:
-    if _is_handed_in(after) and not _is_handed_in(before) and before.subtasks.filter(status__in=UNFINISHED).exists():
+    if _is_handed_in(after) and not _is_handed_in(before) and has_open_subtasks(before):
         return _("Task #%(id)s has open subtasks. Finish or cancel them first.")
     return None
 

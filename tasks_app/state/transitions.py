@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from jaw_web import prepared
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.address import public_url
 from jaw_web.errors import NotFound, Refused
@@ -29,7 +30,6 @@ from tasks_app.models import (
     Task,
     TaskKind,
     Team,
-    Turn,
     Why,
 )
 from tasks_app.state import attempts, dependencies
@@ -38,7 +38,7 @@ from tasks_app.state.batch_rows import withdraw
 from tasks_app.state.events import card_changed, needs_changed, tasks_changed
 from tasks_app.state.shipments import call_off, open_merge
 from tasks_app.state.transition_rules import require_allowed
-from tasks_app.state.turn_control import halt_turns
+from tasks_app.state.turn_control import halt_turns_on
 
 BATCH = 500
 RESULT_IN_NOTE = 8000
@@ -49,10 +49,9 @@ WAITS_ON_TASKS = Q(status=Status.PENDING) | Q(status=Status.BLOCKED, reason__in=
 
 def reload_task(task: Task) -> Task:
     """The task as it is now. Inside `writing()`, it stays so."""
-    try:
-        return Task.objects.select_related("team", "member").get(pk=task.pk)
-    except Task.DoesNotExist:
-        raise NotFound(_("Task #%(id)s is gone, with its team.") % {"id": task.pk}) from None
+    if found := prepared.first(lambda pk: Task.objects.filter(pk=pk).select_related("team", "member"), task.pk):
+        return found
+    raise NotFound(_("Task #%(id)s is gone, with its team.") % {"id": task.pk})
 
 
 def move(task: Task, to: Status, by: Caller = PANEL, why: Why = NO_REASON, *, deed: str = "", **changes: Any) -> Task:
@@ -72,7 +71,7 @@ def move(task: Task, to: Status, by: Caller = PANEL, why: Why = NO_REASON, *, de
     elif task.taken_over and to != Status.IN_PROGRESS:  # which the rules refuse
         to, why, changes = Status.BLOCKED, TAKEN_OVER, changes | {"asks": None}
     if to == Status.IN_PROGRESS:
-        changes["author"] = changes.get("member", task.member)
+        changes["author"] = with_values(task, changes).member
     elif to == Status.DONE and task.author_id not in (None, task.member_id):
         changes["member"] = task.author
     _move_all([task], to, by, why, changes, deed)
@@ -169,7 +168,7 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
     if asked_for_access and values.get("reason") != Reason.ACCESS:  # whatever moves it on has answered it
         AccessRequest.objects.filter(task__in=asked_for_access).delete()
     if was in (Status.IN_PROGRESS, Status.REVIEW):
-        halt_turns(Turn.objects.filter(task__in=ids))
+        halt_turns_on(ids)
     if was == Status.REVIEW and (to != was or "submitted_at" in values):
         withdraw(tasks[0].team_id, ids)
     detail = str(values["member"] or "") if deed == "reassigned" else why.detail or values.get("stage", "")
@@ -243,7 +242,7 @@ def _apply_consequences(task: Task, was: str, *, newly_stuck: bool, linked: bool
     if was in FINISHED and not task.is_finished and task.parent_id:
         update_blocking(Task.objects.filter(WAITS_ON_TASKS, pk=task.parent_id).select_related("team"))
     if linked and (task.is_finished or was in FINISHED):
-        dependants = Task.objects.filter(depends_on=task).select_related("team")
+        dependants = prepared.rows(lambda task: Task.objects.filter(depends_on=task).select_related("team"), task)
         update_blocking(each for each in dependants if each.status == Status.PENDING or each.reason in _TASK_REASONS)
     if task.status == Status.DONE and task.team.wakes and task.kind != TaskKind.EDITS:
         Team.objects.filter(pk=task.team_id).update(wakes=0)
@@ -270,7 +269,10 @@ def cancel_for_parent(subtask: Task) -> None:
 
 
 def _cancel_subtasks(task: Task) -> None:
-    for subtask in list(task.attempts.all() if task.is_contest else task.subtasks.all()):
+    below = (
+        task.attempts.all() if task.is_contest else prepared.rows(lambda task: Task.objects.filter(parent=task), task)
+    )
+    for subtask in below:
         if not subtask.is_finished and not subtask.landing:
             cancel_for_parent(reload_task(subtask))  # reloaded, since cancelling one can block the next
 

@@ -12,7 +12,7 @@ from jaw_web.folders import is_folder
 from jaw_web.names import name_key
 from jaw_web.phrase import Phrase
 from tasks_app.models import Evidence, Turn
-from tasks_app.state.task_files import Content
+from tasks_app.state.task_files import Content, own_evidence
 from tasks_app.workspaces.run_files import evidence_folder, evidence_stamp
 
 DEEPEST = 4
@@ -30,7 +30,7 @@ def collect_evidence(turn: Turn, commit: str) -> None:
     """Make the task's evidence what the folder holds. It may be repeated, and reads one file at a time."""
     if not (turn.member and turn.task) or not _is_its_folder(turn, evidence_stamp(turn.member)):
         return
-    before = {each.name: each.blob_id for each in turn.task.evidence.all()}
+    before = {each.name: each.blob_id for each in own_evidence(turn.task)}
     names: set[str] = set()
     for name, found in _files(evidence_folder(turn.member)):
         names.add(name)

@@ -1,7 +1,8 @@
 """Putting the integration branch back, after the user has deleted or moved it, or cloned the repository again."""
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from jaw_web import prepared
 from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
 from jaw_web.phrase import Phrase
@@ -17,9 +18,9 @@ from tasks_app.workspaces.team_branches import TeamBranches
 def rebuild_if_lost(branches: TeamBranches) -> None:
     """The rows say what has landed. Whatever the target has gained meanwhile is left to `sync_target`."""
     team = branches.team
-    rows = Team.objects.filter(pk=team.pk).values_list("last_integration", "next_integration")
-    if branches.tip(team.integration) == rows.get()[0]:
+    if branches.tip(team.integration) == prepared.first(_last_integration, team.pk):
         return
+    rows = Team.objects.filter(pk=team.pk).values_list("last_integration", "next_integration")
     with git_lock(team):
         tip = branches.tip(team.integration)
         if tip and _is_intact(branches, tip, *rows.get()):
@@ -32,6 +33,10 @@ def rebuild_if_lost(branches: TeamBranches) -> None:
             _keep_aside(branches, tip, wanted, target)
         move_integration(branches, wanted)
         follow_the_rows(branches)
+
+
+def _last_integration(team_id: int) -> QuerySet[Team, str]:
+    return Team.objects.filter(pk=team_id).values_list("last_integration", flat=True)
 
 
 def _is_intact(branches: TeamBranches, tip: str, last: str, following: str) -> bool:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from jaw_web import prepared
 from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
 from jaw_web.errors import Refused
@@ -43,12 +44,11 @@ def sync_target(branches: TeamBranches, resolver: Member | None) -> None:
 def take_in_target(branches: TeamBranches, resolver: Member | None) -> None:
     """`sync_target`, for a caller that has made sure of the integration branch under the same lock."""
     team, repository = branches.team, branches.repository
-    rows = Team.objects.filter(pk=team.pk).values_list("synced_target", "next_integration")
-    target, (synced, next_integration) = branches.require(team.target), rows.get()
+    target, (synced, next_integration) = branches.require(team.target), _how_far_synced(team)
     if target != synced or next_integration:
         finish_interrupted_merge(branches)
         follow_the_rows(branches)
-        synced = rows.get()[0]
+        synced = _how_far_synced(team)[0]
     ours = branches.require(team.integration)
     if target == synced:
         return None
@@ -81,6 +81,15 @@ def take_in_target(branches: TeamBranches, resolver: Member | None) -> None:
         Team.objects.filter(pk=team.pk).update(synced_target=target)
         mark_merged(team, [each.pk for each in arrived])
     return None
+
+
+def _how_far_synced(team: Team) -> tuple[str, str]:
+    found = prepared.first(
+        lambda pk: Team.objects.filter(pk=pk).values_list("synced_target", "next_integration"), team.pk
+    )
+    if found is None:
+        raise Team.DoesNotExist
+    return found
 
 
 def _is_there(repository: Repository, commit: str) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from jaw_web import prepared
 from jaw_web.db import writing
 from tasks_app.git import Worktree
 from tasks_app.models import FINISHED, Member, Task, TaskKind
@@ -43,7 +44,7 @@ def starting_point(branches: TeamBranches, task: Task, member: Member) -> Work:
         if task.contest_id:  # it stays on the commit from which its rivals start, whatever lands meanwhile
             with writing():
                 base = common_base(task, base)
-        if not Task.objects.values_list("commit", flat=True).get(pk=task.pk):
+        if prepared.exists(lambda pk: Task.objects.filter(pk=pk, commit=""), task.pk):
             if tip:  # of an earlier life, before it was reopened
                 branches.place(task.branch, base)
             return Work(base, base)

@@ -7,6 +7,7 @@ from typing import Self
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from jaw_web import prepared
 from jaw_web.errors import NotFound
 from tasks_app.git import Repository
 from tasks_app.models import Landing, Task
@@ -32,8 +33,9 @@ class Version:
 
     @classmethod
     def of(cls, task: Task) -> Self:
-        earlier = task.landings.exclude(head=task.commit) if task.has_change else task.landings.all()
-        return cls(task.commit, task.base, earlier.values_list("pk", flat=True).last() or 0)
+        landings = prepared.rows(lambda task: Landing.objects.filter(task=task).values_list("pk", "head"), task)
+        earlier = (pk for pk, head in landings if not (task.has_change and head == task.commit))
+        return cls(task.commit, task.base, max(earlier, default=0))
 
     @classmethod
     def parse(cls, text: str) -> Self:

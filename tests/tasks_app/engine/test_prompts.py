@@ -43,7 +43,7 @@ def told(turn, *, since=None, runtime="command"):
     if turn.purpose in ("audit", "v1", "v2"):
         message, _ = verifier_prompt(turn.purpose, turn.task, turn.member, None, None)
     else:
-        news = prompts.News(list(unread(turn.team, turn.member)), list(untold(turn)), since)
+        news = prompts.News(list(unread(turn.team, turn.member)), list(untold(turn.task_id)), since)
         message = prompts.for_author(turn, turn.member, profile, news, None)
     return render([*prompts.standing(turn, turn.member, profile), *message])
 

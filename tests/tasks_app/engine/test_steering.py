@@ -132,7 +132,7 @@ def test_a_reply_before_the_run_starts_is_left_for_its_prompt(desk):
 
     task_reply.reply(OWNER, task, "Make it blue.")
 
-    assert [note.text for note in untold(turn)] == ["Make it blue."]
+    assert [note.text for note in untold(turn.task_id)] == ["Make it blue."]
     assert Turn.objects.filter(pk=turn.pk, open=True, halted=False, steered=False).exists()
 
 

@@ -78,7 +78,7 @@ class Desk:
         """Give a turn a run that has had its messages and notes, and can call tools."""
         run = Run.objects.create(agent=str(turn.member), runtime="command", keeper_pid=0, keeper_started=0)
         Turn.objects.filter(pk=turn.pk).update(run=run)
-        hand_over(turn, list(unread(turn.team, turn.member)), list(untold(turn)))
+        hand_over(turn, list(unread(turn.team, turn.member)), list(untold(turn.task_id)))
         return run
 
     def end(self, turn, *, good=True, changes=True, answer=None):
@@ -99,7 +99,7 @@ class Desk:
             turn.run = Run.objects.create(**facts, **{"status": "finished"} | ending)
             Turn.objects.filter(pk=turn.pk).update(run=turn.run, commit=turn.commit)
             if turn.purpose in AUTHORING:
-                hand_over(turn, [], list(untold(turn)))
+                hand_over(turn, [], list(untold(turn.task_id)))
         turn_finish.close(turn, snapshot=snapshot, tree=self.tree_of(turn.commit))
         if turn.purpose in CHECKING:
             self.run_queue()
