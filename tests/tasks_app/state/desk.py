@@ -13,12 +13,13 @@ from tasks_app.actions.teams import create_team, edit_team
 from tasks_app.engine import turn_advance, turn_finish
 from tasks_app.engine.scheduler import schedule
 from tasks_app.engine.turn_snapshot import Snapshot
-from tasks_app.models import AUTHORING, CHECKING, Task, Team, Turn
+from tasks_app.models import AUTHORING, CHECKING, Task, Turn
 from tasks_app.state import batches, gates, reverts
 from tasks_app.state.check_plan import failed_alone
 from tasks_app.state.landings import mark_merged
 from tasks_app.state.messages import hand_over, unread, untold
 from tasks_app.state.task_draft import TaskDraft
+from tasks_app.state.team_queries import reload_team
 from tasks_app.state.transitions import reload_task
 from tasks_app.workspaces.task_commits import Work
 
@@ -35,7 +36,7 @@ class Desk:
 
     @property
     def team(self):
-        return Team.objects.get(pk=self.team_id)
+        return reload_team(self.team_id)
 
     def hire(self, name, **options):
         return spawn(OWNER, self.team, name, runtime="command", command="true", **options)
