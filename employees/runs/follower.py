@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 
 from django.db import close_old_connections
 
@@ -36,11 +37,20 @@ class Follower:
         self._looping = False
         self._wanted: set[int] = set()
         self._tails: dict[int, Tail] = {}
-        self._selector = selectors.DefaultSelector()
-        self._doorbell, self._ringer = os.pipe()
-        os.set_blocking(self._doorbell, False)
-        os.set_blocking(self._ringer, False)
-        self._selector.register(self._doorbell, selectors.EVENT_READ)
+
+    @cached_property
+    def _doorbell(self) -> tuple[int, int]:
+        """Its two ends. Like the selector it is opened at the first run, so that an import opens nothing."""
+        ends = os.pipe()
+        for end in ends:
+            os.set_blocking(end, False)
+        return ends
+
+    @cached_property
+    def _selector(self) -> selectors.BaseSelector:
+        selector = selectors.DefaultSelector()
+        selector.register(self._doorbell[0], selectors.EVENT_READ)
+        return selector
 
     def is_following(self, run_id: int) -> bool:
         return self._looping and run_id in self._tails
@@ -49,9 +59,10 @@ class Follower:
         """Hand the run to the loop or, if there is none, be the loop until no run is left."""
         with self._lock:
             self._wanted.add(run_id)
+            ringer = self._doorbell[1]
             if self._looping:
                 with suppress(BlockingIOError):
-                    os.write(self._ringer, b".")
+                    os.write(ringer, b".")
                 return
             self._looping = True
         try:
@@ -72,7 +83,7 @@ class Follower:
                 if key.data:
                     due.add(key.data)
                 else:
-                    quiet_bell(self._doorbell)
+                    quiet_bell(self._doorbell[0])
             began = time.monotonic()
             if began - watched_at >= WATCH_SECONDS:
                 watched_at = began

@@ -1,55 +1,50 @@
-"""Starts `jaw` as a fork of a process that has already imported the libraries, which are most of a panel's start.
+"""Starts `jaw` as a fork of a process that has already done its imports, which are most of its start.
 
-The fork is a process of its own, with its own environment, and it imports all of Jaw Web afresh. The server starts
-with an emptied environment, so nothing of the developer's reaches a panel through it.
+The fork is a process of its own, with its own environment and settings. The server starts with an emptied environment,
+so nothing of the developer's reaches a panel through it. `head_starts` has the kinds of server.
 """
 
 import gc
 import importlib
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from functools import cache
+from pathlib import Path
 
-# Only what reads no setting and opens no file or event loop as it is imported, since every fork would share that.
-LIBRARIES = """
-    autobahn.twisted.websocket celery.app.amqp celery.app.base celery.app.builtins celery.concurrency.thread
-    celery.worker.components celery.worker.consumer celery.worker.strategy celery.worker.worker channels.consumer
-    django.contrib.admin django.contrib.humanize.templatetags.humanize django.contrib.staticfiles.finders
-    django.core.handlers.asgi django.core.management django.db.backends.sqlite3.base django.db.migrations
-    django.template.defaulttags django.test django.views.generic environ gitdb kombu.transport.memory markdown_it
-    mcp.server.lowlevel mcp.server.streamable_http_manager nh3 psutil pydantic.main pygments.formatters.html
-    pygments.lexer pygments.lexers servestatic twisted.internet.asyncioreactor twisted.internet.endpoints
-    twisted.web.http yaml
-""".split()  # noqa: SIM905
+from tests.support import head_starts
+
 MESSAGE_BYTES = 65536
 
 _one_at_a_time = threading.Lock()
 
 
 class Fork:
-    """As much of `subprocess.Popen` as tests ask of a panel's process. It leads a session of its own."""
+    """As much of `subprocess.Popen` as tests ask of `jaw`. It leads a session of its own."""
 
-    def __init__(self, args, *, cwd, env, stdout, stderr):
-        self.args, self.returncode = args, None
-        self.pid = _ask({"args": args, "cwd": str(cwd), "env": env}, [stdout.fileno(), stderr.fileno()])
+    def __init__(self, kind, args, *, cwd, env, streams):
+        self.args, self.returncode, self._kind = args, None, kind
+        with _one_at_a_time:
+            self.pid = _exchange(kind, {"args": args, "cwd": str(cwd), "env": env}, [each.fileno() for each in streams])
 
     def poll(self):
         with _one_at_a_time:
             if self.returncode is None:
-                self.returncode = _exchange({"poll": self.pid}, [])
+                self.returncode = _exchange(self._kind, {"poll": self.pid}, [])
         return self.returncode
 
     def wait(self, timeout=60):
-        deadline = time.monotonic() + timeout
+        deadline, pause = time.monotonic() + timeout, 0.004
         while self.poll() is None:
             if time.monotonic() > deadline:
                 raise subprocess.TimeoutExpired(self.args, timeout)
-            time.sleep(0.005)
+            time.sleep(pause := min(pause * 1.2, 0.03))
         return self.returncode
 
     def send_signal(self, number):
@@ -57,36 +52,50 @@ class Fork:
             os.kill(self.pid, number)
 
 
-def _ask(request, descriptors):
-    with _one_at_a_time:
-        return _exchange(request, descriptors)
+def run_forked(args, *, cwd, env, stdin, timeout):
+    """Like `subprocess.run`, with text captured."""
+    with _text_file() as given, _text_file() as stdout, _text_file() as stderr:
+        given.write(stdin or "")
+        given.seek(0)
+        fork = Fork(head_starts.command, args, cwd=cwd, env=env, streams=(given, stdout, stderr))
+        try:
+            fork.wait(timeout)
+        finally:
+            fork.send_signal(signal.SIGKILL)
+        stdout.seek(0)
+        stderr.seek(0)
+        return subprocess.CompletedProcess(args, fork.returncode, stdout.read(), stderr.read())
 
 
-def _exchange(request, descriptors):
-    line, _ = _server()
+def _text_file():
+    return tempfile.TemporaryFile("w+", encoding="utf-8")
+
+
+def _exchange(kind, request, descriptors):
+    line, _ = _server(kind)
     socket.send_fds(line, [json.dumps(request).encode()], descriptors)
     return json.loads(line.recv(MESSAGE_BYTES))
 
 
 @cache
-def _server():
+def _server(kind):
     """It ends when this process does, since its line then closes."""
     ours, theirs = socket.socketpair()
     with theirs:
-        command = [sys.executable, "-P", __file__]
-        return ours, subprocess.Popen(command, stdin=theirs, env={"LANG": "C.UTF-8"}, start_new_session=True)
+        command = [sys.executable, "-m", __name__, kind.__name__]
+        options = {"cwd": Path(__file__).parents[2], "env": {"LANG": "C.UTF-8"}, "start_new_session": True}
+        return ours, subprocess.Popen(command, stdin=theirs, **options)
 
 
-def _serve():
+def _serve(head_start):
     """Returns only in a fork, with the request that it is to carry out."""
     gc.disable()
-    for library in LIBRARIES:
-        importlib.import_module(library)
-    assert "twisted.internet.reactor" not in sys.modules
+    getattr(head_starts, head_start)()
+    assert threading.active_count() == 1 and os.dup(0) == 3, "Every fork would share a thread or an open file."
     gc.freeze()
-    with socket.socket(fileno=os.dup(0)) as line:
+    with socket.socket(fileno=3) as line:
         while True:
-            message, descriptors, *_ = socket.recv_fds(line, MESSAGE_BYTES, 2)
+            message, descriptors, *_ = socket.recv_fds(line, MESSAGE_BYTES, 3)
             if not message:
                 os._exit(0)
             request = json.loads(message)
@@ -102,17 +111,24 @@ def _serve():
 
 def _become_jaw(request, descriptors):
     os.setsid()
-    for target, descriptor in enumerate([os.open(os.devnull, os.O_RDONLY), *descriptors]):
+    for target, descriptor in enumerate(descriptors):
         os.dup2(descriptor, target)
         os.close(descriptor)
     os.chdir(request["cwd"])
     os.environ.clear()
     os.environ.update(request["env"])
     time.tzset()
+    tempfile.tempdir = None
+    head_starts.forget_settings()
     sys.argv = request["args"]
     gc.enable()
-    sys.exit(importlib.import_module("jaw_web.cli.main").main())
+    try:
+        status = importlib.import_module("jaw_web.cli.main").main()
+    except SystemExit as leaving:
+        status = leaving.code
+    sys.stdout.flush()
+    os._exit(status or 0)  # the interpreter's own way out would copy every page that it shares with the server
 
 
 if __name__ == "__main__":
-    _become_jaw(*_serve())
+    _become_jaw(*_serve(sys.argv[1]))

@@ -15,8 +15,9 @@ from pathlib import Path
 import httpx
 import psutil
 
+from tests.support import head_starts
 from tests.support.agent_clis import RUNTIMES, cli_env
-from tests.support.fork_server import Fork
+from tests.support.fork_server import Fork, run_forked
 from tests.support.programs import CHECKOUT, JAW, link_programs
 from tests.support.repos import GIT_IDENTITY
 from tests.support.waiting import wait_for
@@ -30,8 +31,8 @@ class Panel:
 
     `agent_clis` (names, or True for all) puts pinned CLIs on that PATH, and `mock_url` points them at a mock model.
     `fresh` starts with no database, where the default is a copy of a migrated one. `user` is a number: root
-    can have every command run as that user, once `root` belongs to it. `forked` starts the panel from the fork server,
-    in less than half the time.
+    can have every command run as that user, once `root` belongs to it. `forked` starts the panel and
+    `jaw` commands from fork servers, in a fraction of the time.
     """
 
     def __init__(
@@ -60,7 +61,7 @@ class Panel:
             self.home.mkdir(parents=True, exist_ok=True)
             shutil.copy(migrated_database(), self.home / DATABASE)
         self.program = str(program)
-        self.forked = forked
+        self._may_fork = forked
         self._identity = {"user": user, "group": user, "extra_groups": []} if user else {}
         self.log_path = self.root / "panel.log"
         self.log_path.touch()
@@ -68,6 +69,10 @@ class Panel:
         self.url = self.process = self.first_login_url = None
         self.http = httpx.Client(trust_env=False, verify=False, timeout=120)
         self._offspring = set()
+
+    @property
+    def forked(self):
+        return self._may_fork and self.program == str(JAW) and not self._identity
 
     @property
     def token(self):
@@ -90,10 +95,11 @@ class Panel:
 
     def launch(self, *args):
         output = self.root / "ready.json"
-        with output.open("w") as stdout, self.log_path.open("a") as log:
-            if self.forked and self.program == str(JAW):
+        with Path(os.devnull).open() as stdin, output.open("w") as stdout, self.log_path.open("a") as log:
+            if self.forked:
+                kind = head_starts.libraries if head_starts.READ_AT_IMPORT & self.env.keys() else head_starts.panel
                 command = [self.program, *map(str, args), "--json"]
-                self.process = Fork(command, cwd=self.cwd, env=self.env, stdout=stdout, stderr=log)
+                self.process = Fork(kind, command, cwd=self.cwd, env=self.env, streams=(stdin, stdout, log))
                 self._offspring.add(psutil.Process(self.process.pid))
             else:
                 self.process = self.popen(*args, "--json", stdout=stdout, stderr=log, start_new_session=True)
@@ -149,10 +155,15 @@ class Panel:
         return process
 
     def jaw(self, *args, cwd=None, stdin=None, check=True, env=None, timeout=120):
-        process = self.popen(*args, cwd=cwd, env=env, stdin=subprocess.PIPE)
-        stdout, stderr = process.communicate(stdin, timeout)
-        assert not check or process.returncode == 0, f"jaw {args} exited {process.returncode}:\n{stdout}{stderr}"
-        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+        if self.forked:
+            options = {"cwd": cwd or self.cwd, "env": self.env | (env or {}), "stdin": stdin, "timeout": timeout}
+            done = run_forked([self.program, *map(str, args)], **options)
+        else:
+            process = self.popen(*args, cwd=cwd, env=env, stdin=subprocess.PIPE)
+            output = process.communicate(stdin, timeout)
+            done = subprocess.CompletedProcess(process.args, process.returncode, *output)
+        assert not check or done.returncode == 0, f"jaw {args} exited {done.returncode}:\n{done.stdout}{done.stderr}"
+        return done
 
     def json(self, *args, **options):
         return json.loads(self.jaw(*args, "--json", **options).stdout)
