@@ -120,7 +120,7 @@ class Worktree:
             if not saved or wipe_ignored or commit != self.head or self.held_back:
                 clean = not (keep_held_back and self.held_back)
                 self._check_out(git, commit, extras, from_head=saved, wipe_ignored=wipe_ignored, clean=clean)
-                self._forget_fresh_bytecode(commit)
+                self._forget_fresh_bytecode(git, commit)
                 self._set_head(commit)
             throwaway.renew(self.repository, self.folder, self.git_dir / "index", commit, user_config, filters)
             throwaway.hide(self.repository, self.folder, extras.paths)
@@ -314,10 +314,15 @@ class Worktree:
         if wipe_ignored:
             extras.release_replaced()
 
-    def _forget_fresh_bytecode(self, commit: str) -> None:
+    def _forget_fresh_bytecode(self, git: Runner, commit: str) -> None:
         stamp, head = self.git_dir / "SWITCHED", self._required_head()
-        if head != commit and stamp.exists() and time.time() - stamp.stat().st_mtime < 1:
-            forget_bytecode(self.folder, (each.path for each in self.repository.changes(head, commit)))
+        if head == commit or not stamp.exists() or time.time() - stamp.stat().st_mtime >= 1:
+            return
+        try:
+            changed = [each.path for each in self.repository.changes(head, commit)]
+        except GitError:  # a fresh clone lacks the commit that it was on
+            changed = git("ls-files", "-z").fields
+        forget_bytecode(self.folder, changed)
 
     def _claim(self, git: Runner, paths: Collection[str]) -> list[str]:
         self._required_head()

@@ -318,3 +318,14 @@ def test_python_runs_the_new_commits_code_after_two_switches_within_a_second(wor
     moment = time.time() + 600  # however slow this machine is, no time passes
     commits = [side_commit(root, {".gitignore": "__pycache__\n", "shop.py": f"TOTAL = {each}\n"}) for each in "12"]
     assert [*map(total_at, commits)] == ["1", "2"]
+
+
+def test_a_switch_within_a_second_needs_not_the_commit_that_it_leaves(worktree, root, base):
+    lost = side_commit(root, {"shop.py": "TOTAL = 1\n"})
+    worktree.switch(lost, discard=True)
+    os.utime(worktree.git_dir / "SWITCHED", (time.time() + 600,) * 2)
+    (root / ".git/objects" / lost[:2] / lost[2:]).unlink()
+
+    worktree.switch(base, discard=True)
+
+    assert (worktree.head, (worktree.folder / "shop.py").exists()) == (base, False)
