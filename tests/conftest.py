@@ -22,8 +22,6 @@ LONG_TESTS = (
 WHOLE_PRODUCT_TESTS = (
     "tests/browser/",
     "tests/cluster/",
-    "tests/employees/runtimes/test_as_by_hand.py",
-    "tests/employees/runtimes/test_real_clis.py",
     "tests/installation/",
     "tests/real_clis/",
     "tests/test_chaos.py",
@@ -44,9 +42,13 @@ def pytest_configure():
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--quick") and config.args_source != config.ArgsSource.ARGS:
-        config.hook.pytest_deselected(items=[item for item in items if item.nodeid.startswith(WHOLE_PRODUCT_TESTS)])
-        items[:] = [item for item in items if not item.nodeid.startswith(WHOLE_PRODUCT_TESTS)]
+        config.hook.pytest_deselected(items=[item for item in items if _is_of_the_whole_product(item)])
+        items[:] = [item for item in items if not _is_of_the_whole_product(item)]
     items.sort(key=lambda item: not item.nodeid.startswith(LONG_TESTS))
+
+
+def _is_of_the_whole_product(item):
+    return item.nodeid.startswith(WHOLE_PRODUCT_TESTS) or "real_cli" in item.fixturenames
 
 
 @pytest.hookimpl(wrapper=True)
