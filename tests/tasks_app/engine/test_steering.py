@@ -70,7 +70,7 @@ def test_an_interrupted_author_goes_on_at_once_and_pays_nothing(desk, author):
 
     assert (task.status, task.rounds, task.retries) == ("in_progress", 0, 0)
     assert desk.turn_on(urgent) is None
-    assert note in untold(desk.turn_on(task))
+    assert note in untold(desk.turn_on(task).task_id)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_a_reply_that_comes_as_the_run_ends_gets_a_run_before_the_gates(desk, au
     task = author.end("finished", "TASK_DONE: red")
 
     assert (task.status, task.result, task.rounds) == ("pending", "red", 0)
-    assert list(untold(desk.turn_on(task))) == [note]
+    assert list(untold(desk.turn_on(task).task_id)) == [note]
 
 
 def test_a_reply_that_the_cli_acknowledged_is_not_told_again(author):
