@@ -13,13 +13,13 @@ from tasks_app.actions.contests import pick
 from tasks_app.actions.members import remove_member
 from tasks_app.actions.task_create import dispatch
 from tasks_app.actions.task_reply import reply
-from tasks_app.actions.task_wait import TeamActivity
 from tasks_app.api.runs import _visible_runs
 from tasks_app.serializers.teams import members_json
 from tasks_app.state import budgets
 from tasks_app.state.attempts import lettered
 from tasks_app.state.receipt import receipt_markdown
 from tasks_app.state.task_queries import get_task
+from tasks_app.state.team_activity import TeamActivity
 from tasks_app.state.team_queries import members_of
 from tasks_app.state.transitions import change_state, reload_task
 

@@ -6,8 +6,8 @@ from employees.models import Host
 from jaw_web.access.caller import OWNER
 from jaw_web.db import writing
 from tasks_app.actions import members, task_claim, task_override, team_lifecycle
-from tasks_app.actions.task_wait import TeamActivity
 from tasks_app.models import Team
+from tasks_app.state.team_activity import TeamActivity
 from tasks_app.state.transitions import reload_task
 from tasks_app.state.wait_reasons import WaitReasons
 from tests.tasks_app.state.desk import Desk
