@@ -4,8 +4,8 @@ import itertools
 import logging
 import threading
 import time
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 from django.conf import settings
 from django.db import OperationalError, close_old_connections
@@ -111,21 +111,6 @@ def move_gates_on() -> None:
         wake_scheduler(team_id)
 
 
-def resting_while_idle(job: Callable[[], None]) -> Callable[[], None]:
-    """For a job that would only reach the same answer again. In a cluster, other processes change the rows too."""
-    last_seen, due_at = None, 0.0
-
-    @wraps(job)
-    def unless_idle() -> None:
-        nonlocal last_seen, due_at
-        seen = writes.count, disk.is_full()
-        if settings.JAW_CLUSTER or seen != last_seen or time.monotonic() >= due_at:
-            job()
-            last_seen, due_at = seen, time.monotonic() + LONGEST_REST_SECONDS
-
-    return unless_idle
-
-
 def look_for_green() -> None:
     """The user may have committed the fix that tasks wait for."""
     waiting = Task.objects.filter(reason=Reason.CHECK_RED, status=Status.BLOCKED)
@@ -165,54 +150,69 @@ def clean_up() -> None:
     nudge(f"{TASKS}.clean_up", host=settings.JAW_HOST_NAME)
 
 
-# Each job, and every how many ticks it is due.
-Jobs = dict[Callable[[], None], int]
-JOBS: Jobs = {
-    **({rejoin_cluster: 1} if settings.JAW_CLUSTER else {announce_host: 10}),
-    move_defaults_to_an_installed_cli: 10,
-    disk.tend_reserve: 1,
-    take_up_turns: 2,
-    take_up_replies: 2,
-    end_waits: 1,
-    ScheduleClock().fire_due_schedules: 2,
-    resting_while_idle(schedule_teams): 4,
-    move_gates_on: 4,
-    take_up_shipments: 4,
-    look_for_green: 4,
-    resting_while_idle(wake_leaders_of_stuck_subtasks): 4,
-    stop_strays: 10,
-    watch_pull_requests: 3,
-    send_due_alerts: 5,
-    update_search: 10,
-    look_for_late_edits: 10,
-    clean_up: 3600,
-}
+@dataclass
+class Job:
+    run: Callable[[], None]
+    every: int  # ticks
+    rests_while_idle: bool = False  # for one that would only reach the same answer again, until something changes
+    _last_seen: tuple[int, bool] | None = field(default=None, init=False)
+    _rests_until: float = field(default=0.0, init=False)
+
+    def run_if_due(self, tick: int) -> None:
+        if tick % self.every:
+            return
+        # In a cluster, other processes change the rows too.
+        seen = (writes.count, disk.is_full()) if self.rests_while_idle and not settings.JAW_CLUSTER else None
+        if seen is None or seen != self._last_seen or time.monotonic() >= self._rests_until:
+            close_old_connections()
+            self.run()
+            self._last_seen, self._rests_until = seen, time.monotonic() + LONGEST_REST_SECONDS
+
+
+JOBS = (
+    Job(rejoin_cluster, every=1) if settings.JAW_CLUSTER else Job(announce_host, every=10),
+    Job(move_defaults_to_an_installed_cli, every=10),
+    Job(disk.tend_reserve, every=1),
+    Job(take_up_turns, every=2),
+    Job(take_up_replies, every=2),
+    Job(end_waits, every=1),
+    Job(ScheduleClock().fire_due_schedules, every=2),
+    Job(schedule_teams, every=4, rests_while_idle=True),
+    Job(move_gates_on, every=4),
+    Job(take_up_shipments, every=4),
+    Job(look_for_green, every=4),
+    Job(wake_leaders_of_stuck_subtasks, every=4, rests_while_idle=True),
+    Job(stop_strays, every=10),
+    Job(watch_pull_requests, every=3),
+    Job(send_due_alerts, every=5),
+    Job(update_search, every=10),
+    Job(look_for_late_edits, every=10),
+    Job(clean_up, every=3600),
+)
 
 
 def reconcile_for_ever() -> None:
     if settings.JAW_CLUSTER:  # the heartbeat must not wait behind a job that waits for Redis or a remote
-        _in_background({announce_host: 1, HeartbeatMonitor().look_for_lost_workers: 1})
+        _in_background(Job(announce_host, every=1), Job(HeartbeatMonitor().look_for_lost_workers, every=1))
     _for_ever(JOBS)
 
 
 def watch_workers() -> None:
     """A cluster's web processes watch the heartbeats too, for the time when no worker is left to."""
-    _in_background({HeartbeatMonitor().look_for_lost_workers: 1, drop_mirrors: 3600})
+    _in_background(Job(HeartbeatMonitor().look_for_lost_workers, every=1), Job(drop_mirrors, every=3600))
 
 
-def _in_background(jobs: Jobs) -> None:
+def _in_background(*jobs: Job) -> None:
     threading.Thread(target=_for_ever, args=[jobs], name="heartbeats", daemon=True).start()
 
 
-def _for_ever(jobs: Jobs) -> None:
+def _for_ever(jobs: Sequence[Job]) -> None:
     for tick in itertools.count():
-        for job, every in jobs.items():
+        for job in jobs:
             try:
-                if tick % every == 0:
-                    close_old_connections()
-                    job()
+                job.run_if_due(tick)
             except OperationalError as error:
                 logger.warning("The reconciler could not use the database: %s", error)
             except Exception:
-                logger.exception("The reconciler could not %s", job.__name__.replace("_", " "))
+                logger.exception("The reconciler could not %s", job.run.__name__.replace("_", " "))
         time.sleep(TICK_SECONDS)
