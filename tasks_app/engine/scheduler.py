@@ -33,7 +33,7 @@ from tasks_app.state.about_to_land import members_to_save
 from tasks_app.state.contests import pick_if_unopposed
 from tasks_app.state.events import TASKS, let_scheduler_rest, wake_scheduler
 from tasks_app.state.gate_passes import needs_plan
-from tasks_app.state.messages import count_wake
+from tasks_app.state.messages import count_waking_mail
 from tasks_app.state.placement import Staffing
 from tasks_app.state.readiness import NO_ROOM, CheckStart, MemberStart, Readiness, Waiting
 from tasks_app.state.task_draft import title_and_description
@@ -196,9 +196,7 @@ class SchedulerPass:
                 self._open(start, purpose=Purpose.MESSAGE)
 
     def _count_waking_mail(self, member_id: int) -> bool:
-        """Whether the member's mail may start a run. One that only agents caused counts towards the cap."""
-        from_owner = False in self.readiness.mail.get(member_id, ())
-        return self.readiness.has_waking_mail(member_id) and (from_owner or count_wake(self.team))
+        return count_waking_mail(self.team, self.readiness.mail.get(member_id, ()))
 
     def _start(self, task: Task) -> Why | None:
         """Returns why the task could not start, if it could not."""

@@ -13,7 +13,7 @@ from tasks_app.engine.turn_prepare import conflict_notice
 from tasks_app.models import AccessRequest, NoteKind, Purpose, Reason, Status, Task, Turn, Why
 from tasks_app.state import escalation, gates
 from tasks_app.state.access_requests import wait_for_access
-from tasks_app.state.messages import count_wake, unread, untold
+from tasks_app.state.messages import count_waking_mail, unread, untold
 from tasks_app.state.task_queries import has_open_subtasks
 from tasks_app.state.transitions import leave_notice, move
 from tasks_app.workspaces.task_commits import Work
@@ -95,12 +95,10 @@ def _keep_summary(turn: Turn, task: Task, run: Run) -> None:
 
 
 def _has_mail(turn: Turn) -> bool:
-    senders = set(
-        prepared.rows(
-            lambda team, member: unread(team, member).values_list("from_agent", flat=True), turn.team, turn.member
-        )
+    from_agent = prepared.rows(
+        lambda team, member: unread(team, member).values_list("from_agent", flat=True), turn.team, turn.member
     )
-    return False in senders or (bool(senders) and count_wake(turn.team))
+    return count_waking_mail(turn.team, from_agent)
 
 
 def _was_done(turn: Turn, ending: Ending | None) -> bool:

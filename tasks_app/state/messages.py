@@ -1,5 +1,7 @@
 """Messages and notes on their way to a run."""
 
+from collections.abc import Collection
+
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -48,6 +50,16 @@ def post(team: Team, sender: str, member: Member | None, body: str, *, from_agen
         team=team, sender=sender, member=member, recipient=recipient, body=body, from_agent=from_agent
     )
     inbox_changed(team, for_owner=member is None)
+
+
+def is_waking_mail(team: Team, from_agent: Collection[bool]) -> bool:
+    """Whether messages from these senders start a run. The owner's always do, and agents' do until the cap."""
+    return False in from_agent or (bool(from_agent) and team.wakes <= limits.WAKES_IN_A_ROW)
+
+
+def count_waking_mail(team: Team, from_agent: Collection[bool]) -> bool:
+    """`is_waking_mail`, for a caller that then starts the run. One that only agents caused counts towards the cap."""
+    return is_waking_mail(team, from_agent) and (False in from_agent or count_wake(team))
 
 
 def count_wake(team: Team) -> bool:

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from employees.models import Host
 from employees.runs.actions import account_of
-from jaw_web import disk, limits, prepared
+from jaw_web import disk, prepared
 from jaw_web.phrase import Phrase
 from tasks_app.models import (
     AUTHORING,
@@ -31,6 +31,7 @@ from tasks_app.models import (
 )
 from tasks_app.state.budgets import SPENT
 from tasks_app.state.capacity import Capacity
+from tasks_app.state.messages import is_waking_mail
 from tasks_app.state.placement import Placement, Staffing
 from tasks_app.state.second_ask import turn_without_verdict
 from tasks_app.state.task_queries import open_sync_task
@@ -137,11 +138,7 @@ class Readiness:
 
     def has_cause_to_wake(self, member: Member) -> bool:
         """A brief or a direct message starts a run without a task. Agents' messages stop doing so at the cap."""
-        return member.brief_due or self.has_waking_mail(member.pk)
-
-    def has_waking_mail(self, member_id: int) -> bool:
-        senders = self.mail.get(member_id, ())
-        return False in senders or (bool(senders) and self.team.wakes <= limits.WAKES_IN_A_ROW)
+        return member.brief_due or is_waking_mail(self.team, self.mail.get(member.pk, ()))
 
     def authors_of(self, task: Waiting) -> frozenset[int | None]:
         """Everyone who wrote part of a task that is with its verifiers."""
