@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from employees.roster.availability import announced_runtimes
 from jaw_web.wording import translated
 from tasks_app.models import Backend, Member, Reason, Status, Task, Team, TeamState
-from tasks_app.state.readiness import NOBODY
+from tasks_app.state.readiness import NOBODY, Waiting
 from tasks_app.state.wait_reasons import WaitReasons, unreachable_why
 
 WAITING = (Status.PENDING, Status.REVIEW)
@@ -47,10 +47,10 @@ def _stuck_tasks_of(team: Team) -> list[StuckTasks]:
     alike = team.tasks.filter(status__in=WAITING).order_by().values_list("stage", "member", "parent")
     found: dict[str, StuckTasks] = {}
     for stage, member, parent, first, count in alike.annotate(first=Min("pk"), count=Count("pk")).order_by("first"):
-        reason, sentence = reasons.why_waiting(first, stage, member, parent)
-        if reason in FOR_THE_OWNER and sentence != translated(
-            NOBODY.detail
-        ):  # a team without a worker is a need of its own
+        task = Waiting(first, stage, member, parent)
+        reason, sentence = reasons.why_waiting(*task)
+        # A team without a worker is a need of its own.
+        if reason in FOR_THE_OWNER and reasons.readiness.next_step(task) != NOBODY:
             kind = "roster" if reason == Reason.NO_MEMBER else "workers"
             found.setdefault(sentence, StuckTasks(team, kind, sentence, first)).tasks += count
     return list(found.values())
