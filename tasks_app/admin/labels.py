@@ -3,6 +3,7 @@
 They are set here, and not as each field's `verbose_name`, so that rewording a label needs no migration.
 """
 
+from django.apps import apps
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
@@ -110,7 +111,7 @@ COLUMNS = {
 
 
 def name_tables_and_columns() -> None:
-    for model in admin.site._registry:
+    for model in filter(admin.site.is_registered, apps.get_models()):
         if names := TABLES.get(str(model._meta.model_name)):
             model._meta.verbose_name, model._meta.verbose_name_plural = names
             for field in model._meta.fields:

@@ -1,4 +1,4 @@
-"""Every page. The routes of the HTTP API are in api_urls.py."""
+"""Every page. The routes of the HTTP API are in api/urls.py."""
 
 from django.urls import URLPattern, URLResolver, include, path
 
