@@ -83,6 +83,8 @@ def take_from_store(team: Team, repository: Repository, commit: str, folder: Pat
 
 
 def _take(entry: Entry, folder: Path, *, is_clean: bool) -> bool:
+    if is_clean and entry.give_result_for_now(folder):
+        return True
     nearest = entry.nearest()
     has_downloads = nearest and nearest.give_downloads(folder)
     return bool(is_clean and has_downloads and entry.give_result(folder))

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import time
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +25,11 @@ DOWNLOADS = (
     *("gradle/caches/modules-2", "gradle/wrapper", "nuget"),
 )
 OTHER_TOOLS = ("xdg/pypoetry", "xdg")  # each folder in these is a part too, unless it names the place where it was made
+PACKED_ONLY = {"npm/_cacache", "node-gyp"}  # nothing in node_modules refers to these
+DOWNLOADS_OWED = "downloads-owed"
 DRAFT_SECONDS = 86_400
+COPIES_AT_ONCE = min(os.cpu_count() or 1, 4)
+NAMES_PER_COPY = 64
 
 logger = logging.getLogger(__name__)
 
@@ -48,11 +53,34 @@ class Entry:
         return self if self.exists else next(reversed(_by_last_use(self.path.parent.glob("[!.]*"))), None)
 
     def give_downloads(self, folder: Path) -> bool:
-        return self._give("cache", folder)
+        """If the folder has done without them so far, they replace the little that its runs have downloaded."""
+        owed = folder / DOWNLOADS_OWED
+        if is_given := self._give("cache", folder, replacing=owed.exists()):
+            owed.unlink(missing_ok=True)
+        return is_given
 
     def give_result(self, folder: Path) -> bool:
         """True if the worktree is now as the set-up would have left it."""
         return self.has_result and self._give("tree", folder)
+
+    def give_result_for_now(self, folder: Path) -> bool:
+        """The result, and the downloads only once a set-up has to run there. Most worktrees never need them."""
+        if not (self._has_only_packages and self.give_result(folder)):
+            return False
+        with suppress(OSError):
+            (folder / DOWNLOADS_OWED).touch()
+        return True
+
+    @property
+    def _has_only_packages(self) -> bool:
+        """Whether the result works without the downloads. Cypress, for one, keeps its browser among them."""
+        with suppress(OSError):
+            return {part.removeprefix("cache/") for part in self._parts("cache")} <= PACKED_ONLY
+        return False
+
+    def _parts(self, kind: str) -> list[str]:
+        listed = map(os.fsdecode, (self.path / "parts").read_bytes().split(b"\0"))
+        return [part for part in listed if part.startswith(f"{kind}/")]
 
     def fill(self, folder: Path, result: Collection[str], limit: int) -> None:
         """Keep a member folder's downloads and, if they would work in another, the `result` folders of its worktree."""
@@ -76,21 +104,22 @@ class Entry:
             with suppress(OSError):
                 delete(draft)
 
-    def _give(self, kind: str, folder: Path) -> bool:
+    def _give(self, kind: str, folder: Path, *, replacing: bool = False) -> bool:
         """Copy the parts that the folder lacks. False unless that is all of them."""
         incoming = folder / "incoming"
         try:
             os.utime(self.path)
             identity = self.path.stat().st_ino
-            listed = map(os.fsdecode, (self.path / "parts").read_bytes().split(b"\0"))
-            parts = [part for part in listed if part.startswith(f"{kind}/")]
-            lacking = [part for part in parts if has_clear_way(folder, part) and not os.path.lexists(folder / part)]
+            parts = self._parts(kind)
+            reachable = (part for part in parts if has_clear_way(folder, part))
+            lacking = [part for part in reachable if replacing or not os.path.lexists(folder / part)]
             delete(incoming)
             for part in lacking:
                 _copy(self.path / part, incoming / part)
             if self.path.stat().st_ino != identity:  # it was trimmed meanwhile, so files may be missing
                 return False
             for part in lacking:
+                delete(folder / part)
                 (folder / part).parent.mkdir(parents=True, exist_ok=True)
                 (incoming / part).rename(folder / part)
         except (OSError, subprocess.CalledProcessError) as error:
@@ -168,9 +197,20 @@ def _below(folder: str) -> Iterator[os.DirEntry[str]]:
 
 
 def _copy(source: Path, destination: Path) -> None:
-    """By `cp`, since Python would hold up the panel's other threads, and cannot clone a file where the disk can."""
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    subprocess.run([_program("cp"), "-RPp", source, destination], env={}, capture_output=True, check=True)
+    """By `cp`, since Python would hold up the panel's other threads, and cannot clone a file where the disk can.
+
+    Making small files keeps a core busy, so several share the folder's entries.
+    """
+
+    def copy(names: list[str]) -> None:
+        command = [_program("cp"), "-RPp", "--", *names, destination.absolute()]
+        subprocess.run(command, cwd=source, env={}, capture_output=True, check=True)
+
+    destination.mkdir(parents=True)
+    names = [each.name for each in source.iterdir()]
+    with ThreadPoolExecutor(COPIES_AT_ONCE) as threads:
+        list(threads.map(copy, (names[at : at + NAMES_PER_COPY] for at in range(0, len(names), NAMES_PER_COPY))))
+    shutil.copystat(source, destination)
 
 
 def _program(name: str) -> str:

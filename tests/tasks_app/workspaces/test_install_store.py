@@ -125,3 +125,38 @@ def test_a_set_up_that_builds_from_the_sources_is_known_by_its_words():
     ]
     installs = ["pip install -e .", "pip install -e '.[test]' --no-build-isolation", "pip install -r ./a.txt", "npm ci"]
     assert [command for command in builds + installs if BUILDS.search(command)] == builds
+
+
+def test_the_downloads_follow_a_copied_result_once_a_set_up_has_to_run(entry, first, tmp_path):
+    entry.fill(first, ["node_modules"], ROOMY)
+    second = tmp_path / "second"
+
+    assert entry.give_result_for_now(second)
+    assert not (second / "cache").exists()
+    write(second, {"cache/npm/_cacache/b": "added by a run"})
+    assert entry.give_downloads(second)
+    assert files_in(second) == INSTALLED
+
+    write(second, {"cache/npm/_cacache/b": "added by a run"})
+    entry.give_downloads(second)
+    assert (second / "cache/npm/_cacache/b").exists()
+
+
+def test_a_result_that_may_need_its_downloads_never_comes_without_them(entry, first, tmp_path):
+    write(first, {"cache/xdg/Cypress/browser": "program"})
+    entry.fill(first, ["node_modules"], ROOMY)
+
+    assert not entry.give_result_for_now(tmp_path / "second")
+    assert not (tmp_path / "second").exists()
+
+
+def test_a_folder_of_many_entries_is_copied_whole_with_its_modes_and_links(entry, first, tmp_path):
+    write(first / "tree/node_modules", {f"{name}/index.js": str(name) for name in (*range(200), ".bin", "-r", "a b")})
+    (first / "tree/node_modules/.bin/index.js").chmod(0o755)
+    (first / "tree/node_modules/link").symlink_to("a")
+    entry.fill(first, ["node_modules"], ROOMY)
+
+    assert entry.give_result(second := tmp_path / "second")
+    assert files_in(second / "tree") == files_in(first / "tree")
+    assert os.access(second / "tree/node_modules/.bin/index.js", os.X_OK)
+    assert (second / "tree/node_modules/link").is_symlink()
