@@ -203,7 +203,7 @@ def _copy(source: Path, destination: Path) -> None:
     """
 
     def copy(names: list[str]) -> None:
-        command = [_program("cp"), "-RPp", "--", *names, destination.absolute()]
+        command = [_program("cp"), "-RPp", "--", *names, str(destination.absolute())]
         subprocess.run(command, cwd=source, env={}, capture_output=True, check=True)
 
     destination.mkdir(parents=True)
