@@ -8,6 +8,7 @@ from pathlib import Path
 
 from employees.prompts.skills import Skill, find_skill, read_skill, skill_files, skill_key
 from jaw_web.errors import Invalid
+from jaw_web.phrase import Phrase, dumps
 
 TEXTS = Path(__file__).with_name("texts")
 COMMON_SKILL = "dev"
@@ -36,8 +37,11 @@ class Delegation(StrEnum):
 
 @dataclass(frozen=True)
 class Section:
-    title: str
+    title: Phrase  # the agent reads it in English, and a page shows it in the reader's language
     text: str
+
+    def as_stored(self) -> dict[str, str]:
+        return {"title": dumps(self.title), "text": self.text}
 
 
 def standing_sections(
@@ -60,12 +64,12 @@ def standing_sections(
     chosen = [find_skill(declared, user_skills) for declared in skills]
     chosen += [skill for key in keys if key in files and _suits(skill := read_skill(files[key]), phase)]
     sections = [
-        Section("Employee", texts["employee"].format(name=name, role=role.strip() or "general")),
-        Section("Runtime notes", texts.get(f"runtimes/{SAME_CLI.get(runtime, runtime)}", "")),
-        Section("Your instructions", instructions.strip()),
+        Section(Phrase("Employee"), texts["employee"].format(name=name, role=role.strip() or "general")),
+        Section(Phrase("Runtime notes"), texts.get(f"runtimes/{SAME_CLI.get(runtime, runtime)}", "")),
+        Section(Phrase("Your instructions"), instructions.strip()),
         *map(_skill_section, dict.fromkeys(chosen)),
-        Section("Worker context", f"{context.strip()}\n\n{texts[f'phases/{phase}']}".strip()),
-        Section("Delegation", texts[f"delegation/{delegation}"]),
+        Section(Phrase("Worker context"), f"{context.strip()}\n\n{texts[f'phases/{phase}']}".strip()),
+        Section(Phrase("Delegation"), texts[f"delegation/{delegation}"]),
     ]
     return [section for section in sections if section.text]
 
@@ -83,7 +87,7 @@ def _suits(skill: Skill, phase: str) -> bool:
 
 def _skill_section(skill: Skill) -> Section:
     where = "" if skill.builtin or not skill.text else f"\n\nFiles that this skill names are in {skill.folder}."
-    return Section(f"Skill: {skill.name}", skill.text + where)
+    return Section(Phrase("Skill: %(name)s", name=skill.name), skill.text + where)
 
 
 @functools.cache

@@ -121,7 +121,7 @@ class Launcher:
                     replace(_opening_progress(spec.resumes), folder=str(workplace.cwd), memory=command.memory)
                 ),
             )
-            RunPrompt.objects.create(run=run, sections=[asdict(part) for part in (*spec.standing, *spec.message)])
+            RunPrompt.objects.create(run=run, sections=[part.as_stored() for part in (*spec.standing, *spec.message)])
             attach(run)
         job = job_for(spec, request, command, self._mark)
         self._keeper.begin(replace(job, env=job.env | {"JAW_RUN_ID": str(run.pk)}))

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_GET
 from employees.models import Run, RunEvent, RunPrompt
 from employees.runs import transcript
 from employees.runs.queries import raw_log
+from jaw_web import phrase
 from jaw_web.access.middleware import plain_text
 from jaw_web.pages import PageRequest, whole_number
 from jaw_web.streaming import one_at_a_time
@@ -38,7 +39,9 @@ def whole_event(request: PageRequest, run_id: int, number: int) -> HttpResponse:
 
 @require_GET
 def prompt(request: PageRequest, run_id: int) -> HttpResponse:
-    return render(request, "transcript/prompt.html", {"sections": get_object_or_404(RunPrompt, run=run_id).sections})
+    stored = get_object_or_404(RunPrompt, run=run_id).sections
+    sections = [section | {"title": phrase.loads(section["title"])} for section in stored]
+    return render(request, "transcript/prompt.html", {"sections": sections})
 
 
 @require_GET

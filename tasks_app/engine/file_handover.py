@@ -8,6 +8,7 @@ from employees.models import Access
 from employees.prompts.assembly import Section
 from employees.runs.launching import RunSpec
 from employees.runtimes.registry import get_runtime
+from jaw_web.phrase import Phrase
 from tasks_app.engine.task_story import paragraphs, quoted
 from tasks_app.engine.wording import text
 from tasks_app.models import Attachment, Evidence, Member, Message, Note, Purpose, StoredFile, Task, Turn
@@ -45,9 +46,9 @@ def with_files(
     images = [*spec.images, *pictures.values()]
     numbers = {path: images.index(copy) + 1 for path, copy in pictures.items()}
     sections = [
-        _section("Attachments", "attachments", run_files.attachments_folder(member), attached, numbers),
+        _section(Phrase("Attachments"), "attachments", run_files.attachments_folder(member), attached, numbers),
         _section(
-            "The author's evidence" if judges else "Your evidence so far",
+            Phrase("The author's evidence") if judges else Phrase("Your evidence so far"),
             "evidence-given" if judges else "evidence-kept",
             run_files.evidence_folder(member),
             evidence,
@@ -91,7 +92,7 @@ def _with_folders(spec: RunSpec, member: Member, *, has_evidence: bool, writes: 
     return replace(spec, workplace=place)
 
 
-def _section(title: str, wording: str, folder: Path, files: Files, numbers: dict[Path, int]) -> Section:
+def _section(title: Phrase, wording: str, folder: Path, files: Files, numbers: dict[Path, int]) -> Section:
     listing = "\n".join(f"{path.relative_to(folder)} ({_facts(file, numbers.get(path))})" for path, file in files)
     return Section(title, listing and paragraphs(text(wording).format(folder=folder), quoted(listing)))
 

@@ -6,6 +6,7 @@ An attempt is given as a git tree. Its commit would name its author and its task
 import re
 
 from employees.prompts.assembly import Section
+from jaw_web.phrase import Phrase
 from tasks_app.engine.task_story import REQUESTS, clipped, labelled, latest, paragraphs, quoted
 from tasks_app.models import Task
 from tasks_app.state.attempts import lettered
@@ -18,7 +19,7 @@ def attempt_sections(contest: Task, diff_bytes: int) -> list[Section]:
     attempts = lettered(contest)
     told_to_all = set(contest.notes.values_list("text", flat=True))
     return [
-        Section(f"Attempt {letter}", _described(attempt, told_to_all, diff_bytes // len(attempts)))
+        Section(Phrase("Attempt %(name)s", name=letter), _described(attempt, told_to_all, diff_bytes // len(attempts)))
         for letter, attempt in attempts.items()
     ]
 

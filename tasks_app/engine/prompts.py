@@ -9,6 +9,7 @@ from employees.prompts.assembly import Delegation, Section, standing_sections
 from employees.prompts.skills import skills_folder
 from employees.runtimes.registry import get_runtime
 from jaw_web import prepared
+from jaw_web.phrase import Phrase
 from tasks_app.engine.commit_prompt import commit_section
 from tasks_app.engine.earlier_report import earlier_report
 from tasks_app.engine.steering import after_an_interruption
@@ -84,21 +85,23 @@ def for_author(turn: Turn, member: Member, profile: Profile, news: News, reposit
     if delegation != Delegation.WORKER:
         sections += [_reports(member), *([told_to_subtasks(task, news.since)] if task else [])]
     sections += [
-        Section("News on this task", "\n\n".join(map(note_text, news.notes))),
+        Section(Phrase("News on this task"), "\n\n".join(map(note_text, news.notes))),
         after_an_interruption(turn, news.notes),
-        Section("Messages", "\n\n".join(map(message_text, news.messages))),
+        Section(Phrase("Messages"), "\n\n".join(map(message_text, news.messages))),
     ]
     if news.since and task and not news.notes and not news.messages:
-        sections.append(Section("Carry on", f"Go on with {task} from where you stopped."))
+        sections.append(Section(Phrase("Carry on"), f"Go on with {task} from where you stopped."))
     if task and turn.purpose == Purpose.WORK:
         sections += [_report_so_far(task), *([commit_section(task, repository)] if writes else [])]
-    sections.append(Section("How to end", _how_to_end(turn, leads=delegation == Delegation.LEADER, writes=writes)))
+    sections.append(
+        Section(Phrase("How to end"), _how_to_end(turn, leads=delegation == Delegation.LEADER, writes=writes))
+    )
     return [section for section in sections if section.text]
 
 
 def brief(member: Member, task: Task | None = None) -> Section:
     is_the_task = task is not None and member.brief == (task.description or task.title)
-    return Section("Your brief", "" if is_the_task else member.brief)
+    return Section(Phrase("Your brief"), "" if is_the_task else member.brief)
 
 
 def _standing_phase(turn: Turn, profile: Profile) -> str:
@@ -144,14 +147,15 @@ def _task_sections(task: Task, fresh_notes: list[Note]) -> list[Section]:
     return [
         tasks_above(task),
         linked_tasks(task, with_results=True),
-        Section("Tasks that this one builds on", "\n\n".join(map(_outcome, done_before))),
-        Section(f"Task #{task.pk}", task_text(task)),
-        Section("Definition of done", task.dod),
-        Section("The approved plan" if task.plan_approved else "Your earlier plan", quoted(task.plan)),
+        Section(Phrase("Tasks that this one builds on"), "\n\n".join(map(_outcome, done_before))),
+        Section(Phrase("Task #%(name)s", name=task.pk), task_text(task)),
+        Section(Phrase("Definition of done"), task.dod),
+        Section(Phrase("The approved plan") if task.plan_approved else Phrase("Your earlier plan"), quoted(task.plan)),
         _auditors_remarks(task),
-        Section("Asked for later", quoted(asked_later(task, but_for=fresh_notes))),
+        Section(Phrase("Asked for later"), quoted(asked_later(task, but_for=fresh_notes))),
         Section(
-            "So far", paragraphs(carried_on, labelled("What earlier runs were told, and may have dealt with", history))
+            Phrase("So far"),
+            paragraphs(carried_on, labelled("What earlier runs were told, and may have dealt with", history)),
         ),
     ]
 
@@ -163,20 +167,22 @@ def _outcome(task: Task) -> str:
 def _auditors_remarks(task: Task, since: datetime | None = None) -> Section:
     audit = escalation.passed_audit(task)
     remarks = audit.text if audit and not (since and audit.created_at < since) else ""
-    return Section("The auditor's remarks on the plan", quoted(clipped(remarks, LIST_CHARACTERS)))
+    return Section(Phrase("The auditor's remarks on the plan"), quoted(clipped(remarks, LIST_CHARACTERS)))
 
 
 def _report_so_far(task: Task) -> Section:
     """It must agree with what `work_results` does with the final message."""
     if task.asked_for_marker:
-        return Section("", "")
+        return Section(Phrase(""), "")
     report, rule = (task.result, "report-kept") if task.followed_up else (earlier_report(task), "report-replaced")
-    return Section("Your earlier report", report and paragraphs(quoted(clipped(report, LIST_CHARACTERS)), text(rule)))
+    return Section(
+        Phrase("Your earlier report"), report and paragraphs(quoted(clipped(report, LIST_CHARACTERS)), text(rule))
+    )
 
 
 def _reports(leader: Member) -> Section:
     reports = leader.reports.filter(removed=False).select_related("employee")
-    return Section("Your reports", "\n".join(map(_report, reports)) or "None yet.")
+    return Section(Phrase("Your reports"), "\n".join(map(_report, reports)) or "None yet.")
 
 
 def _report(member: Member) -> str:

@@ -9,6 +9,7 @@ from employees.runs.actions import tell
 from employees.runs.event_store import News
 from employees.runtimes.base import Progress
 from jaw_web.db import writing
+from jaw_web.phrase import Phrase
 from tasks_app.engine.file_handover import pictures_in
 from tasks_app.engine.wording import text
 from tasks_app.models import Note, Status, Task, Turn
@@ -63,4 +64,4 @@ def resume(turn: Turn, task: Task) -> None:
 def after_an_interruption(turn: Turn, notes: list[Note]) -> Section:
     before = Turn.objects.filter(task=turn.task_id, open=False).last() if notes else None
     was_stopped = before is not None and steering.was_interrupted(before)
-    return Section("Carry on", f"{text('interrupted')} {text('steered')}" if was_stopped else "")
+    return Section(Phrase("Carry on"), f"{text('interrupted')} {text('steered')}" if was_stopped else "")

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from employees.prompts.assembly import Section
 from jaw_web import prepared
 from jaw_web.access.caller import PANEL
+from jaw_web.phrase import Phrase
 from tasks_app.models import Gate, GateResult, Member, Message, Note, NoteKind, Outcome, Status, Task, TaskKind
 from tasks_app.state.messages import message_text, note_text
 from tasks_app.state.task_queries import subtasks_below
@@ -98,7 +99,7 @@ def told_to_subtasks(task: Task, since: datetime | None = None) -> Section:
         before = below.filter(task=note.task_id, pk__lt=note.pk).last()
         question = clipped(note_text(before)) if before and before.kind == NoteKind.QUESTION else ""
         entries.append(f"On #{note.task_id}:\n{paragraphs(question, note_text(note))}")
-    return Section("What the owner told its subtasks", quoted(latest(entries)))
+    return Section(Phrase("What the owner told its subtasks"), quoted(latest(entries)))
 
 
 def tasks_above(task: Task) -> Section:
@@ -107,12 +108,12 @@ def tasks_above(task: Task) -> Section:
         above.append(task := parent)
     told = [paragraphs(_asked(each), _plan(each)) for each in reversed(above)]
     lead_in = "Background, from the goal down. Do only your own task: others do the rest."
-    return Section("What this is part of", _first_and_latest(lead_in, told))
+    return Section(Phrase("What this is part of"), _first_and_latest(lead_in, told))
 
 
 def linked_tasks(task: Task, *, with_results: bool) -> Section:
     if task.kind == TaskKind.REVERT and task.follows:
-        return Section("The task that this one takes back", _asked(task.follows))
+        return Section(Phrase("The task that this one takes back"), _asked(task.follows))
     chain: list[Task] = []
     earlier = task.follows
     while earlier and len(chain) < MOST_ROWS:
@@ -124,7 +125,7 @@ def linked_tasks(task: Task, *, with_results: bool) -> Section:
         "Oldest first. The work of those that are done is in the files already. "
         "What they asked for still holds, except where a later request changes it."
     )
-    return Section("Earlier tasks that this one follows up", _first_and_latest(lead_in, told))
+    return Section(Phrase("Earlier tasks that this one follows up"), _first_and_latest(lead_in, told))
 
 
 def findings_on(task: Task, *gates: Gate) -> QuerySet[GateResult]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from employees.models import Run
 from employees.prompts.assembly import Section
 from jaw_web import limits
+from jaw_web.phrase import Phrase
 from tasks_app.engine.gate_results import output_of
 from tasks_app.engine.pick_prompt import attempt_sections
 from tasks_app.engine.prompts import brief
@@ -48,17 +49,17 @@ def verifier_prompt(
     """The prompt's sections, and the screenshots that the change holds. `unclear` is its run that gave no verdict."""
     sections = [
         brief(judge),
-        Section("Your job", text(purpose)),
+        Section(Phrase("Your job"), text(purpose)),
         linked_tasks(task, with_results=purpose != Purpose.V2),
-        Section(f"Task #{task.pk}", quoted(task_text(task))),
-        Section("Definition of done", quoted(task.dod)),
-        Section("The approved plan", quoted(task.plan) if task.plan_approved else ""),
-        Section("Asked for later", quoted(asked_later(task))),
+        Section(Phrase("Task #%(name)s", name=task.pk), quoted(task_text(task))),
+        Section(Phrase("Definition of done"), quoted(task.dod)),
+        Section(Phrase("The approved plan"), quoted(task.plan) if task.plan_approved else ""),
+        Section(Phrase("Asked for later"), quoted(asked_later(task))),
         told_to_subtasks(task),
     ]
     images: list[Path] = []
     if purpose == Purpose.AUDIT:
-        sections += [_plan_sent_back(task), _findings(task, Gate.PLAN), Section("The plan", quoted(task.plan))]
+        sections += [_plan_sent_back(task), _findings(task, Gate.PLAN), Section(Phrase("The plan"), quoted(task.plan))]
     elif purpose == Purpose.PICK:
         sections += attempt_sections(task, DIFF_BYTES)
     else:
@@ -68,18 +69,20 @@ def verifier_prompt(
         images = _screenshots(changes, tree)
         sections.append(_findings(task, Gate.V1, Gate.V2, Gate.APPROVAL))
         sections += [*_evidence(purpose, task, spans, changes, repository), *_news(purpose, task, below, repository)]
-        sections.append(Section("Screenshots", quoted("\n".join(str(each.relative_to(tree)) for each in images))))
+        sections.append(
+            Section(Phrase("Screenshots"), quoted("\n".join(str(each.relative_to(tree)) for each in images)))
+        )
     sections += second_ask(output_of(unclear), purpose) if unclear else [_how_to_end(purpose)]
     return [section for section in sections if section.text], images
 
 
 def second_ask(answer: str = "", purpose: str = Purpose.V1) -> list[Section]:
     """A resumed session has its answer already."""
-    return [Section("Your answer", paragraphs(quoted(answer), text("verdict-again"))), _how_to_end(purpose)]
+    return [Section(Phrase("Your answer"), paragraphs(quoted(answer), text("verdict-again"))), _how_to_end(purpose)]
 
 
 def _how_to_end(purpose: str) -> Section:
-    return Section("How to end", text("pick-ending" if purpose == Purpose.PICK else "verdict"))
+    return Section(Phrase("How to end"), text("pick-ending" if purpose == Purpose.PICK else "verdict"))
 
 
 def _landed_below(task: Task) -> list[Span]:
@@ -90,14 +93,14 @@ def _landed_below(task: Task) -> list[Span]:
 
 def _findings(task: Task, *gates: Gate) -> Section:
     found = [f"{each.get_gate_display()}, by {each.by}:\n{each.text}" for each in findings_on(task, *gates)]
-    return Section("Earlier findings", paragraphs(quoted(latest(found)), text("findings")) if found else "")
+    return Section(Phrase("Earlier findings"), paragraphs(quoted(latest(found)), text("findings")) if found else "")
 
 
 def _plan_sent_back(task: Task) -> Section:
     returned = findings_on(task, Gate.PLAN).last()
     earlier = returned and task.turns.filter(purpose=Purpose.PLAN, started_at__lt=returned.created_at).last()
     plan = earlier.run.answer if earlier and earlier.run else ""
-    return Section("The plan that was sent back", quoted(clipped(plan, PLAN_CHARACTERS)))
+    return Section(Phrase("The plan that was sent back"), quoted(clipped(plan, PLAN_CHARACTERS)))
 
 
 def _news(purpose: str, task: Task, below: list[Span], repository: Repository) -> list[Section]:
@@ -107,7 +110,11 @@ def _news(purpose: str, task: Task, below: list[Span], repository: Repository) -
             spans = [span for span in below if not repository.is_ancestor(span[1], verdict.commit)]
             spans += [(_caught_up(verdict.commit, task, repository), task.commit)]
             diff = _diff(spans, NEW_DIFF_BYTES, repository)
-            title = f"What has changed since this gate {'passed' if verdict.outcome == Outcome.PASS else 'failed'} it"
+            title = (
+                Phrase("What has changed since this gate passed it")
+                if verdict.outcome == Outcome.PASS
+                else Phrase("What has changed since this gate failed it")
+            )
             return [Section(title, quoted(diff) or "No file has changed.")]
     return []
 
@@ -135,14 +142,14 @@ def _evidence(
     report = task.result if purpose == Purpose.V1 or not changes else ""
     ranges = ", ".join(f"`git diff {old[:10]} {new[:10]}`" for old, new in spans)
     return [
-        Section("Take care", _warnings(changes)),
-        Section("The author's report" if changes else "The result to judge", quoted(report)),
+        Section(Phrase("Take care"), _warnings(changes)),
+        Section(Phrase("The author's report") if changes else Phrase("The result to judge"), quoted(report)),
         Section(
-            "Check output",
+            Phrase("Check output"),
             f"The checks passed.\n{quoted(checks.text)}".strip() if checks else "The team has no check command.",
         ),
-        Section(f"Files changed, as in {ranges}", quoted("\n".join(listing))),
-        Section("The whole diff", quoted(_diff(spans, DIFF_BYTES, repository))),
+        Section(Phrase("Files changed, as in %(name)s", name=ranges), quoted("\n".join(listing))),
+        Section(Phrase("The whole diff"), quoted(_diff(spans, DIFF_BYTES, repository))),
     ]
 
 

@@ -1,6 +1,5 @@
 """The places that the catalogue does not reach by itself, and what no sentence on a page may do."""
 
-import ast
 import re
 
 import pytest
@@ -8,11 +7,13 @@ from django.contrib import admin
 from django.contrib.admin.utils import flatten_fieldsets, get_fields_from_path, label_for_field
 from django.utils import translation
 
-from employees.prompts.section_names import shown_name
+from employees.models import Run, RunPrompt
+from employees.prompts.assembly import Section
 from employees.roster.actions import add_employee
 from employees.runtimes.registry import RUNTIMES
 from jaw_web.access.caller import OWNER
 from jaw_web.db import writing
+from jaw_web.phrase import Phrase
 from tasks_app.actions.members import spawn
 from tasks_app.demo import actor
 from tasks_app.models import Alert, Member
@@ -48,23 +49,20 @@ def test_the_admin_sites_tables_columns_and_filters(rf, admin_user):
     assert english(labels) == []
 
 
-def titles(node):
-    if isinstance(node, ast.IfExp):
-        return [*titles(node.body), *titles(node.orelse)]
-    if isinstance(node, ast.JoinedStr):
-        return titles(node.values[0])
-    return [node.value] if isinstance(node, ast.Constant) else []
+def test_a_runs_prompt_keeps_its_titles_for_any_language_and_an_old_one_still_opens(admin_client):
+    task = Section(Phrase("Task #%(name)s", name=7), "Do it.")
+    with writing():
+        run = Run.objects.create(agent="Bo", runtime="command", keeper_pid=0, keeper_started=0)
+        RunPrompt.objects.create(run=run, sections=[task.as_stored(), {"title": "Stored as plain text", "text": "."}])
+
+    def page(language):
+        return admin_client.get(f"/runs/{run.pk}/prompt/", headers={"Accept-Language": language}).text
+
+    assert "Task #7" in page("en") and "Stored as plain text" in page("ko")
+    assert "#7" in page("ko") and "Task #" not in page("ko")
 
 
-def test_every_section_of_a_prompt_has_a_name_to_show():
-    files = [*(CHECKOUT / "employees/prompts").glob("*.py"), *(CHECKOUT / "tasks_app/engine").glob("*.py")]
-    calls = [node for file in files for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.Call)]
-    found = [title for call in calls if getattr(call.func, "id", "") == "Section" for title in titles(call.args[0])]
-    assert len(found) > 30
-    assert english(map(shown_name, found)) == [], "Add them to employees/prompts/section_names.py."
-
-
-def test_the_prompts_preview_shows_those_names(admin_client):
+def test_the_prompts_preview_shows_its_titles_translated(admin_client):
     add_employee(OWNER, "Bo", runtime="claude")
     page = admin_client.get("/roster/prompt/Bo/", headers={"Accept-Language": "ko"}).text
     assert "스킬: dev" in page and "Runtime notes" not in page
