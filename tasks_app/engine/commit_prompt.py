@@ -5,8 +5,8 @@ from pathlib import Path
 
 from employees.prompts.assembly import Section
 from jaw_web.phrase import Phrase
+from tasks_app.engine.prompt_texts import text
 from tasks_app.engine.task_story import clipped, labelled, paragraphs
-from tasks_app.engine.wording import text
 from tasks_app.git import Repository
 from tasks_app.models import Task
 from tasks_app.workspaces.commit_messages import summary_message

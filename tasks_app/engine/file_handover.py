@@ -9,8 +9,8 @@ from employees.prompts.assembly import Section
 from employees.runs.launching import RunSpec
 from employees.runtimes.registry import get_runtime
 from jaw_web.phrase import Phrase
+from tasks_app.engine.prompt_texts import text
 from tasks_app.engine.task_story import paragraphs, quoted
-from tasks_app.engine.wording import text
 from tasks_app.models import Attachment, Evidence, Member, Message, Note, Purpose, StoredFile, Task, Turn
 from tasks_app.state.attempts import lettered
 from tasks_app.state.task_files import evidence_of, own_evidence
@@ -92,9 +92,9 @@ def _with_folders(spec: RunSpec, member: Member, *, has_evidence: bool, writes: 
     return replace(spec, workplace=place)
 
 
-def _section(title: Phrase, wording: str, folder: Path, files: Files, numbers: dict[Path, int]) -> Section:
+def _section(title: Phrase, text_name: str, folder: Path, files: Files, numbers: dict[Path, int]) -> Section:
     listing = "\n".join(f"{path.relative_to(folder)} ({_facts(file, numbers.get(path))})" for path, file in files)
-    return Section(title, listing and paragraphs(text(wording).format(folder=folder), quoted(listing)))
+    return Section(title, listing and paragraphs(text(text_name).format(folder=folder), quoted(listing)))
 
 
 def _facts(file: StoredFile, image_number: int | None) -> str:

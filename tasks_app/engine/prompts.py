@@ -12,6 +12,7 @@ from jaw_web import prepared
 from jaw_web.phrase import Phrase
 from tasks_app.engine.commit_prompt import commit_section
 from tasks_app.engine.earlier_report import earlier_report
+from tasks_app.engine.prompt_texts import text
 from tasks_app.engine.steering import after_an_interruption
 from tasks_app.engine.task_story import (
     LIST_CHARACTERS,
@@ -27,7 +28,6 @@ from tasks_app.engine.task_story import (
     tasks_above,
     told_to_subtasks,
 )
-from tasks_app.engine.wording import text
 from tasks_app.git import Repository
 from tasks_app.models import JUDGING, Landing, Member, Message, Note, NoteKind, Phase, Purpose, Role, Task, Turn
 from tasks_app.state import escalation, permissions

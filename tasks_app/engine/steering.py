@@ -11,7 +11,7 @@ from employees.runtimes.base import Progress
 from jaw_web.db import writing
 from jaw_web.phrase import Phrase
 from tasks_app.engine.file_handover import pictures_in
-from tasks_app.engine.wording import text
+from tasks_app.engine.prompt_texts import text
 from tasks_app.models import Note, Status, Task, Turn
 from tasks_app.state import steering
 from tasks_app.state.capacity import open_next_turn

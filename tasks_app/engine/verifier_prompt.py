@@ -10,6 +10,7 @@ from jaw_web import limits
 from jaw_web.phrase import Phrase
 from tasks_app.engine.gate_results import output_of
 from tasks_app.engine.pick_prompt import attempt_sections
+from tasks_app.engine.prompt_texts import text
 from tasks_app.engine.prompts import brief
 from tasks_app.engine.task_story import (
     PLAN_CHARACTERS,
@@ -23,7 +24,6 @@ from tasks_app.engine.task_story import (
     task_text,
     told_to_subtasks,
 )
-from tasks_app.engine.wording import text
 from tasks_app.git import Change, GitError, Repository
 from tasks_app.models import Gate, Landing, Member, Outcome, Purpose, Task
 from tasks_app.state.gate_passes import GATE_OF_STAGE, last_words
