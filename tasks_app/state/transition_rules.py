@@ -39,6 +39,12 @@ def only_a_pending_task_starts(before: Task, after: Task) -> str | None:
     return None
 
 
+def a_taken_over_task_waits(before: Task, after: Task) -> str | None:
+    if after.taken_over and after.status != Status.BLOCKED and not after.is_finished:
+        return _("You have taken it over. Hand it back first.")
+    return None
+
+
 def review_is_at_a_gate(before: Task, after: Task) -> str | None:
     if after.status == Status.REVIEW and not after.stage:
         return _("Task #%(id)s is %(status)s, so it cannot become %(to)s.")
@@ -150,6 +156,7 @@ RULES: tuple[Callable[[Task, Task], str | None], ...] = (
     a_landed_task_stays_done,
     a_cancelled_task_leaves_nothing_behind,
     only_a_pending_task_starts,
+    a_taken_over_task_waits,
     review_is_at_a_gate,
     nothing_reopens_under_an_ended_parent,
     subtasks_end_before_their_parent_is_judged,

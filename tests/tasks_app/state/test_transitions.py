@@ -1,15 +1,17 @@
 """The rules hold for whoever calls the state layer, with no action in front of it."""
 
 import pytest
+from django.apps import apps
 
 from jaw_web.access.caller import OWNER, PANEL, Caller
 from jaw_web.db import writing
 from jaw_web.errors import Forbidden, Refused
+from jaw_web.guarded_model import GuardedModel, GuardedQuerySet
 from tasks_app.actions import task_override, task_reply
 from tasks_app.actions import tasks as task_actions
 from tasks_app.models import Alert, Message, Reason, Status, Task, Team, Why
-from tasks_app.state import gates
-from tasks_app.state.transitions import change_state, move, reassign, reload_task
+from tasks_app.state import gates, takeovers
+from tasks_app.state.transitions import change_state, move, move_together, reassign, reload_task
 
 BY_HAND = Why(Reason.OVERRIDE, "By hand.")
 ENDS_AND_RESTS = {"backlog", "pending", "blocked", "failed", "cancelled"}
@@ -84,6 +86,12 @@ def test_a_write_outside_writing_raises(desk, write):
     task = desk.add()
     with pytest.raises(RuntimeError, match="only inside `writing"):
         write(desk, task)
+
+
+def test_every_table_of_teams_tasks_and_runs_is_guarded():
+    models = [model for app in ("employees", "tasks_app") for model in apps.get_app_config(app).get_models()]
+    guarded = [each for each in models if issubclass(each, GuardedModel)]
+    assert [each for each in guarded if isinstance(each.objects.all(), GuardedQuerySet)] == models
 
 
 @pytest.mark.parametrize("values", [{"status": "done"}, {"stage": "merge"}, {"forced": True}, {"member": None}])
@@ -166,6 +174,14 @@ def test_a_task_that_is_forced_done_after_a_reassignment_is_credited_to_its_auth
     task = desk.step(desk.add(), good=False, changes=False)
     desk.hire("bo")
     assert task_override.update(OWNER, task, agent="bo", status="done").member.name == "ann"
+
+
+@pytest.mark.parametrize("status", [Status.PENDING, Status.BACKLOG])
+def test_a_task_that_is_taken_over_is_not_released_with_others(desk, status):
+    with writing():
+        task = takeovers.hold(desk.add(), OWNER)
+    with pytest.raises(Refused, match="Hand it back first"), writing():
+        move_together([task], status, OWNER)
 
 
 def test_a_task_is_done_exactly_while_its_change_is_there(desk):
