@@ -24,17 +24,20 @@ def needs_plan(task: Task) -> bool:
     return task.team.plan_gate and plannable and not task.plan_approved
 
 
+def judging_stages(task: Task) -> list[Stage]:
+    """The gates at which a reviewer or the owner judges what anyone writes for this task."""
+    team, is_whole = task.team, task.parent_id is None and task.contest_id is None
+    wanted = {Stage.V1: team.v1, Stage.V2: team.v2 and is_whole, Stage.APPROVAL: team.approval and is_whole}
+    return [stage for stage, is_wanted in wanted.items() if is_wanted]
+
+
 def required_stages(task: Task) -> list[Stage]:
     """The gates between a task's work and the merge queue. Only the very commit that git wrote needs no judge."""
-    team, is_whole = task.team, task.parent_id is None and task.contest_id is None
+    if task.forced:
+        return []
+    needs_check = bool(task.team.check_command) and (task.has_change or not task.only_reads)
     needs_judge = not task.commit or task.commit != task.generated_commit
-    wanted = {
-        Stage.CHECKS: bool(team.check_command) and (task.has_change or not task.only_reads),
-        Stage.V1: team.v1 and needs_judge,
-        Stage.V2: team.v2 and needs_judge and is_whole,
-        Stage.APPROVAL: team.approval and needs_judge and is_whole,
-    }
-    return [] if task.forced else [stage for stage, is_wanted in wanted.items() if is_wanted]
+    return [Stage.CHECKS] * needs_check + judging_stages(task) * needs_judge
 
 
 def last_words(task: Task, results: Iterable[GateResult] | None = None) -> dict[str, GateResult]:

@@ -30,7 +30,7 @@ from tasks_app.state import gates
 from tasks_app.state.attempts import winner_of
 from tasks_app.state.conversation import reopen
 from tasks_app.state.events import needs_changed, tasks_changed
-from tasks_app.state.gate_passes import PLAN_STAGES
+from tasks_app.state.gate_passes import PLAN_STAGES, judging_stages
 from tasks_app.state.shipments import merge_automatically
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.transitions import move, reload_task
@@ -68,7 +68,7 @@ def has_lost(task: Task) -> bool:
 
 def can_be_approved(task: Task) -> bool:
     """For one that is taken over. Its earlier gates need not have passed, since edits have to pass them anyway."""
-    has_the_gate = task.team.approval and not (task.parent_id or task.contest_id)
+    has_the_gate = Stage.APPROVAL in judging_stages(task)
     was_left_out = Interruption.objects.filter(task=task).exists()
     return task.stage == Stage.PLAN or (has_the_gate and task.stage not in ("", Stage.AUDIT) and not was_left_out)
 
@@ -154,7 +154,7 @@ def hand_back(task: Task, by: Caller, *, finished: bool = False, approved: bool 
     if stood and not (finished or task.notes.filter(kind__in=Note.REPLIES, told=False).exists()):
         _set(task, needs_owner=stood.status == Status.BLOCKED)
         return move(task, Status(stood.status), by, Why(stood.reason, stood.detail), deed="handed back")
-    if approved and task.stage and task.team.approval and not task.parent_id:
+    if approved and task.stage and Stage.APPROVAL in judging_stages(task):
         gates.record(task, Gate.APPROVAL, Outcome.PASS, by.name, Phrase("Approved with the edits made by hand."))
     tasks_changed([task], by, "handed back")
     return gates.resume(task, by)
