@@ -6,6 +6,7 @@ from employees.runtimes.base import Trouble
 from employees.runtimes.last_line import split_marker
 from employees.runtimes.registry import get_runtime
 from jaw_web import prepared
+from jaw_web.access.caller import PANEL
 from jaw_web.phrase import Phrase, joined
 from tasks_app.engine.earlier_report import earlier_report
 from tasks_app.engine.stuck_subtasks import report_stuck_subtasks
@@ -15,7 +16,7 @@ from tasks_app.state import escalation, gates
 from tasks_app.state.access_requests import wait_for_access
 from tasks_app.state.messages import count_waking_mail, unread, untold
 from tasks_app.state.task_queries import has_open_subtasks
-from tasks_app.state.transitions import leave_notice, move
+from tasks_app.state.transitions import add_note, leave_notice, move
 from tasks_app.workspaces.task_commits import Work
 
 NO_MARKER = Why(
@@ -64,8 +65,9 @@ def work_ended(turn: Turn, task: Task, run: Run, work: Work) -> None:
         move(task, Status.PENDING, asked_for_marker=True, result=said)
     elif turn.purpose == Purpose.PLAN:
         gates.submit_plan(task, said)
-    elif work.held_back and not task.notes.filter(kind=NoteKind.NOTICE, text__startswith=HELD_BACK).exists():
-        leave_notice(task, "\n- ".join([HELD_BACK, *work.held_back]))
+    elif work.held_back and not task.notes.filter(reason=Reason.LEFT_OUT).exists():
+        notice = "\n- ".join([HELD_BACK, *work.held_back])
+        add_note(task.pk, NoteKind.NOTICE, PANEL.name, notice, reason=Reason.LEFT_OUT)
         move(task, Status.PENDING, retries=0, result=said)
     elif work.held_back or work.unmergeable:
         gates.submit_if_the_owner_agrees(task, _left_out_why(work), result=said or earlier_report(task))

@@ -313,6 +313,7 @@ class Note(GuardedModel):
     kind = models.CharField(max_length=16, choices=NoteKind)
     by = models.CharField(max_length=150)
     text = models.TextField()
+    reason = models.CharField(max_length=32, blank=True)  # a `Reason`, for a notice that a task gets only once
     path = models.TextField(blank=True)  # a comment's place in the diff
     line = models.PositiveIntegerField(null=True, blank=True)
     about = models.ForeignKey(Task, models.CASCADE, null=True, blank=True, related_name="+")  # the subtask
