@@ -7,6 +7,7 @@ from tasks_app.engine.check_place import place_hint
 from tasks_app.engine.gate_results import output_of
 from tasks_app.models import CheckedTree, Purpose, Turn
 from tasks_app.state import batches
+from tasks_app.state.check_plan import NO_ANSWER
 
 CANNOT_RUN = (126, 127)  # the shell's words for "not executable" and "not found"
 
@@ -42,4 +43,4 @@ def handle_no_answer(turn: Turn) -> None:
     if turn.purpose == Purpose.BASE_CHECK:
         batches.stop_waiting_for_green(batches.tasks_waiting_on(turn))
     else:
-        batches.batch_failed(turn, "The check gave no answer.")
+        batches.batch_failed(turn, NO_ANSWER)

@@ -8,6 +8,7 @@ from tasks_app.git import GitError, Unreachable
 from tasks_app.models import CheckedTree, Stage, Status, Task, Team
 from tasks_app.state import batches, gates
 from tasks_app.state.batch_rows import clear_of_suspicion
+from tasks_app.state.check_plan import waiting_for_green
 from tasks_app.state.transitions import move, reload_task
 from tasks_app.workspaces.stacks import Layer
 from tasks_app.workspaces.team_branches import TeamBranches
@@ -99,3 +100,5 @@ def _finish(tasks: Sequence[Task], checked: CheckedTree | None) -> None:
             Team.objects.filter(pk=task.team_id).update(synced_target=task.resolves)
         proof: dict[str, Any] = batches.proof(task, checked, [each.pk for each in tasks]) if checked else {}
         gates.finish(task, proof=proof)
+    if checked:  # in the same transaction, or a waiter would find the board at rest
+        batches.stop_waiting_for_green(list(waiting_for_green(tasks[0].team).filter(root=tasks[0].root_id)))

@@ -14,9 +14,9 @@ from tasks_app.engine import landing
 from tasks_app.engine.failures import could_not_queue
 from tasks_app.engine.gate_results import output_of
 from tasks_app.engine.landing import Withdrawn, unchanged
-from tasks_app.engine.queues import Queue, queues_of, stands_alone
-from tasks_app.git import EMPTY_TREES, GitError, Moved, Unreachable
-from tasks_app.models import CheckedTree, Gate, Outcome, Purpose, Reason, Stage, Status, Task, TaskKind, Team
+from tasks_app.engine.queues import Queue, queues_of
+from tasks_app.git import GitError, Moved, Unreachable
+from tasks_app.models import CheckedTree, Gate, Outcome, Purpose, Reason, Stage, Status, Task, Team
 from tasks_app.state import batches, gates
 from tasks_app.state.check_plan import (
     Check,
@@ -32,10 +32,11 @@ from tasks_app.state.readiness import CheckStart, Readiness
 from tasks_app.state.transitions import move, reload_task
 from tasks_app.workspaces.contest_branches import take_winners_branch
 from tasks_app.workspaces.diffs import export_artifacts
+from tasks_app.workspaces.footing import bring_fixes_to_goal, footing_of, tip_for
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.rebuilding import rebuild_if_lost
 from tasks_app.workspaces.stacks import DoesNotFit, Layer, stack
-from tasks_app.workspaces.target_sync import TargetConflict, take_in_target
+from tasks_app.workspaces.target_sync import TargetConflict
 from tasks_app.workspaces.task_commits import fork_point
 from tasks_app.workspaces.team_branches import TeamBranches, branches_of
 
@@ -85,9 +86,8 @@ def _serve(queue: Queue, may_check: bool, branches: TeamBranches) -> bool:
     team = branches.team
     if queue.gate == Gate.MERGE and _settled_without_a_stack(branches, queue):
         return True
-    onto = _tip_for(branches, queue.first)
+    onto, tip_tree = footing_of(branches, queue.first)
     needs_check = bool(team.check_command) and not queue.first.forced
-    tip_tree = _tree_that_may_be_at_fault(branches, queue.first, onto)
     plan = plan_check(team, queue.tasks, tip_tree) if needs_check else Check(queue.tasks)
     if not isinstance(plan, Check):
         return _act_on_failure(plan, may_check)
@@ -125,25 +125,6 @@ def _settled_without_a_stack(branches: TeamBranches, queue: Queue) -> bool:
         export_artifacts(branches.repository, task)
     landing.finish_without_landing(task)
     return True
-
-
-def _tip_for(branches: TeamBranches, task: Task) -> str:
-    at_checks = task.stage == Stage.CHECKS
-    if at_checks and stands_alone(task) and task.base:
-        return task.base
-    if task.root_id is None and task.kind != TaskKind.SYNC:
-        try:
-            take_in_target(branches, task.member)
-        except TargetConflict:
-            if task.status == Status.REVIEW and not at_checks:  # only landing has to wait for that
-                raise
-    return branches.base_of(task)
-
-
-def _tree_that_may_be_at_fault(branches: TeamBranches, task: Task, onto: str) -> str:
-    """Empty for a task that is there to repair its base, or to write the first files."""
-    tree = "" if stands_alone(task) else branches.repository.tree_of(onto)
-    return "" if tree in EMPTY_TREES else tree
 
 
 def _layers(branches: TeamBranches, gate: Gate, tasks: Sequence[Task], onto: str) -> list[Layer]:
@@ -198,9 +179,6 @@ def _pass_without_a_run(tasks: Sequence[Task], checked: CheckedTree | None) -> N
 def _look_for_green(team: Team, *, may_check: bool) -> bool:
     """For the tasks that wait because the check fails without them."""
     waiting = list(waiting_for_green(team).order_by("id"))
-    if waiting and not any(task.needs_owner for task in waiting):
-        with writing():
-            batches.keep_one_before_the_owner(waiting)
     by_branch = defaultdict(list)
     for task in waiting:
         by_branch[task.bound_for].append(task)
@@ -209,13 +187,15 @@ def _look_for_green(team: Team, *, may_check: bool) -> bool:
 
 
 def _follow_the_tip(waiting: Sequence[Task], may_check: bool, branches: TeamBranches) -> bool:
-    team, tip = branches.team, _tip_for(branches, waiting[0])
+    team, tip = branches.team, tip_for(branches, waiting[0])
     tree = branches.repository.tree_of(tip)
     if team.checked_trees.filter(tree=tree, passed=True).exists():
         with writing():
             batches.stop_waiting_for_green(waiting)
         return True
-    if may_check and not is_red(team, tree):
+    if is_red(team, tree):
+        return bool(waiting[0].root_id) and bring_fixes_to_goal(branches, waiting[0])
+    if may_check:
         with writing():
             return bool(batches.start_check(team, Purpose.BASE_CHECK, tip, None))
     return False

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from django.db.models import Q
+
 from tasks_app.models import Gate, Stage, Status, Task, TaskKind, Team
 from tasks_app.state.gate_passes import GATE_OF_STAGE
 from tasks_app.state.readiness import Readiness, Waiting
@@ -24,7 +26,7 @@ class Queue:
 
 
 def stands_alone(task: Task) -> bool:
-    """It is checked on the commit that it started from, and with no other task."""
+    """It is checked with no other task."""
     return task.kind == TaskKind.SYNC or task.yields_artifacts or bool(task.contest_id)
 
 
@@ -34,8 +36,11 @@ def queues_of(team: Team, readiness: Readiness) -> list[Queue]:
     in_review = team.tasks.filter(status=Status.REVIEW).select_related("member")
     # Those that have been put forward for a check keep their places, so that the checked tree is the one that lands.
     in_review = in_review.order_by("-landing", "-stage", "-priority", "submitted_at", "id")
+    queued = in_review.filter(stage__in=QUEUED)
+    if readiness.sync_id:  # else those that wait for it could fill every place that is looked at
+        queued = queued.filter(Q(pk=readiness.sync_id) | Q(parent__isnull=False) | Q(landing=True))
     groups: dict[tuple[Gate, object], list[Task]] = defaultdict(list)
-    for task in [*in_review.filter(stage__in=QUEUED)[:LOOKED_AT], *in_review.filter(stage=Stage.CHECKS)[:LOOKED_AT]]:
+    for task in [*queued[:LOOKED_AT], *in_review.filter(stage=Stage.CHECKS)[:LOOKED_AT]]:
         gate = GATE_OF_STAGE[task.stage]
         if task.landing:
             groups[gate, (task.bound_for, "landing")].append(task)

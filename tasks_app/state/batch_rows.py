@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from tasks_app.models import Batch, Purpose, Turn
+from tasks_app.models import CHECKING, Batch, Purpose, ShipmentState, Team, Turn
+from tasks_app.state.shipments import set_state
 from tasks_app.state.turn_control import halt_turns
 
 
@@ -21,6 +22,15 @@ def withdraw(team_id: int, task_ids: Collection[int]) -> None:
             batch.delete()
         elif not _remove(batch, task_ids) or batch.turn.purpose == Purpose.MERGE_CHECK:  # that tree will never land
             halt_turns(Turn.objects.filter(pk=batch.turn_id))
+
+
+def forget_checks(team: Team) -> None:
+    """The check has changed. What the old one has said counts for nothing, nor does what it is about to say."""
+    team.checked_trees.all().delete()
+    team.batches.all().delete()
+    halt_turns(team.turns.filter(purpose__in=CHECKING))
+    for shipment in team.shipments.filter(state=ShipmentState.CHECKING):
+        set_state(shipment, ShipmentState.READY)
 
 
 def _remove(batch: Batch, task_ids: Collection[int]) -> bool:

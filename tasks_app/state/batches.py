@@ -11,7 +11,7 @@ from tasks_app.models import Batch, CheckedTree, Gate, Outcome, Purpose, Reason,
 from tasks_app.state import gates
 from tasks_app.state.batch_rows import clear_of_suspicion
 from tasks_app.state.check_plan import waiting_for_green
-from tasks_app.state.events import card_changed, needs_changed
+from tasks_app.state.events import card_changed
 from tasks_app.state.gate_passes import GATE_OF_STAGE
 from tasks_app.state.readiness import CheckStart, Readiness
 from tasks_app.state.transitions import move, reload_task
@@ -99,21 +99,20 @@ def wait_for_green(task: Task, failed: Batch) -> None:
         task, GATE_OF_STAGE[task.stage], Outcome.ERROR, CHECKER, joined("\n\n", text, failed.failure), failed.turn
     )
     clear_of_suspicion(task.team_id, [task.pk])
-    is_first = not waiting_for_green(task.team).exists()
+    is_first = not waiting_for_green(task.team).filter(needs_owner=True).exists()
     move(task, Status.BLOCKED, why=Why(Reason.CHECK_RED, text), needs_owner=is_first)
-
-
-def keep_one_before_the_owner(waiting: Sequence[Task]) -> None:
-    """For when the one that asked for the owner has been cancelled or sent back."""
-    if Task.objects.filter(pk=waiting[0].pk, reason=Reason.CHECK_RED).update(needs_owner=True):
-        card_changed(waiting[0])
-        needs_changed()
 
 
 def stop_waiting_for_green(tasks: Sequence[Task], by: Caller = PANEL) -> None:
     for task in map(reload_task, tasks):
         if task.reason == Reason.CHECK_RED:
             gates.resume(task, by)
+
+
+def red_check(team: Team) -> CheckedTree | None:
+    """The failure for which tasks wait. It is that of a task's own run if the task had changed nothing."""
+    failed = team.checked_trees.filter(passed=False, turn__isnull=False).select_related("turn").order_by("turn")
+    return failed.filter(turn__purpose=Purpose.BASE_CHECK).last() or failed.last()
 
 
 def usual_length(team: Team) -> timedelta | None:

@@ -10,6 +10,7 @@ from tasks_app.models import Batch, Gate, GateResult, Outcome, Reason, Status, T
 
 LARGEST_BATCH = 32
 FAILURES_TO_BELIEVE = 2  # a single one may be a flaky test's
+NO_ANSWER = "The check gave no answer."  # such a batch is halved too, but counts against nobody
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,10 @@ def plan_check(team: Team, waiting: Sequence[Task], tip_tree: str) -> Check | Ch
     if waiting_for_green(team).exists() and is_red(team, tip_tree):
         # Halving tells nothing here. Each task gets one run, in case it is the one that turns the check green.
         return WaitForGreen(task, alone) if alone and alone.onto_tree == tip_tree else Check([task])
-    if alone is None or sum(batch.suspects == [task.pk] for batch in failed) < FAILURES_TO_BELIEVE:
+    failures = sum(batch.suspects == [task.pk] and batch.failure != NO_ANSWER for batch in failed)
+    if alone is None or failures < FAILURES_TO_BELIEVE:
         return Check([task] if alone else suspects[: max(len(suspects) // 2, 1)])
-    base_passes = _passes_lately(team, alone.onto_tree, since_turn=failed[-1].turn_id) if alone.onto_tree else True
+    base_passes = passes_lately(team, alone.onto_tree, since_turn=failed[-1].turn_id) if alone.onto_tree else True
     if base_passes is None:
         return CheckBase(task, alone)
     if base_passes:
@@ -77,7 +79,7 @@ def is_red(team: Team, tree: str) -> bool:
     return team.checked_trees.filter(tree=tree, failures__gte=FAILURES_TO_BELIEVE).exists()
 
 
-def _passes_lately(team: Team, tree: str, since_turn: int) -> bool | None:
+def passes_lately(team: Team, tree: str, since_turn: int) -> bool | None:
     """None if only a run can tell. An old answer is not enough, since a check also fails when its database is down."""
     recent = team.checked_trees.filter(turn__gte=since_turn)
     if team.checked_trees.filter(tree=tree, passed=True).exists():

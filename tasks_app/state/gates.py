@@ -27,6 +27,7 @@ from tasks_app.models import (
 )
 from tasks_app.state import attempts, escalation
 from tasks_app.state.adoption import adopt
+from tasks_app.state.batch_rows import forget_checks
 from tasks_app.state.gate_passes import GATE_OF_STAGE, PLAN_STAGES, needs_plan, next_stage
 from tasks_app.state.landings import is_unmerged, record_landing
 from tasks_app.state.pull_requests import send_fixes
@@ -198,7 +199,7 @@ def could_not_verify(task: Task, by: str, problem: str, turn: Turn, output: str)
 def gates_changed(team: Team, by: Caller, *, checks_differ: bool) -> None:
     """Bring the tasks that stand at a gate in line with the team's new settings or reviewers."""
     if checks_differ:
-        team.checked_trees.all().delete()
+        forget_checks(team)
     at_gates = team.tasks.filter(status__in=(Status.REVIEW, Status.BLOCKED), landing=False).exclude(stage="")
     for task in map(reload_task, at_gates.exclude(reason=Reason.LEFT_OUT)):
         if not task.stage:  # it has followed one of its attempts meanwhile

@@ -18,6 +18,7 @@ VERDICT_SENTENCES = {
     "unverified": "Unverified: no check or verifier passed this commit, or one of them failed it.",
 }
 LONGEST_CELL = 200
+LONGEST_GATE_CELL = 2000  # what was checked is never cut, and may name a hundred tasks
 LONGEST_ENDING = 100  # of a check's output, which shares its cell with what was checked
 
 
@@ -36,7 +37,7 @@ def receipt_markdown(task: Task, title: str = "") -> str:
         parts += ["### Definition of done", _quoted(task.dod)]
     if gates:
         rows = [_gate_row(result, is_public=bool(title)) for result in gates]
-        parts += ["### Gates", _table(["Gate", "Outcome", "Author's commit", "By", "Notes"], rows)]
+        parts += ["### Gates", _table(["Gate", "Outcome", "Author's commit", "By", "Notes"], rows, LONGEST_GATE_CELL)]
     if evidence := [_evidence_row(each) for each in evidence_of(task).exclude(blob=None)]:
         parts += ["### Evidence", _table(["File", "Task", "Commit", "Bytes"], evidence)]
     if subtasks := list(task.descendants.select_related("member").prefetch_related("gates").order_by("id")):
@@ -76,7 +77,7 @@ def _gate_row(result: GateResult, *, is_public: bool) -> list[str]:
     outcome = OUTCOME_WORDS[Outcome(result.outcome)]
     is_chat = result.outcome == Outcome.FAIL and turn is None and result.gate in (Gate.APPROVAL, Gate.PLAN)
     text = _ending_of(result.text) if result.gate == Gate.CHECKS else result.text
-    notes = f"{stand_in}{result.what_was_checked} {'' if is_public and is_chat else text}"
+    notes = f"{result.what_was_checked} {_one_line(stand_in + ('' if is_public and is_chat else text))}"
     return [str(result.get_gate_display()), outcome, result.commit[:10], judge, notes]
 
 
@@ -131,13 +132,18 @@ def _model(run: Run) -> str:
     return run.runtime if run.model in ("", "default") else f"{run.runtime}, {run.model}"
 
 
-def _table(heads: list[str], rows: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(map(_cell, row))} |" for row in [heads, ["---"] * len(heads), *rows])
+def _table(heads: list[str], rows: list[list[str]], longest: int = LONGEST_CELL) -> str:
+    lines = [heads, ["---"] * len(heads), *rows]
+    return "\n".join(f"| {' | '.join(_cell(text, longest) for text in line)} |" for line in lines)
 
 
-def _cell(text: str, longest: int = LONGEST_CELL) -> str:
+def _cell(text: str, longest: int) -> str:
+    return re.sub(r"[\\|<>`*\[\]]", r"\\\g<0>", _one_line(text, longest))
+
+
+def _one_line(text: str, longest: int = LONGEST_CELL) -> str:
     flat = " ".join(text[: 4 * longest].split())
-    return re.sub(r"[\\|<>`*\[\]]", r"\\\g<0>", flat if len(flat) <= longest else f"{flat[:longest]}…")
+    return flat if len(flat) <= longest else f"{flat[:longest]}…"
 
 
 def _quoted(text: str) -> str:

@@ -35,6 +35,7 @@ from tasks_app.models import (
 from tasks_app.state import attempts, dependencies
 from tasks_app.state.alerts import queue_alert
 from tasks_app.state.batch_rows import withdraw
+from tasks_app.state.check_plan import waiting_for_green
 from tasks_app.state.events import card_changed, needs_changed, tasks_changed
 from tasks_app.state.shipments import call_off, open_merge
 from tasks_app.state.transition_rules import require_allowed
@@ -164,7 +165,10 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
     values = _values(tasks[0], to, why, by, changes)
     needed = {task.pk for task in tasks if task.needs_owner}
     asked_for_access = [task.pk for task in tasks if task.reason == Reason.ACCESS]
+    asked_for_green = any(task.needs_owner and task.reason == Reason.CHECK_RED for task in tasks)
     _write(tasks, values)
+    if asked_for_green:
+        _keep_one_before_the_owner(tasks[0].team)
     if asked_for_access and values.get("reason") != Reason.ACCESS:  # whatever moves it on has answered it
         AccessRequest.objects.filter(task__in=asked_for_access).delete()
     if was in (Status.IN_PROGRESS, Status.REVIEW):
@@ -180,6 +184,13 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
         _apply_consequences(task, was, newly_stuck=newly_stuck, linked=task.pk not in unlinked)
     if needed or values["needs_owner"]:
         needs_changed()
+
+
+def _keep_one_before_the_owner(team: Team) -> None:
+    """Of the tasks that wait for a red check, only one asks for the owner. When it leaves, the next takes its place."""
+    if first := waiting_for_green(team).order_by("-needs_owner", "id").first():
+        Task.objects.filter(pk=first.pk).update(needs_owner=True)
+        card_changed(first)
 
 
 def _linked(ids: list[int]) -> set[int]:

@@ -4,6 +4,7 @@ from jaw_web.errors import Invalid, Refused
 from jaw_web.phrase import Phrase
 from tasks_app.git import Moved
 from tasks_app.models import Member, Shipment
+from tasks_app.state.task_queries import open_sync_task
 from tasks_app.workspaces.integration import finish_merge
 from tasks_app.workspaces.outgoing import build
 from tasks_app.workspaces.selection import Selection, Selector
@@ -72,5 +73,7 @@ def _select(branches: TeamBranches, selector: Selector, shipment: Shipment, reso
         return selector.these(asked) if asked else selector.all_that_can_go()
     everything = Selection(frozenset(wanted), work.repository.tree_of(work.integration))
     if not selector.passes(everything.tree):
+        if not open_sync_task(work.team):
+            selector.require_at_fault(everything.tree)
         raise TargetConflict(repair_task(branches, resolver, selector.output_for(everything.tree)))
     return everything

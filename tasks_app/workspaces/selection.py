@@ -6,7 +6,9 @@ from functools import cached_property
 
 from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase, joined
+from tasks_app.git import EMPTY_TREES
 from tasks_app.models import CheckedTree, Reason, Status, TaskKind
+from tasks_app.state.check_plan import FAILURES_TO_BELIEVE, passes_lately
 from tasks_app.state.dependencies import listed
 from tasks_app.workspaces.unmerged import UnmergedWork, with_fewest_others
 
@@ -81,6 +83,23 @@ class Selector:
         if checked is None:
             raise CheckWanted(tree)
         return False
+
+    def require_at_fault(self, tree: str) -> None:
+        """For a tree that has failed, before an agent is put on it: the check may be flaky, or fail on the base too."""
+        team, failed = self.work.team, self._checked(tree)
+        if failed is None or failed.failures < FAILURES_TO_BELIEVE:
+            raise CheckWanted(tree)
+        base = self.work.repository.tree_of(self.base)
+        base_passes = base in EMPTY_TREES or passes_lately(team, base, since_turn=failed.turn_id or 0)
+        if base_passes is None:
+            raise CheckWanted(base)
+        if not base_passes:
+            text = Phrase(
+                "The check fails on %(branch)s even without the team's work, so nothing has left. "
+                "Commit a fix or ask for one, then merge again.",
+                branch=team.target,
+            )
+            raise FailsTheCheck(joined("\n\n", text, failed.output[-SHOWN_OUTPUT:]))
 
     def was_checked(self, tree: str) -> bool:
         checked = self._checked(tree)

@@ -111,6 +111,11 @@ def _bring_in_landed_work(branches: TeamBranches, task: Task) -> Work | None:
     """A subtask that depends on a task outside its goal must see that task's work. A conflict is its to resolve."""
     if not task.depends_on.filter(root=None).exists():
         return None
+    return catch_goal_up(branches, task)
+
+
+def catch_goal_up(branches: TeamBranches, task: Task) -> Work | None:
+    """Merge the integration branch into that of a subtask's goal. A merge with conflicts is only returned."""
     repository, tip = branches.repository, branches.base_of(task)
     landed = branches.require(task.team.integration)
     if repository.is_ancestor(landed, tip):

@@ -26,6 +26,8 @@ def test_the_board_shows_a_batch_and_needs_you_shows_a_red_check_once(panel, pag
         crew.until(crew.add(f"touch {name}"), reason="check_red")
     page.goto(f"{panel.url}/needs-you/")
     expect(page.get_by_text("even without this change")).to_have_count(1)
+    expect(page.locator(".need")).to_contain_text("2 tasks wait")
+    expect(page.locator(".need pre")).to_contain_text("test ! -e broken` exited with 1")
 
     crew.add("rm broken")
     expect(page.get_by_text("Nothing needs you right now.")).to_be_visible()

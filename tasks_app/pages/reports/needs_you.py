@@ -7,6 +7,7 @@ from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, 
 
 from tasks_app.models import (
     UNFINISHED,
+    CheckedTree,
     GitHubServer,
     Member,
     Message,
@@ -20,6 +21,8 @@ from tasks_app.models import (
     Team,
 )
 from tasks_app.pages.reports.stuck_tasks import StuckTasks, stuck_tasks
+from tasks_app.state.batches import red_check
+from tasks_app.state.check_plan import waiting_for_green
 from tasks_app.state.pull_requests import pulls_needing_owner, servers_needing_owner, waiting_feedback
 from tasks_app.state.readiness import teams_without_a_worker
 
@@ -76,7 +79,17 @@ def _recorded_needs() -> int:
 
 
 @dataclass(frozen=True)
+class RedCheck:
+    """One task stands for all of its team that wait for the check to pass."""
+
+    task: Task
+    waiting: int
+    failure: CheckedTree | None
+
+
+@dataclass(frozen=True)
 class Needs:
+    red_checks: list[RedCheck]
     tasks: list[Task]
     messages: list[Message]
     budgets: list[Team]
@@ -91,7 +104,7 @@ class Needs:
     @property
     def not_shown(self) -> int:
         shown: tuple[Sized, ...] = (self.tasks, self.messages, self.budgets, self.merges, self.members, self.unstaffed)
-        return self.count - sum(map(len, shown)) - len(self.stuck_tasks) - len(self.pulls) - len(self.servers)
+        return self.count - sum(map(len, (*shown, self.red_checks, self.stuck_tasks, self.pulls, self.servers)))
 
 
 def gather_needs() -> Needs:
@@ -100,9 +113,12 @@ def gather_needs() -> Needs:
     question = Note.objects.filter(task=OuterRef("pk"), kind=NoteKind.QUESTION).order_by("-pk").values("text")[:1]
     tasks = waiting_tasks().select_related("team", "member").annotate(question=Subquery(question))
     feedback = Prefetch("feedback", waiting_feedback(), to_attr="waiting_feedback")
+    # Blocked before failed, so that no pile of failures hides a question.
+    shown = list(tasks.order_by("status", "-updated_at")[:SHOWN])
+    red = [task for task in shown if task.reason == Reason.CHECK_RED]
     return Needs(
-        # Blocked before failed, so that no pile of failures hides a question.
-        tasks=list(tasks.order_by("status", "-updated_at")[:SHOWN]),
+        red_checks=[RedCheck(task, waiting_for_green(task.team).count(), red_check(task.team)) for task in red],
+        tasks=[task for task in shown if task not in red],
         messages=list(unread_messages().select_related("team").prefetch_related("attachments")[:SHOWN]),
         budgets=list(teams_over_budget()[:SHOWN]),
         merges=list(stuck_shipments().select_related("team", "task")[:SHOWN]),
