@@ -10,6 +10,7 @@ from urllib.parse import quote
 from jaw_web.cli.failure import USAGE, Failure
 from jaw_web.cli.output import say, write_bytes, write_json
 from jaw_web.cli.panel import Panel
+from jaw_web.layouts import repository_around
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,13 +61,8 @@ class Call:
         if self.args.pop("no_repo", False):
             if "repo" in self.args:
                 raise Failure("--repo and --no-repo contradict each other. Give one of them.", USAGE)
-        elif "repo" not in self.args and self.panel.is_local:
-            folder = working_folder()
-            while not os.path.exists(os.path.join(folder, ".git")):
-                if folder == os.path.dirname(folder):
-                    return
-                folder = os.path.dirname(folder)
-            self.args["repo"] = folder
+        elif "repo" not in self.args and self.panel.is_local and repository_around(folder := working_folder()):
+            self.args["repo"] = folder  # not the repository's top, since a team works in the folder that it is made in
 
 
 def segment(value: object) -> str:

@@ -8,7 +8,8 @@ GATES = {"plan_gate": "plan", "check": "checks", "v1": "v1", "v2": "v2", "approv
 def whereabouts(team: dict) -> str:
     if team["private"]:
         return "with a private repository" + (f" in {team['folder']}" if team["folder"] else "")
-    return f"on {team['repo'] or 'its remote'}, with {team['target']} as its target"
+    within = f", in its folder {team['workdir']}" if team.get("workdir") else ""
+    return f"on {team['repo'] or 'its remote'}{within}, with {team['target']} as its target"
 
 
 def runs_on(who: dict) -> str:

@@ -1,6 +1,6 @@
 """All git work, free of Django. Commits are full hex strings, and branch names are short."""
 
-from .checkout import Checkout, find_checkout, sign_of_a_repository
+from .checkout import Checkout, find_checkout
 from .diffs import Change
 from .errors import BadName, FileTooLarge, GitError, InTheWay, Moved, NoSuchFile, Unreachable
 from .files import file_errors
@@ -33,5 +33,4 @@ __all__ = [
     "git_problem",
     "heads_of",
     "require_branch_name",
-    "sign_of_a_repository",
 ]

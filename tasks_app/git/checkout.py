@@ -1,12 +1,9 @@
-import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from .process import Runner
 from .store import Store, WorkingTree
-
-OTHER_LAYOUTS = (".git", ".bare", ".jj", ".hg", ".sl", ".svn")
 
 
 @dataclass(frozen=True)
@@ -35,12 +32,3 @@ def find_checkout(path: Path | str) -> Checkout | None:
     store = Store(found.text)
     branch = WorkingTree(store.path, store.git_dir).branch
     return Checkout(store.path, branch, has_commits=branch is None or store.tip(branch) is not None)
-
-
-def sign_of_a_repository(folder: Path) -> Path | None:
-    """For a folder that is in no checkout: what shows that it belongs to a repository all the same."""
-    for each in (folder.resolve(), *folder.resolve().parents):
-        is_git_dir = (each / "HEAD").is_file() and (each / "objects").is_dir()
-        if is_git_dir or any(os.path.lexists(each / name) for name in OTHER_LAYOUTS):
-            return each
-    return None

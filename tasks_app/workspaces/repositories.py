@@ -1,6 +1,7 @@
 """Where a team's repository is, and whether it is fit to work in."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,8 @@ from django.utils.translation import gettext as _
 
 from employees.models import Host
 from jaw_web.errors import Invalid, Refused
-from tasks_app.git import Checkout, Repository
+from jaw_web.layouts import repository_around
+from tasks_app.git import Checkout, GitError, Repository
 from tasks_app.models import Team
 from tasks_app.workspaces import remote_urls
 from tasks_app.workspaces.paths import PRIVATE_TARGET, users_checkout
@@ -35,7 +37,19 @@ def settle(team: Team, repo: str | None) -> set[str]:
 
 
 def folder_within(team: Team, path: str | None) -> str:
-    return tracked_folder(Path(team.repo), team.target, Path(path)) if team.repo and path else ""
+    """Where a path lies in any of the user's checkouts of the team's repository."""
+    top = repository_around(str(Path(path).expanduser())) if path and not team.private else None
+    if not (path and top):
+        return ""
+    with suppress(GitError, Invalid):  # it is no checkout of this repository then
+        if team.repo:
+            roots = [Path(team.repo)] if top == team.repo else Repository(team.repo).checkouts()
+            around = [root for root in roots if Path(top).is_relative_to(root)]
+            return tracked_folder(max(around), team.target, Path(path)) if around else ""
+        checkout = users_checkout(Path(top))
+        if checkout and remote_urls.is_among(team.remote, [*Repository(checkout.root).remote_urls().values()]):
+            return tracked_folder(checkout.root, checkout.branch, Path(path))
+    return ""
 
 
 def tracked_folder(root: Path, branch: str | None, path: Path) -> str:
@@ -56,6 +70,9 @@ def require_checkout_to_copy(team: Team, values: dict[str, Any]) -> None:
 def usable_checkout(repo: str) -> Checkout:
     folder = Path(repo).expanduser()
     checkout = users_checkout(folder) if folder.is_absolute() and folder.is_dir() else None
+    if checkout is None and folder.is_absolute() and folder.is_dir() and (top := repository_around(str(folder))):
+        text = _("%(path)s is a repository, but no git checkout that the panel can work from. Name a checkout.")
+        raise Invalid(text % {"path": top})
     if checkout is None:
         raise Invalid(_("%(path)s is not a git repository. Give the whole path of one.") % {"path": repo})
     if not checkout.has_commits:

@@ -45,14 +45,45 @@ def test_a_team_made_in_a_subfolder_works_there(panel, repo):
     assert "leaves the repository" in crew.refusal("edit", "--workdir", "../x")
 
 
-def test_a_layout_that_is_no_checkout_never_falls_to_scratch(crew, tmp_path):
+def test_each_package_of_a_repository_meets_its_own_teams_check_on_any_branch(panel, repo, tmp_path):
+    commit(repo, {"billing/a": "", "web/src/b": "", "docs/c": "", ".gitignore": "drafts\n"})
+    (repo / "drafts").mkdir()
+    git(repo, "worktree", "add", other := tmp_path / "x")
+    panel.jaw("employee", "add", "ann", "--runtime", "command", "--command", "true")
+
+    def placed(cwd, *flags):
+        done = panel.jaw("dispatch", "--agent", "ann", "--task", "Go", "--no-wait", "--json", *flags, cwd=cwd)
+        task = json.loads(done.stdout)
+        path = f"/api/teams/{task['team']}"
+        notes = panel.api("GET", f"{path}/tasks/{task['id']}").json()["notes"]
+        return panel.api("GET", path).json()["check"], done.stderr + str(notes)
+
+    assert not placed(other)[0]
+    for name in ("billing", "web"):
+        assert f"in its folder {name}," in panel.jaw("team", "init", name, "--check", name, cwd=repo / name).stdout
+
+    folders = (repo / "web/src", other / "web/src", other / "billing", other / "web")
+    assert [placed(folder)[0] for folder in folders] == ["web", "web", "billing", "web"]
+    assert len(panel.json("team", "list")) == 6  # with scratch
+    assert "has no check, although billing has one" in placed(other)[1]
+    assert "check in billing, not in this folder" in placed(repo / "docs")[1]
+    assert "Nothing in this folder is committed" in placed(repo / "drafts")[1]
+    assert "asked from the folder web/src" in placed(other / "web/src", "--team", "web")[1]
+
+
+def test_a_layout_that_is_no_checkout_never_falls_silently_to_an_empty_folder(crew, tmp_path):
     crew.hire("ann")
     git(tmp_path, "clone", "--bare", crew.repo, bare := tmp_path / "bare.git")
     (other := tmp_path / "other/src").mkdir(parents=True)
     (other.parent / ".jj").mkdir()
     for folder in (bare, crew.repo / ".git/refs", other):
-        refused = dispatch(crew, "true", folder, check=False)
-        assert (refused.returncode, "is no git checkout" in refused.stderr) == (1, True)
+        made = crew.panel.jaw("team", "init", "new", cwd=folder, check=False)
+        for refused in (made, dispatch(crew, "true", folder, check=False)):
+            assert (refused.returncode, "no git checkout" in refused.stderr) == (1, True)
+
+    assert "starts in an empty folder" in dispatch(crew, "true", tmp_path).stderr
+    mistyped = crew.panel.api("POST", "/api/dispatch", {"agent": "ann", "task": "Go", "cwd": f"{crew.repo}s"})
+    assert (mistyped.status_code, "finds no folder" in mistyped.text) == (400, True)
 
 
 # The two ways in which installers make a project editable.
