@@ -6,16 +6,16 @@ from django.utils.translation import gettext as _
 
 from jaw_web.access.caller import Caller
 from jaw_web.db import writing
-from tasks_app.git import Repository
+from tasks_app.git import GitError, Repository
 from tasks_app.models import Task
 from tasks_app.state import reverts
 from tasks_app.state.transitions import reload_task
+from tasks_app.workspaces import trailers
 from tasks_app.workspaces.commit_messages import written_message
-from tasks_app.workspaces.discarding import discard
+from tasks_app.workspaces.discarding import base_of_all_rounds, discard
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.target_sync import TargetConflict, sync_target
 from tasks_app.workspaces.team_branches import TeamBranches, branches_of
-from tasks_app.workspaces.whole_change import whole_base
 
 
 def revert(caller: Caller, task: Task) -> Task:
@@ -40,24 +40,15 @@ def _add_revert(branches: TeamBranches, caller: Caller, task: Task) -> Task:
         undone = repository.apply(tree, new, old)
         tree, conflicts = undone.tree, [*conflicts, *undone.conflicts]
     message = _revert_message(branches, task)
-    commit = repository.commit_tree(tree, [base], message or reverts.title_for(task))
+    commit = repository.commit_tree(tree, [base], trailers.for_revert_of(task, message or reverts.title_for(task)))
     branches.pin_commit(commit)
-    before = _base_of_all_rounds(branches, task)
+    before = base_of_all_rounds(branches, task)
     with writing():
         Task.objects.filter(pk=task.pk).update(base=before)
-        return reverts.add_revert(caller, reload_task(task), base, commit, conflicts=conflicts, message=message)
-
-
-def _base_of_all_rounds(branches: TeamBranches, task: Task) -> str:
-    """Retry brings back what lies between the task's base and its commit, which after a reply is one round."""
-    repository = branches.repository
-    commits = [task.base, *task.landings.values_list("commit", flat=True)]
-    if not all(commit and repository.has_commit(commit) for commit in commits):
-        return task.base
-    if (tree := whole_base(repository, task)) == task.base:
-        return task.base
-    branches.keep_reachable(base := repository.commit_tree(tree, [task.base], f"Before #{task.pk}"))
-    return base
+        added = reverts.add_revert(caller, reload_task(task), base, commit, conflicts=conflicts, message=message)
+    with suppress(GitError):  # only a restore needs the branch, to learn of the revert
+        branches.place(added.branch, commit)
+    return added
 
 
 def _changes_of(repository: Repository, task: Task) -> list[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """The first start after `jaw restore`, when the rows are older than git, the worktrees and the running agents."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from django.conf import settings
@@ -23,7 +23,7 @@ from tasks_app.state.messages import post
 from tasks_app.workspaces import open_folders, since_backup
 from tasks_app.workspaces.locks import git_lock
 from tasks_app.workspaces.paths import worktree_in
-from tasks_app.workspaces.team_branches import branches_of
+from tasks_app.workspaces.team_branches import TeamBranches, branches_of
 
 logger = logging.getLogger(__name__)
 
@@ -50,20 +50,33 @@ def _catch_up(team: Team) -> None:
             with writing():
                 skip_ids(Task, max(ids, default=0))
             since_backup.catch_up(branches)
-        if not (unknown := sorted(ids - set(team.tasks.values_list("pk", flat=True)))):
-            return
-        text = Phrase(
-            "The restored backup has no task for these branches, which stay as they are: %(branches)s",
-            branches=", ".join(map(team.task_branch, unknown)),
-        )
+        texts = list(_about_unknown_tasks(branches, sorted(ids - set(team.tasks.values_list("pk", flat=True)))))
     except Refused as error:
         logger.warning("Could not compare the team %s with its repository: %s", team, error)
         text = Phrase(
             "The restored backup could not be compared with the repository, so tasks may be done twice. %(error)s",
             error=error,
         )
+        texts = [text]
     with writing():
-        post(team, PANEL.name, None, text)
+        for text in texts:
+            post(team, PANEL.name, None, text)
+
+
+def _about_unknown_tasks(branches: TeamBranches, unknown: list[int]) -> Iterator[Phrase]:
+    """A revert is not queued again, since the owner may have cancelled it."""
+    if unknown:
+        yield Phrase(
+            "The restored backup has no task for these branches, which stay as they are: %(branches)s",
+            branches=", ".join(map(branches.team.task_branch, unknown)),
+        )
+    wanted_back = [task_id for each in unknown if (task_id := since_backup.reverted_by(branches, each))]
+    for task in branches.team.tasks.filter(pk__in=wanted_back, status=Status.DONE):
+        yield Phrase(
+            "A revert of #%(id)s was asked for after the restored backup was made, and had not landed. "
+            "The change is still there. Revert the task again to take it back.",
+            id=task.pk,
+        )
 
 
 @writing()

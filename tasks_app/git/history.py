@@ -172,7 +172,8 @@ class History(Store):
         options = (f"--max-count={COMMITS_LOOKED_BACK}", "--no-show-signature", "--format=%H%n%P%n%ct%n%ce%n%B", "-z")
         tip, records = self.tip(branch), []
         if tips := "".join(f"{object_id(each)}\n" for each in (tip, *earlier_tips) if each):
-            walk = ("--date-order", *(() if merged else ("--first-parent",)))
+            # One tip's line after the other, since dates cannot order the commits of one second.
+            walk = ("--date-order",) if merged else ("--topo-order", "--first-parent")
             records += self.git("log", *walk, *options, "--stdin", stdin=tips.encode()).records[::-1]
         if tip:
             records += self.git("log", "--walk-reflogs", *options, branch_ref(branch), "--").records[::-1]

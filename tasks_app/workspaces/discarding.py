@@ -8,6 +8,7 @@ from tasks_app.git import InTheWay
 from tasks_app.models import Task, Team
 from tasks_app.state import reverts
 from tasks_app.state.transitions import reload_task
+from tasks_app.workspaces import trailers
 from tasks_app.workspaces.integration import follow_the_rows
 from tasks_app.workspaces.merging import require_no_landing
 from tasks_app.workspaces.team_branches import TeamBranches
@@ -20,7 +21,7 @@ def discard(branches: TeamBranches, task: Task, by: Caller) -> Task:
     require_no_landing(branches)
     work = UnmergedWork(branches)
     tree, entangled = work.tree_without(task.pk)
-    commit = branches.repository.commit_tree(tree, [work.integration], f"Discard #{task.pk}")
+    commit = branches.repository.commit_tree(tree, [work.integration], trailers.for_discard(task, entangled))
     branches.pin_commit(commit)
     own, *others = (_as_one_change(branches, reload_task(work.tasks[each])) for each in (task.pk, *entangled))
     with writing():
@@ -33,6 +34,18 @@ def discard(branches: TeamBranches, task: Task, by: Caller) -> Task:
     return reload_task(task)
 
 
+def base_of_all_rounds(branches: TeamBranches, task: Task) -> str:
+    """Retry brings back what lies between the task's base and its commit, which after a reply is one round."""
+    repository = branches.repository
+    commits = [task.base, *task.landings.values_list("commit", flat=True)]
+    if not all(commit and repository.has_commit(commit) for commit in commits):
+        return task.base
+    if (tree := whole_base(repository, task)) == task.base:
+        return task.base
+    branches.keep_reachable(base := repository.commit_tree(tree, [task.base], f"Before #{task.pk}"))
+    return base
+
+
 def _as_one_change(branches: TeamBranches, task: Task) -> dict[str, str]:
     """The base and the commit that hold all of the task's rounds, so that Retry brings the whole of it back."""
     repository = branches.repository
@@ -40,6 +53,6 @@ def _as_one_change(branches: TeamBranches, task: Task) -> dict[str, str]:
         return {}
     base = repository.commit_tree(tree, [task.base], f"Before #{task.pk}")
     tip = branches.tip(task.branch) or task.commit
-    commit = repository.commit_tree(repository.tree_of(tip), [tip, base], f"All of #{task.pk}")
+    commit = repository.commit_tree(repository.tree_of(tip), [tip, base], trailers.for_all_rounds(task))
     branches.place(task.branch, commit)
     return {"base": base, "commit": commit}

@@ -7,15 +7,15 @@ from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
 from jaw_web.phrase import Phrase
 from tasks_app.git import PanelCommit
-from tasks_app.models import FINISHED, Gate, Outcome, Stage, Status, Task, TaskKind, Team
+from tasks_app.models import FINISHED, Gate, Landing, Outcome, Stage, Status, Task, TaskKind, Team
 from tasks_app.state import contests, gates, reverts
 from tasks_app.state.landings import is_unmerged, mark_merged, unmerged_landings
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.transitions import change_state, move, reload_task
+from tasks_app.workspaces import trailers
+from tasks_app.workspaces.discarding import base_of_all_rounds
 from tasks_app.workspaces.team_branches import TeamBranches
 
-LANDED = re.compile(r"\nJaw-Task: (\d+)\Z")
-DISCARDED = re.compile(r"Discard #(\d+)")
 EARLIER_TIPS = 1000
 NO_RECEIPT = Phrase("Unverified: it landed after the restored backup was made, so what its gates said is lost.")
 
@@ -27,8 +27,15 @@ def task_branches(branches: TeamBranches) -> dict[int, str]:
     return {int(number): tip for number, tip in tips.items() if re.fullmatch(r"[0-9]{1,15}", number)}
 
 
+def reverted_by(branches: TeamBranches, task_id: int) -> int | None:
+    """The task that this one's branch takes back, if it is a revert."""
+    commits = branches.repository.panel_commits(branches.team.task_branch(task_id))
+    begun = (trailers.REVERT_BEGUN.search(commit.message) for commit in reversed(commits))
+    return next((int(each["reverts"]) for each in begun if each), None)
+
+
 def catch_up(branches: TeamBranches) -> None:
-    """Record the landings, discards and merges that the rows lack. Call with the team's git lock."""
+    """Record the landings, reverts, discards and merges that the rows lack. Call with the team's git lock."""
     team = branches.team
     since = int((team.audit.values_list("at", flat=True).last() or team.created_at).timestamp())
     with writing():  # the panel has moved the branch since, so it is taken as it stands
@@ -49,9 +56,12 @@ def catch_up(branches: TeamBranches) -> None:
 def _take_up(branches: TeamBranches, task: Task, tip: str) -> None:
     """Its own change begins where its branch left the one that it is bound for, which may have been moved since."""
     repository = branches.repository
-    earlier = [commit.id for commit in _history(branches, task.root)[-EARLIER_TIPS:]]
-    now = filter(None, [branches.tip(task.bound_for), branches.require(task.team.target)])
-    base = repository.merge_base(tip, *now, *earlier)
+    if repository.message_of(tip).strip() == trailers.for_all_rounds(task):  # as a discard left it
+        base = repository.parents_of(tip)[-1]
+    else:
+        earlier = [commit.id for commit in _history(branches, task.root)[-EARLIER_TIPS:]]
+        now = filter(None, [branches.tip(task.bound_for), branches.require(task.team.target)])
+        base = repository.merge_base(tip, *now, *earlier)
     with writing():
         Task.objects.filter(pk=task.pk).update(base=base, commit=tip, candidate="", candidate_onto="")
 
@@ -75,21 +85,38 @@ def _replay(branches: TeamBranches, goal: Task | None, since: int) -> None:
                 Team.objects.filter(pk=team.pk).update(next_integration="")
         elif commit.id in recorded or (commit.time < since and commit.id not in candidates):
             continue
-        elif (landed := LANDED.search(commit.message)) and _record_landing(team, goal, int(landed[1]), commit):
-            branches.keep_reachable(commit.id)
-            last_landed[int(landed[1])] = commit.id
-        elif discarded := DISCARDED.fullmatch(commit.message):
-            _record_discard(team, int(discarded[1]))
+        elif landed := trailers.LANDED.search(commit.message):
+            task_id = int(landed["task"])
+            if goal is None and not Task.objects.filter(pk=task_id).exists():
+                _bring_card_back(branches, task_id, commit, reverts_id=int(landed["reverts"] or 0))
+            if _record_landing(team, goal, task_id, commit):
+                branches.keep_reachable(commit.id)
+                last_landed[task_id] = commit.id
+        elif discarded := trailers.DISCARDED.fullmatch(commit.message):
+            reworks = [int(each) for each in (discarded["reworks"] or "").split()]
+            for task_id in _record_discard(team, int(discarded["task"]), reworks):
+                last_landed.pop(task_id, None)  # its branch holds all that it has to land again
     for task_id, landed_as in last_landed.items():
         _put_branch_on(branches, task_id, landed_as)
 
 
+def _bring_card_back(branches: TeamBranches, task_id: int, commit: PanelCommit, *, reverts_id: int) -> None:
+    """For a task that was made after the backup, from the commit as which it landed."""
+    team, message = branches.team, commit.message
+    if (reverted := team.tasks.filter(pk=reverts_id).first()) is None:
+        with writing():
+            add_task(PANEL, team, None, TaskKind.TASK, id=task_id, title=message.partition("\n")[0][:200])
+        return
+    before = base_of_all_rounds(branches, reverted)
+    title, written = reverts.title_for(reverted), message.rpartition("\n\n")[0]
+    with writing():
+        Task.objects.filter(pk=reverted.pk).update(base=before)
+        add_task(PANEL, team, None, TaskKind.REVERT, id=task_id, follows=reverted, title=title, authors_message=written)
+
+
 @writing()
 def _record_landing(team: Team, goal: Task | None, task_id: int, commit: PanelCommit) -> bool:
-    """A task that was made after the backup gets its card back, from the commit's subject."""
     task = Task.objects.filter(pk=task_id).first()
-    if task is None and goal is None:
-        task = add_task(PANEL, team, None, TaskKind.TASK, id=task_id, title=commit.message.partition("\n")[0][:200])
     if task is None or (task.team_id, task.root_id) != (team.pk, goal.pk if goal else None):
         return False
     if task.parent and not task.parent.takes_subtasks:
@@ -114,9 +141,14 @@ def _record_landing(team: Team, goal: Task | None, task_id: int, commit: PanelCo
 
 
 @writing()
-def _record_discard(team: Team, task_id: int) -> None:
-    if (task := team.tasks.filter(pk=task_id).first()) and is_unmerged(task):
-        reverts.discard(PANEL, reload_task(task), {})
+def _record_discard(team: Team, task_id: int, reworks: list[int]) -> list[int]:
+    """Returns the tasks whose changes it took off the branch."""
+    if not ((task := team.tasks.filter(pk=task_id).first()) and is_unmerged(task)):
+        return []
+    reverts.discard(PANEL, reload_task(task), {})
+    for built_on_it in team.tasks.filter(pk__in=reworks):
+        reverts.take_back_for_rework(PANEL, reload_task(built_on_it), {}, discarded=task)
+    return [task_id, *reworks]
 
 
 def _put_branch_on(branches: TeamBranches, task_id: int, landed: str) -> None:
@@ -131,10 +163,15 @@ def _put_branch_on(branches: TeamBranches, task_id: int, landed: str) -> None:
 def _note_merged(branches: TeamBranches) -> None:
     """Only the oldest ones: a later landing may change nothing in the target because it undoes an earlier one."""
     repository, target = branches.repository, branches.require(branches.team.target)
-    held = takewhile(
-        lambda each: repository.apply(target, each.onto, each.commit).tree == repository.tree_of(target),
-        unmerged_landings(branches.team),
-    )
-    merged = [landing.pk for landing in held]
+    landings = unmerged_landings(branches.team)
+
+    def has_arrived(landing: Landing) -> bool:
+        """The target holds its change, or has had it and its revert too."""
+        if repository.apply(target, landing.onto, landing.commit).tree == repository.tree_of(target):
+            return True
+        later = landings.filter(pk__gt=landing.pk, task__kind=TaskKind.REVERT, task__follows=landing.task_id)
+        return any(map(has_arrived, later))
+
+    merged = [landing.pk for landing in takewhile(has_arrived, landings)]
     with writing():
         mark_merged(branches.team, merged)

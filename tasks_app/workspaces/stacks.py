@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tasks_app.git import GitError, Repository
 from tasks_app.models import Task
+from tasks_app.workspaces import trailers
 from tasks_app.workspaces.commit_messages import written_message
 from tasks_app.workspaces.target_sync import is_rewritten
 
@@ -55,7 +56,7 @@ def _layer(repository: Repository, task: Task, onto: str) -> Layer:
     elif merged.tree == repository.tree_of(onto):
         return Layer(task, onto, onto)
     author = task.author or task.member
-    message = f"{written_message(task) or task.title}\n\nJaw-Task: {task.pk}"
+    message = trailers.for_landing(task, written_message(task) or task.title)
     return Layer(
         task, onto, repository.commit_tree(merged.tree, parents, message, author=author.name if author else None)
     )

@@ -1,6 +1,6 @@
 """A restored database is older than git, the worktrees and the running agents."""
 
-from tests.support.crew import Crew
+from tests.support.crew import FOLLOWING, Crew
 from tests.support.repos import git
 from tests.tasks_app.engine.test_leading import lead
 
@@ -95,3 +95,53 @@ def test_a_subtask_that_landed_on_its_goal_is_not_done_again(crew):
 
     assert crew.settled(goal)["status"] == "done"
     assert (crew.read("a"), crew.read("b")) == ("once", "once")
+
+
+def test_a_restore_knows_of_reverts_and_names_one_that_had_not_landed(crew):
+    crew.seat("ann", FOLLOWING)
+    gone, back, kept = (crew.settled(crew.add(f"echo 1 > {name}"))["id"] for name in ("gone", "back", "kept"))
+    crew.reply(gone, "echo 2 > gone-too")
+    crew.team("merge")
+    backup = crew.panel.json("backup")["path"]
+
+    def revert(task_id):
+        return crew.settled(crew.team("tasks revert", task_id)["id"])["id"]
+
+    revert(gone)
+    undone = revert(back)
+    crew.team("merge")
+    revert(undone)
+    crew.api("PATCH", "", {"check": "sleep 600"}).raise_for_status()
+    queued = crew.team("tasks revert", kept)["id"]
+    restore(crew, backup)
+
+    assert [crew.task(each)["reason"] for each in (gone, back, undone, kept)] == ["reverted", None, "reverted", None]
+    assert crew.files() == ["README.md", "back", "kept"]
+    assert f"A revert of #{kept} was asked for" in crew.panel.jaw("team", "inbox", "peek", crew.name).stdout
+    before = crew.log()
+    crew.team("merge")
+    assert (crew.files("main"), len(crew.log())) == (["README.md", "back", "kept"], len(before) + 1)
+    assert crew.add() > queued
+    crew.team("tasks retry", gone)
+    assert crew.settled(gone)["status"] == "done"
+    assert crew.files() == ["README.md", "back", "gone", "gone-too", "kept"]
+
+
+def test_a_restore_knows_all_that_a_discard_took_back(crew):
+    crew.seat("ann", FOLLOWING)
+    discarded = crew.settled(crew.add("echo 1 > shared"))["id"]
+    crew.reply(discarded, "echo 2 > second-round")
+    built_on = crew.settled(crew.add("echo mine > shared; echo mine > own"))["id"]
+    crew.team("pause")
+    backup = crew.panel.json("backup")["path"]
+    crew.team("tasks revert", discarded)
+    restore(crew, backup)
+
+    assert [crew.task(each)["status"] for each in (discarded, built_on)] == ["cancelled", "pending"]
+    crew.team("resume")
+    assert crew.settled(built_on)["status"] == "done"
+    assert crew.files() == ["README.md", "own", "shared"]
+    crew.team("tasks revert", built_on)
+    crew.team("tasks retry", discarded)
+    assert crew.settled(discarded)["status"] == "done"
+    assert crew.files() == ["README.md", "second-round", "shared"]
