@@ -6,7 +6,7 @@ import pytest
 
 from employees.roster.fields import PROFILE
 from jaw_web.access.caller import OWNER, Caller
-from jaw_web.cli import catalog
+from jaw_web.cli import catalog, rosters
 from jaw_web.errors import Invalid
 from jaw_web.validation import validated
 from tasks_app.actions.board_json import export_tasks
@@ -101,6 +101,13 @@ def test_a_form_saves_every_setting(admin_client, unusual, repo, in_admin):
     form.submit(**{name: "\n".join(value) if isinstance(value, list) else value for name, value in typed.items()})
     assert settings_of(Team.objects.get(name="t")) == unusual
     assert {setting.section for setting in SETTINGS.values()} == SECTIONS.keys()
+
+
+def test_the_command_shows_every_text_and_list_that_is_set(repo):
+    kinds = {setting.alias or name: setting.kind.type for name, setting in SETTINGS.items()}
+    given = {name: f"<{name}>" for name, kind in kinds.items() if kind in (str, list[str])}
+    shown = rosters.settings(team_json(create_team(OWNER, "t", repo=str(repo)), OWNER) | given)
+    assert [name for name, value in given.items() if value not in shown] == []
 
 
 def test_a_run_reads_no_setting_that_may_hold_a_secret():
