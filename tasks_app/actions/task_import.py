@@ -47,8 +47,8 @@ def _import_backlog(caller: Caller, team: Team, backlog: Backlog, dry_run: bool)
         for item, parent, depends_on in plan(backlog, *board_of(team)):
             draft = TaskDraft(
                 item.title,
-                item.description,
-                item.dod,
+                description=item.description,
+                dod=item.dod,
                 priority=item.priority,
                 depends_on=depends_on,
                 backlog=True,

@@ -28,7 +28,7 @@ BRIEFING_FIELDS = {"title", "description", "dod"}
 
 
 def update(caller: Caller, task: Task, *, status: str | None = None, message: str | None = None, **given: Any) -> Task:
-    """`given` are title, description, dod, priority, result, depends_on and agent (empty for anyone)."""
+    """`given` are any of `TASK_FIELDS`, and `result`. An empty `agent` means anyone."""
     caller.require_owner(_("override a task"))
     forced = Status(one_of(status, Status.values, what=_("status"))) if status is not None else None
     held_by_hand = task.status == Status.IN_PROGRESS and not task.turns.filter(open=True).exists()

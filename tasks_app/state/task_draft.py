@@ -7,7 +7,7 @@ admin site, templates and import files follow them. A new one also needs a colum
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from textwrap import shorten
 from typing import Annotated, Any
@@ -46,7 +46,7 @@ def _priority(name: str, value: int) -> int:
     return value
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)  # so that a new field may go anywhere among them
 class TaskDraft:
     """In `depends_on` and `parent`, a number is a task's id and a string is another draft's `key`."""
 
@@ -59,7 +59,7 @@ class TaskDraft:
             section="text",
             attrs={"required": True, "autofocus": True, "maxlength": limits.TITLE_CHARACTERS},
         ),
-    ]
+    ] = field(kw_only=False)
     description: Annotated[
         str,
         Field(
@@ -131,7 +131,7 @@ TASK_FIELDS: Fields = {
 }
 TASK_COLUMNS = without(TASK_FIELDS, "agent", "depends_on")  # those two are links to other rows
 TASK_DEFAULTS = {name: getattr(TaskDraft, name, None) for name in TASK_FIELDS}
-_CLEANERS = {name: field.clean for name, field in TASK_COLUMNS.items()} | {"result": _text, "source": _text}
+_CLEANERS = {name: each.clean for name, each in TASK_COLUMNS.items()} | {"result": _text, "source": _text}
 
 
 def title_and_description(text: str) -> dict[str, Any]:

@@ -54,7 +54,7 @@ def draw_up(
     led = any(member["role"] == Role.LEADER for member in members.values())
     if goal and not led and not tasks:
         wording = title_and_description(goal)
-        tasks = [TaskDraft(wording["title"], wording["description"])]
+        tasks = [TaskDraft(wording["title"], description=wording["description"])]
     defaults = {
         "description": definition.description,
         "budget_tokens": definition.default_budget or None,
