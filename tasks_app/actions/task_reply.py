@@ -125,7 +125,7 @@ def _follow_up(caller: Caller, task: Task, remarks: Sequence[Remark]) -> Task:
     linked = add_task(
         caller,
         task.team,
-        task.member if task.member and not task.member.removed else None,
+        task.seated_member,
         TaskKind.GOAL if task.kind == TaskKind.GOAL else TaskKind.DISPATCH,
         follows=task,
         phase=task.phase,

@@ -237,6 +237,11 @@ class Task(GuardedModel):
         return self.status in FINISHED
 
     @property
+    def seated_member(self) -> Member | None:
+        """Its member, unless that has left the team. A task that follows this one is addressed to it."""
+        return self.member if self.member and not self.member.removed else None
+
+    @property
     def source_url(self) -> str:
         """The source, if it is safe to link to."""
         return self.source if re.fullmatch(r"https?://\S+", self.source, re.IGNORECASE) else ""

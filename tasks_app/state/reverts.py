@@ -52,7 +52,7 @@ def add_revert(by: Caller, task: Task, base: str, commit: str, *, conflicts: Seq
     revert = add_task(
         by,
         task.team,
-        task.member if task.member and not task.member.removed else None,
+        task.seated_member,
         TaskKind.REVERT,
         title=title_for(task),
         description=asked,

@@ -122,10 +122,9 @@ def add_edits(task: Task, by: Caller, base: str, commit: str, paths: Sequence[st
 
 def follow_up(task: Task, by: Caller, tip: str, message: str) -> Task:
     """A task for the edits to one that is merged already. It gets that one's folders."""
-    member = task.member if task.member and not task.member.removed else None
     start: dict[str, Any] = {"base": tip, "commit": tip, "authors_message": message, "started_at": timezone.now()}
     title = f"Edits by hand to #{task.pk}"
-    linked = add_task(by, task.team, member, TaskKind.EDITS, title=title, follows=task, **start)
+    linked = add_task(by, task.team, task.seated_member, TaskKind.EDITS, title=title, follows=task, **start)
     OpenFolder.objects.filter(pk__in=[each.pk for each in folders_of(task)]).update(task=linked)
     hand_back(task, by)
     return move(hold(reload_task(linked), by), Status.BLOCKED, by, stage=Stage.CHECKS)
