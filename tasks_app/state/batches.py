@@ -5,6 +5,8 @@ from datetime import timedelta
 from statistics import median_low
 from typing import Any
 
+from django.db.models import OuterRef, QuerySet, Subquery
+
 from jaw_web.access.caller import PANEL, Caller
 from jaw_web.phrase import Phrase, joined
 from tasks_app.models import Batch, CheckedTree, Gate, Outcome, Purpose, Reason, Stage, Status, Task, Team, Turn, Why
@@ -107,6 +109,13 @@ def stop_waiting_for_green(tasks: Sequence[Task], by: Caller = PANEL) -> None:
     for task in map(reload_task, tasks):
         if task.reason == Reason.CHECK_RED:
             gates.resume(task, by)
+
+
+def running_checks(team: Team) -> QuerySet[Turn]:
+    """Each has the ids of its batch's tasks as `judged`, unless it checks their base."""
+    purposes = (Purpose.CHECKS, Purpose.MERGE_CHECK, Purpose.BASE_CHECK)
+    judged = Subquery(Batch.objects.filter(turn=OuterRef("pk")).values("suspects"))
+    return team.turns.filter(open=True, halted=False, purpose__in=purposes).annotate(judged=judged)
 
 
 def red_check(team: Team) -> CheckedTree | None:

@@ -165,9 +165,9 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
     values = _values(tasks[0], to, why, by, changes)
     needed = {task.pk for task in tasks if task.needs_owner}
     asked_for_access = [task.pk for task in tasks if task.reason == Reason.ACCESS]
-    asked_for_green = any(task.needs_owner and task.reason == Reason.CHECK_RED for task in tasks)
+    waited_for_green = {task.pk for task in tasks if task.reason == Reason.CHECK_RED}
     _write(tasks, values)
-    if asked_for_green:
+    if waited_for_green & needed:
         _keep_one_before_the_owner(tasks[0].team)
     if asked_for_access and values.get("reason") != Reason.ACCESS:  # whatever moves it on has answered it
         AccessRequest.objects.filter(task__in=asked_for_access).delete()
@@ -182,7 +182,7 @@ def _move_all(tasks: Sequence[Task], to: Status, by: Caller, why: Why, changes: 
     for task in tasks:
         newly_stuck = task.needs_owner and task.pk not in needed
         _apply_consequences(task, was, newly_stuck=newly_stuck, linked=task.pk not in unlinked)
-    if needed or values["needs_owner"]:
+    if needed or values["needs_owner"] or waited_for_green or why.reason == Reason.CHECK_RED:  # those are counted
         needs_changed()
 
 

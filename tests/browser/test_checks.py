@@ -22,9 +22,14 @@ def test_the_board_shows_a_batch_and_needs_you_shows_a_red_check_once(panel, pag
     expect(page.locator(".receipt-gate", has_text="Checked as tree")).to_have_count(2)
 
     commit(repo, {"broken": ""})
-    for name in "cd":
-        crew.until(crew.add(f"touch {name}"), reason="check_red")
+    waits_alone = f"until [ -e c -o -e {crew.signals}/base ]; do sleep 0.02; done"
+    crew.team("edit", "--check", f"{waits_alone}; test ! -e broken")
+    third = crew.add("touch c")
+    expect(page.locator(".batch")).to_contain_text("Checking the branch without the waiting tasks.")
+    crew.signal("base")
+    crew.until(third, reason="check_red")
     page.goto(f"{panel.url}/needs-you/")
+    crew.until(crew.add("touch d"), reason="check_red")
     expect(page.get_by_text("even without this change")).to_have_count(1)
     expect(page.locator(".need")).to_contain_text("2 tasks wait")
     expect(page.locator(".need pre")).to_contain_text("test ! -e broken` exited with 1")

@@ -12,7 +12,7 @@ from tasks_app.models import Role, Status, Team, Turn
 from tasks_app.pages.board.cards import UNSHOWN_COLUMNS
 from tasks_app.pages.board.columns import read_board
 from tasks_app.state.authors import possible_authors
-from tasks_app.state.batches import usual_length
+from tasks_app.state.batches import running_checks, usual_length
 from tasks_app.state.gate_passes import verdict_label
 from tasks_app.state.landings import tasks_to_merge
 from tasks_app.state.shipments import open_shipments
@@ -40,12 +40,12 @@ def columns(request: PageRequest, team: str) -> HttpResponse:
 
 
 def _columns(request: PageRequest, team: Team) -> dict[str, Any]:
-    running = list(team.batches.filter(turn__open=True).select_related("turn")) if team.check_command else []
+    running = list(running_checks(team)) if team.check_command else []
     return {
         "team": team,
         "board": read_board(team, request.GET),
         "shipments": open_shipments(team).exclude(detail=""),
-        "batches": running,
+        "checks": running,
         "usual_check": usual_length(team) if running else None,
     }
 
