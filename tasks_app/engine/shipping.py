@@ -1,6 +1,7 @@
 """Taking a merge or a delivery one step further. The step follows from the rows and git, so it can be repeated."""
 
 import logging
+from collections.abc import Collection
 
 from employees.models import INTERRUPTED, RunStatus
 from jaw_web import limits
@@ -18,6 +19,7 @@ from tasks_app.state.shipments import set_state
 from tasks_app.state.takeovers import at_the_gates_with_edits
 from tasks_app.workspaces import delivery, hand_edits, merging
 from tasks_app.workspaces.locks import git_lock, shipment_lock
+from tasks_app.workspaces.outgoing import LookWanted
 from tasks_app.workspaces.selection import CheckWanted
 from tasks_app.workspaces.target_sync import TargetConflict
 from tasks_app.workspaces.team_branches import branches_of
@@ -31,7 +33,7 @@ def advance(shipment_id: int) -> None:
         if (shipment := due.select_related("team", "task").first()) is None:
             return
         try:
-            _ship(shipment)
+            _ship(shipment, looking_at=_named(shipment))
         except (InTheWay, Moved, TargetConflict, Unreachable) as obstacle:
             waits = shipment.task is None and shipment.target == shipment.team.target
             _set_state(shipment, ShipmentState.WAITING if waits else ShipmentState.REFUSED, str(obstacle))
@@ -70,18 +72,21 @@ def _could_not_check(shipment: Shipment, problem: str, output: str) -> None:
     set_state(shipment, ShipmentState.REFUSED, joined("\n\n", text, output[-600:]))
 
 
-def _ship(shipment: Shipment) -> None:
+def _ship(shipment: Shipment, *, looking_at: Collection[int]) -> None:
+    """A look for edits by hand costs a snapshot of a worktree. So it is for the named tasks, until others must go."""
     branches = branches_of(shipment.team)
-    hand_edits.hold_back_edited(shipment.team)
+    unlooked = hand_edits.hold_back_edited(shipment.team, looking_at)
     if shipment.by != PANEL.name and _waits_for_edits(shipment):
         return  # the reconciler comes back to it
     look_before(shipment)
     try:
         if shipment.task:
-            delivery.deliver(branches, shipment)
+            delivery.deliver(branches, shipment, unlooked)
         else:
             with git_lock(shipment.team):
-                merging.merge(branches, shipment)
+                merging.merge(branches, shipment, unlooked)
+    except LookWanted:
+        _ship(shipment, looking_at=())
     except CheckWanted as wanted:
         parent = branches.require(shipment.team.target)  # so that the check sees a history, as it does for a task
         commit = branches.repository.commit_tree(wanted.tree, [parent], "The files that are about to leave")
@@ -90,9 +95,14 @@ def _ship(shipment: Shipment) -> None:
         _set_state(shipment, ShipmentState.CHECKING, detail, commit_to_check=commit)
 
 
+def _named(shipment: Shipment) -> list[int]:
+    """Empty for a merge of all that is finished."""
+    return [shipment.task_id] if shipment.task_id else shipment.task_ids
+
+
 def _waits_for_edits(shipment: Shipment) -> bool:
     """The owner's edits pass the gates first. If those of a task that they named do not, nothing leaves."""
-    named = [shipment.task_id] if shipment.task_id else shipment.task_ids
+    named = _named(shipment)
     judged = at_the_gates_with_edits(shipment.team)
     if ids := list((judged.filter(pk__in=named) if named else judged).values_list("pk", flat=True)):
         text = Phrase("Your edits to %(tasks)s go through the gates first.", tasks=listed(ids))

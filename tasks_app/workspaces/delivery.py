@@ -1,5 +1,6 @@
 """Delivering one task to a branch of its own, and from there to the remote and a pull request."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -54,7 +55,7 @@ def branch_for(task: Task) -> str:
     return "-".join(filter(None, (f"task-{task.pk}", words)))
 
 
-def deliver(branches: TeamBranches, shipment: Shipment) -> None:
+def deliver(branches: TeamBranches, shipment: Shipment, unlooked: Collection[int]) -> None:
     """Whatever keeps it from finishing now is raised. The network and the pre-push hook hold no lock."""
     assert shipment.task
     task, name = reload_task(shipment.task), shipment.branch
@@ -65,7 +66,7 @@ def deliver(branches: TeamBranches, shipment: Shipment) -> None:
         )
     remote = look_at_remote(branches, name) if shipment.push and not task.team.is_shared else None
     with git_lock(task.team):
-        delivery = _update_branch(branches, shipment, task, remote)
+        delivery = _update_branch(branches, shipment, task, remote, unlooked)
     if remote:
         branches.repository.push_as_user(remote.name, name, delivery.commit)
         _store(delivery, pushed=True)
@@ -87,7 +88,9 @@ def _state_of(delivery: Delivery | None) -> str:
     return pull.state if pull else ""
 
 
-def _update_branch(branches: TeamBranches, shipment: Shipment, task: Task, remote: RemoteView | None) -> Delivery:
+def _update_branch(
+    branches: TeamBranches, shipment: Shipment, task: Task, remote: RemoteView | None, unlooked: Collection[int]
+) -> Delivery:
     name, tip = shipment.branch, branches.tip(shipment.branch)
     earlier = Delivery.objects.filter(task=task, branch=name).first()
     built: Built | None = shipment.built
@@ -97,7 +100,7 @@ def _update_branch(branches: TeamBranches, shipment: Shipment, task: Task, remot
         sync_target(branches, task.member)
     require_deliverable(task := reload_task(task))
     start = _start(branches, name, earlier, remote)
-    built = _build(branches, shipment, task, start, remote.note if remote and not start.earlier else "")
+    built = _build(branches, shipment, task, start, unlooked, remote.note if remote and not start.earlier else "")
     if tip and not earlier and _is_the_same(branches, tip, built):  # a release that kept no record delivered it
         built["commit"] = tip
     elif tip and not earlier:
@@ -175,7 +178,9 @@ def _is_all_delivered(earlier: Delivery, tip: str) -> bool:
     return tip == earlier.start
 
 
-def _build(branches: TeamBranches, shipment: Shipment, task: Task, start: Start, note: str) -> Built:
+def _build(
+    branches: TeamBranches, shipment: Shipment, task: Task, start: Start, unlooked: Collection[int], note: str
+) -> Built:
     sent = start.earlier.messages if start.earlier else {}
     in_start = [each.pk for each in merged_into(branches.repository, task.team, start.commit)]
     work = UnmergedWork(branches, skipping=[*in_start, *(start.earlier.landing_ids if start.earlier else ())])
@@ -193,7 +198,7 @@ def _build(branches: TeamBranches, shipment: Shipment, task: Task, start: Start,
         candidates = (written_message(each), summary_message(each))
         return next((message for message in candidates if message != sent.get(str(each.pk))), "")
 
-    return build(shipment, selector, selection, note=note, message_for=message_for)
+    return build(shipment, selector, selection, unlooked, note=note, message_for=message_for)
 
 
 def _is_the_same(branches: TeamBranches, tip: str, built: Built) -> bool:

@@ -106,9 +106,14 @@ def _that_may_have_edits(team: Team) -> list[Task]:
     return list((ready.filter(pk__in=ids) | ready.filter(taken_over=True)).select_related("team", "member"))
 
 
-def hold_back_edited(team: Team) -> None:
-    """The last look before a merge or a delivery, which may be automatic or may have waited for long."""
-    for task in _that_may_have_edits(team):
+def hold_back_edited(team: Team, task_ids: Collection[int]) -> set[int]:
+    """The last look at these tasks, or all, before they leave. That may be automatic or may have waited for long.
+
+    Returns the other tasks that may have edits, which must not leave without such a look.
+    """
+    suspects = _that_may_have_edits(team)
+    others = {task.pk for task in suspects}.difference(task_ids) if task_ids else set()
+    for task in (each for each in suspects if each.pk not in others):
         with edits_lock(team):
             if (task := reload_task(task)).taken_over:
                 continue
@@ -120,6 +125,7 @@ def hold_back_edited(team: Team) -> None:
                     _hold_if_edited(folder)
                 except GitError:  # nobody can say that it holds none, and handing it back gives the reason
                     _hold(task)
+    return others
 
 
 def in_recent_use() -> QuerySet[OpenFolder]:

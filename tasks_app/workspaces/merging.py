@@ -1,5 +1,7 @@
 """Merging finished tasks into the user's branch."""
 
+from collections.abc import Collection
+
 from jaw_web.errors import Invalid, Refused
 from jaw_web.phrase import Phrase
 from tasks_app.git import Moved
@@ -13,7 +15,7 @@ from tasks_app.workspaces.team_branches import TeamBranches
 from tasks_app.workspaces.unmerged import UnmergedWork
 
 
-def merge(branches: TeamBranches, shipment: Shipment) -> None:
+def merge(branches: TeamBranches, shipment: Shipment, unlooked: Collection[int]) -> None:
     """Call with the team's git lock. Whatever keeps it from finishing now is raised."""
     team, target = branches.team, shipment.target
     resolver = team.members.filter(removed=False).first()
@@ -27,7 +29,7 @@ def merge(branches: TeamBranches, shipment: Shipment) -> None:
     selection = _select(branches, selector, shipment, resolver)
     behind = branches.repository.is_behind_upstream(target)
     note = Phrase("%(branch)s is behind its upstream. Pull before you push.", branch=target) if behind else ""
-    built = build(shipment, selector, selection, note=selector.work.advice_to_pull or note)
+    built = build(shipment, selector, selection, unlooked, note=selector.work.advice_to_pull or note)
     branches.advance(target, built["commit"], base)
     finish_merge(branches, shipment)
 

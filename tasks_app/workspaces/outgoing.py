@@ -1,7 +1,7 @@
 """The commits that leave in the user's name: one for each task, on top of the branch that they go to."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TypedDict
 
 from jaw_web.db import writing
@@ -26,15 +26,22 @@ class Built(TypedDict):
     note: str  # a stored phrase
 
 
+class LookWanted(Exception):
+    """A task that nobody named has to leave too, and has yet to be looked at for edits by hand."""
+
+
 def build(
     shipment: Shipment,
     selector: Selector,
     selection: Selection,
+    unlooked: Collection[int],
     *,
     note: str = "",
     message_for: Callable[[Task], str] = written_message,
 ) -> Built:
     """A shipment that waits is tried again and again. While nothing changes, its commits are not made again."""
+    if not selection.task_ids.isdisjoint(unlooked):
+        raise LookWanted
     work, repository = selector.work, selector.work.repository
     messages = {each: message_for(work.tasks[each]) for each in sorted(selection.task_ids)}
     landing_ids = [each.pk for each in work.landings if each.task_id in selection.task_ids]

@@ -167,6 +167,23 @@ def test_edits_in_the_authors_worktree_are_taken_too(team):
     assert "seen" in crew.task(second)["files"]
 
 
+@pytest.mark.parametrize("command", ["merge", "deliver"])
+def test_only_the_worktrees_of_tasks_that_leave_are_looked_at(team, command):
+    crew = team(check="! grep -qs bad word", max_rounds=1)
+    crew.seat(bob := f"bob-{crew.name}", FOLLOWING)
+    needed = at_rest(crew, TELLS_WHERE, "--agent", crew.ada)
+    apart = at_rest(crew, "touch apart", "--agent", bob)
+    dependant = at_rest(crew, "touch dependant", "--agent", bob, "--depends-on", needed)
+    (worktree_of(crew, needed) / "word").write_text("bad\n")
+
+    crew.team(command, apart)
+    assert crew.read("word", crew.task(needed)["branch"]) == "teh"
+
+    assert f"This needs #{needed}" in crew.refusal(command, dependant)
+    assert "word" not in crew.files("main")
+    assert "bad" in git(crew.repo, "log", "--patch", crew.task(needed)["branch"])
+
+
 def test_a_finished_subtask_opens_as_its_goal(team):
     crew = team(approval=True)
     lead = (
