@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 def is_behind() -> bool:
-    done = SearchProgress.objects.first() or SearchProgress()
+    done = SearchProgress.current()
     return AuditEntry.objects.filter(pk__gt=done.audit).exists() or Note.objects.filter(pk__gt=done.note).exists()
 
 
@@ -38,13 +38,13 @@ def catch_up(seconds: float = math.inf) -> bool:
 
 
 def _take_next_changes() -> None:
-    done = SearchProgress.objects.first() or SearchProgress(pk=1)
+    done = SearchProgress.current()
     audit = _after(AuditEntry.objects.all(), done.audit)
     notes = _after(Note.objects.all(), done.note)
     changed = Task.objects.filter(pk__in={*audit.values(), *notes.values()})
     rows = _entries(set(changed.values_list(Coalesce("contest", "pk"), flat=True)))
     with writing():
-        now = SearchProgress.objects.first() or SearchProgress()
+        now = SearchProgress.current()
         if (now.audit, now.note) != (done.audit, done.note):
             return  # another process was quicker, and may have read newer texts
         SearchEntry.objects.filter(task__in=rows).delete()

@@ -1,5 +1,7 @@
 """What a search reads. All of it can be made again from the tasks."""
 
+from typing import Self
+
 from django.db import models
 
 from jaw_web.guarded_model import GuardedModel
@@ -29,3 +31,8 @@ class SearchProgress(GuardedModel):
 
     def __str__(self) -> str:
         return f"Up to audit entry {self.audit} and note {self.note}"
+
+    @classmethod
+    def current(cls) -> Self:
+        """Before anything has been read, it is a row that is not saved yet."""
+        return cls.objects.first() or cls(pk=1)
