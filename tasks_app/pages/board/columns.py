@@ -10,8 +10,10 @@ from jaw_web.pages import whole_number
 from tasks_app.actions.search import matching
 from tasks_app.models import Status, Task, Team
 from tasks_app.pages.board.cards import UNSHOWN_COLUMNS, Card, cards_of
+from tasks_app.pages.board.found import first_among, ids_by_status
 from tasks_app.serializers.teams import count_by_status
 from tasks_app.state.task_queries import in_column, with_member
+from tasks_app.state.team_queries import of_team
 
 STEP = 20  # cards that a column loads at a time
 WINDOW = 80  # cards that it holds at most
@@ -59,14 +61,17 @@ def read_board(team: Team, query: QueryDict) -> Board:
     """`query` may hold `q`, `member`, `status`, `cancelled_shown`, and a depth for each status."""
     search, member, only = _filters(query)
     tasks = _matching(team, search, member)
-    counts = count_by_status(tasks)
+    found = ids_by_status(tasks) if search else None
+    counts = {status: len(ids) for status, ids in found.items()} if found else count_by_status(tasks)
     cancelled = counts[Status.CANCELLED]
     with_cancelled = cancelled and (search or "cancelled_shown" in query)
     statuses = [only] if only else [status for status in Status if status != Status.CANCELLED or with_cancelled]
     columns = {each: Column(each, counts[each], max(STEP, whole_number(query.get(each)))) for each in statuses}
-    shown = [task for column in columns.values() for task in _window(tasks, column)]
-    # A task that moved between two of these queries was read twice.
-    for card in cards_of(team, list({task.pk: task for task in shown}.values())):
+    ids = [each for column in columns.values() for each in _window(team, tasks, found, column)]
+    read = Task.objects.defer(*UNSHOWN_COLUMNS).in_bulk(ids)
+    # A task that moved between two of these queries may be named twice, or be in none of the columns by now.
+    shown = [read[each] for each in dict.fromkeys(ids) if each in read and read[each].status in columns]
+    for card in cards_of(team, of_team(team, shown)):
         columns[Status(card.status)].cards.append(card)
     return Board(list(columns.values()), cancelled, filtered=bool(search or member or only), only=only)
 
@@ -89,6 +94,11 @@ def _matching(team: Team, search: str, member: str) -> QuerySet[Task]:
     return matching(tasks, search) if search else tasks
 
 
-def _window(tasks: QuerySet[Task], column: Column) -> list[Task]:
-    ordered = in_column(tasks, column.status).defer(*UNSHOWN_COLUMNS)
-    return list(ordered[column.start : column.depth]) if column.count else []
+def _window(team: Team, tasks: QuerySet[Task], found: dict[str, list[str]] | None, column: Column) -> list[int]:
+    """`found` holds the ids of `tasks`, if a search has read them."""
+    if not column.count:
+        return []
+    if found:
+        whole_column = in_column(team.tasks.all(), column.status)
+        return first_among(whole_column, found[column.status], column.depth)[column.start :]
+    return list(in_column(tasks, column.status).values_list("pk", flat=True)[column.start : column.depth])

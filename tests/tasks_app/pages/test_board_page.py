@@ -9,6 +9,7 @@ from jaw_web.access.caller import OWNER
 from tasks_app.actions.composer import split_leading_name
 from tasks_app.models import Dependency, GateResult, Member, Reason, Status, Task, Team
 from tasks_app.state.events import tasks_changed
+from tasks_app.state.landings import tasks_to_merge
 
 
 @pytest.fixture
@@ -58,6 +59,11 @@ def test_queries_do_not_grow_with_the_board(admin_client, team, part):
     assert queries() == few
 
 
+def test_the_merge_button_does_not_read_every_finished_task(team):
+    """If this fails after a migration, make that index again, so that it is newer than those that begin like it."""
+    assert "task_unshipped" in tasks_to_merge(team).explain()
+
+
 def test_search_and_member_filter(admin_client, team):
     fill(team, 0, 2)
     korean = Task.objects.create(team=team, title="한글 100%", description="about invoices")
@@ -68,6 +74,25 @@ def test_search_and_member_filter(admin_client, team):
     for search in (f"#{korean.pk}", "invoices", "%", "\u1112\u1161\u11ab"):
         assert titles(admin_client, q=search) == [korean.title]
     assert titles(admin_client, q="9" * 40 + "\0") == []
+
+
+@pytest.mark.parametrize("few", [2, 500])
+def test_a_search_asks_the_index_once_and_counts_and_orders_every_match(admin_client, team, monkeypatch, few):
+    monkeypatch.setattr("tasks_app.pages.board.found.FEW", few)
+    Task.objects.bulk_create(Task(team=team, title="hay", priority=9) for _ in range(30))
+    needles = Task.objects.bulk_create(Task(team=team, title=f"needle {n}", priority=n % 3) for n in range(110))
+    Task.objects.create(team=team, title="needle last", status=Status.DONE)
+    tasks_changed(list(team.tasks.all()), OWNER, "created")
+    in_order = [task.title for task in sorted(needles, key=lambda task: -task.priority)]
+
+    with CaptureQueriesContext(connection) as captured:
+        page = admin_client.get("/teams/Shop/columns/", {"q": "needle"}).text
+
+    assert sum("MATCH" in query["sql"] for query in captured) == 1
+    assert re.findall(r'data-status="(\w+)" data-count="([1-9]\d*)"', page) == [("pending", "110"), ("done", "1")]
+    assert titles(admin_client, q="needle") == [*in_order[:20], "needle last"]
+    assert titles(admin_client, q="needle", status="pending", pending=100) == in_order[20:100]
+    assert titles(admin_client, q="needle", status="pending", pending=9999) == in_order[30:]
 
 
 def test_a_card_shows_only_the_verdicts_on_its_present_commit(admin_client, team):
