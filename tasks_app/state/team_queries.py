@@ -63,7 +63,12 @@ def of_team(team: Team, rows: list[InTeam]) -> list[InTeam]:
 
 
 def members_of(team: Team) -> list[Member]:
-    return list(team.members.filter(removed=False).select_related("employee", "reports_to"))
+    return of_team(
+        team,
+        prepared.rows(
+            lambda team: Member.objects.filter(team=team, removed=False).select_related("employee", "reports_to"), team
+        ),
+    )
 
 
 def find_member(team: Team, name: str) -> Member | None:

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from jaw_web import prepared
 from jaw_web.phrase import Phrase
 from jaw_web.templatetags.ui import ago, unmarked
 from jaw_web.wording import translated
@@ -85,9 +86,13 @@ def _render(card: Card, language: str) -> str:
 
 def cards_of(team: Team, tasks: Sequence[Task]) -> list[Card]:
     board_url = reverse("board", args=[team.name])
-    members = {member.pk: member for member in Member.objects.filter(team=team).select_related("employee")}
-    turns = Turn.objects.filter(team=team, open=True).order_by()
-    activity = dict(turns.values_list("task", "run__activity"))
+    seats = prepared.rows(lambda team: Member.objects.filter(team=team).select_related("employee"), team)
+    members = {member.pk: member for member in seats}
+    activity = dict(
+        prepared.rows(
+            lambda team: Turn.objects.filter(team=team, open=True).order_by().values_list("task", "run__activity"), team
+        )
+    )
     marks, attempts = _gate_marks(tasks), _attempts(tasks)
     reasons, pulls = WaitReasons(team), pulls_of([task.pk for task in tasks])
 
@@ -141,8 +146,10 @@ def _why(task: Task, reasons: WaitReasons) -> str:
 
 
 def _attempts(tasks: Sequence[Task]) -> dict[int, tuple[tuple[str, str, bool], ...]]:
+    if not (contests := [task.pk for task in tasks if task.is_contest]):
+        return {}
     found = defaultdict(list)
-    attempts = Task.objects.filter(contest__in=[task.pk for task in tasks if task.is_contest])
+    attempts = Task.objects.filter(contest__in=contests)
     for attempt in attempts.select_related("member").defer(*UNSHOWN_COLUMNS).order_by("id"):
         found[attempt.contest_id or 0].append((str(attempt.member), state_of(attempt), attempt.picked))
     return {contest: tuple(its) for contest, its in found.items()}

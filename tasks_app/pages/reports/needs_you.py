@@ -2,9 +2,11 @@
 
 from collections.abc import Sized
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, Func, IntegerField, OuterRef, Prefetch, Q, QuerySet, Subquery
 
+from jaw_web import prepared
 from tasks_app.models import (
     UNFINISHED,
     CheckedTree,
@@ -61,9 +63,14 @@ def needs_you_count() -> int:
 
 
 def _recorded_needs() -> int:
-    """In one query, since every page shows it."""
+    return sum(prepared.rows(_count_of_each_kind))
+
+
+def _count_of_each_kind() -> QuerySet[Any, int]:
+    """In one query, since every page shows their sum."""
+    count = Func("pk", function="COUNT", output_field=IntegerField())  # `Count` would group the rows
     first, *others = (
-        kind().order_by().values("pk")
+        kind().order_by().values_list(count, flat=True)
         for kind in (
             waiting_tasks,
             unread_messages,
@@ -75,7 +82,7 @@ def _recorded_needs() -> int:
             teams_without_a_worker,
         )
     )
-    return first.union(*others, all=True).count()
+    return first.union(*others, all=True)
 
 
 @dataclass(frozen=True)

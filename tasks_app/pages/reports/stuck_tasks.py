@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 
 from employees.roster.availability import announced_runtimes
+from jaw_web import prepared
 from jaw_web.wording import translated
 from tasks_app.models import Backend, Member, Reason, Status, Task, Team, TeamState
 from tasks_app.state.readiness import NOBODY, Waiting
@@ -26,13 +27,14 @@ class StuckTasks:
 
 def stuck_tasks() -> list[StuckTasks]:
     """One for each team and cause. A team in good order costs no query of its own."""
-    return [stuck for team in _suspect_teams() for stuck in _stuck_tasks_of(team)]
+    announced = sorted(announced_runtimes()) if settings.JAW_CLUSTER else None
+    return [stuck for team in prepared.rows(_suspect_teams, announced) for stuck in _stuck_tasks_of(team)]
 
 
-def _suspect_teams() -> QuerySet[Team]:
+def _suspect_teams(announced: list[str] | None) -> QuerySet[Team]:
+    """`announced` are the runtimes of a cluster's workers."""
     unable = Q(follows_employee=True, employee=None)
-    if settings.JAW_CLUSTER:
-        announced = announced_runtimes()
+    if announced is not None:
         unable |= Q(follows_employee=True) & ~Q(employee__runtime__in=announced)
         unable |= Q(follows_employee=False) & ~Q(runtime__in=announced) | Q(host_pinned=True)
     members = Member.objects.filter(unable, team=OuterRef("pk"), removed=False).exclude(backend=Backend.EXTERNAL)
