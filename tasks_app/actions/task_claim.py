@@ -10,7 +10,7 @@ from jaw_web.wording import code_word, translated
 from tasks_app.actions import worktrees
 from tasks_app.actions.members import spawn
 from tasks_app.models import Backend, Member, Role, Status, Task, Turn
-from tasks_app.state import gates, permissions
+from tasks_app.state import left_out, permissions
 from tasks_app.state.events import tasks_changed
 from tasks_app.state.gate_passes import needs_plan
 from tasks_app.state.task_draft import clean_fields
@@ -58,7 +58,7 @@ def complete(
             task.result = fields["result"]
             tasks_changed([task], caller, "completed")
             return task
-        return gates.submit(task, caller, **fields, **work)
+        return left_out.hand_in(task, caller, held_back=(), lost=(), **fields, **work)
 
 
 def _claimant(caller: Caller, task: Task, agent: str | None) -> Member:

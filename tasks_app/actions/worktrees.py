@@ -11,7 +11,7 @@ from jaw_web.errors import Refused
 from tasks_app.actions.members import spawn
 from tasks_app.engine.manual_setup import run_setup
 from tasks_app.models import Backend, Member, Role, Status, Task, Team
-from tasks_app.state import permissions
+from tasks_app.state import left_out, permissions
 from tasks_app.state.events import team_changed
 from tasks_app.state.gate_passes import required_stages
 from tasks_app.state.placement import Staffing
@@ -101,6 +101,8 @@ def _collect_files(member: Member, task: Task) -> dict[str, str]:
         worktree = worktree_in(branches.repository, member_folder(member))
         saved = task_commits.save(branches, worktree, task, member, started_from=task.commit)
         _rebase_open_turn(member, worktree.head or saved.commit)
+        with writing():
+            left_out.note_losses(task, saved.held_back)
         return saved.columns
 
 

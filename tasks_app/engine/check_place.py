@@ -5,10 +5,12 @@ import re
 import sys
 from contextlib import suppress
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from employees.keeper.control import strongest_means
 from employees.keeper.replacing import Replacement
+from employees.models import Profile
 from employees.runs.environment import DENIAL, MISSING
 from employees.runs.launching import Workplace
 from employees.runs.trust import REFUSAL, users_virtualenvs
@@ -28,7 +30,7 @@ def for_a_check(workplace: Workplace, team: Team, command: str) -> Workplace:
     if not (checkout := checkout_of(team)) or not checkout.is_dir():
         return workplace
     repository = Repository(checkout)
-    checkouts = [each.resolve() for each in repository.checkouts() if (each / ".git").exists()]
+    checkouts = _checkouts(repository)
     named = "\n".join([team.setup, command, os.environ.get("PATH", "")])
     opened = [Path(path).resolve() for path in (*team.readable, *team.writable, *team.sockets)]
     replacements = {
@@ -40,14 +42,17 @@ def for_a_check(workplace: Workplace, team: Team, command: str) -> Workplace:
         replacements = {path: each for path, each in replacements.items() if not path.is_relative_to(own.folder)}
         replacements[own.folder] = replace(own, whole=True, moved=_borrow_history(own, repository.common_dir))
         workplace = _with_users_virtualenvs(workplace)
-    workplace = replace(workplace, replacements=[*replacements.values()])
-    kept = os.environ.get("PYTHONPATH", "") if "PYTHONPATH" in team.env else ""
-    variables = {
-        "PYTHONPATH": os.pathsep.join(filter(None, [str(PYTHON_HOOK), kept])),
-        "JAW_CHECKOUTS": "\n".join(map(str, checkouts)),
-        "JIKIME_WORKTREE_PATH": str(workplace.seen_at),
-    }
-    return replace(workplace, variables=workplace.variables | variables, readable=[*workplace.readable, PYTHON_HOOK])
+    return _with_python_hook(replace(workplace, replacements=[*replacements.values()]), team.env, checkouts)
+
+
+def for_an_agent(workplace: Workplace, team: Team, profile: Profile) -> Workplace:
+    """It may read the checkout, but the Python tests that it runs must import the files that it works on or judges."""
+    if not (checkout := checkout_of(team)) or not checkout.is_dir():
+        return workplace
+    checkouts = _checkouts(Repository(checkout))
+    if any(f"{each}/" in profile.command for each in checkouts):  # a task must not change the agent's own program
+        return workplace
+    return _with_python_hook(workplace, [*team.env, *profile.env], checkouts)
 
 
 def place_hint(output: str, team: Team) -> str:
@@ -67,6 +72,21 @@ def place_hint(output: str, team: Team) -> str:
             "not enough, have the check's command trust its own folder first."
         )
     return ""
+
+
+def _checkouts(repository: Repository) -> list[Path]:
+    return [each.resolve() for each in repository.checkouts() if (each / ".git").exists()]
+
+
+def _with_python_hook(workplace: Workplace, kept_variables: list[str], checkouts: list[Path]) -> Workplace:
+    is_kept = any(fnmatchcase("PYTHONPATH", pattern) for pattern in kept_variables)
+    kept = os.environ.get("PYTHONPATH", "") if is_kept else ""
+    variables = {
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(PYTHON_HOOK), kept])),
+        "JAW_CHECKOUTS": "\n".join(map(str, checkouts)),
+        "JIKIME_WORKTREE_PATH": str(workplace.seen_at),
+    }
+    return replace(workplace, variables=workplace.variables | variables, readable=[*workplace.readable, PYTHON_HOOK])
 
 
 def _kept(checkout: Path, named: str, opened: list[Path]) -> tuple[Path, ...]:

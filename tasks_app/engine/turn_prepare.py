@@ -9,7 +9,7 @@ from jaw_web import prepared
 from jaw_web.db import writing
 from tasks_app.engine.turn_snapshot import take_snapshot
 from tasks_app.git import Repository
-from tasks_app.models import AUTHORING, Member, Purpose, Role, Status, Task, Turn
+from tasks_app.models import AUTHORING, Batch, Member, Purpose, Role, Status, Task, Turn
 from tasks_app.state.transitions import leave_notice
 from tasks_app.workspaces import hand_edits, task_commits, worktree_setup
 from tasks_app.workspaces.locks import git_lock, worktree_lock
@@ -35,7 +35,7 @@ def prepare(turn: Turn, branches: TeamBranches) -> None:
     if turn.member is None:
         turn.commit = turn.commit or _integration(branches, turn)
         branches.obtain(turn.commit)
-        worktree.switch(turn.commit, discard=True)
+        worktree.switch(turn.commit, discard=True, shown_as=_as_one_commit(branches.repository, turn))
         worktree_setup.copy_files(turn.team, worktree)
     elif _is_by_hand(turn):
         turn.commit = worktree.head or ""
@@ -77,6 +77,16 @@ def conflict_notice(paths: tuple[str, ...]) -> str:
         "Your work conflicts with work that has landed since. Both sides are laid out in your worktree, between "
         f"conflict markers where the file is text. Resolve them, keeping the intent of both:\n{listed}"
     )
+
+
+def _as_one_commit(repository: Repository, turn: Turn) -> str | None:
+    """A check that tests only what differs from `HEAD^` must see every task of a batch, and every round of a task."""
+    onto = prepared.first(lambda turn: Batch.objects.filter(turn=turn).values_list("onto", flat=True), turn)
+    if not onto or onto == turn.commit or onto in repository.parents_of(turn.commit)[:1]:
+        return None
+    if not repository.is_ancestor(onto, turn.commit):  # it moves the team's work onto a rewritten target
+        return None
+    return repository.commit_tree(repository.tree_of(turn.commit), [onto], repository.message_of(turn.commit))
 
 
 def _is_by_hand(turn: Turn) -> bool:

@@ -9,13 +9,13 @@ from employees.runs.markers import read_ending
 from jaw_web import limits
 from jaw_web.access.caller import OWNER, Caller
 from tasks_app.models import Attachment, Purpose, Status, Task, TaskKind, Turn
-from tasks_app.state import escalation, gates
+from tasks_app.state import escalation, left_out
 from tasks_app.state.task_files import attach_to_task
 from tasks_app.state.task_insert import add_task
 from tasks_app.state.transitions import move
 from tasks_app.workspaces import task_commits
 from tasks_app.workspaces.evidence import collect_evidence
-from tasks_app.workspaces.left_out import report_left_out
+from tasks_app.workspaces.left_out import held_back_lines, report_left_out, unmergeable_lines
 from tasks_app.workspaces.locks import worktree_lock
 from tasks_app.workspaces.paths import member_folder, worktree_in
 from tasks_app.workspaces.team_branches import branches_of
@@ -45,13 +45,14 @@ class Snapshot:
                 **self.work.columns,
             )
             attach_to_task(task, list(Attachment.objects.filter(message__turn=turn)[: limits.TASK_ATTACHMENTS]))
+            left_out.note_losses(task, self.work.unmergeable)
             ending = read_ending(turn.run.answer)
             if turn.stopped:
                 move(task, Status.CANCELLED, OWNER)
             elif ending and not ending.done:
                 escalation.ask_question(task, ending.text)
             elif not (turn.run.trouble or turn.halted):  # else it is unfinished, and its author goes on with it
-                gates.submit(task, result=ending.text if ending else turn.run.answer)
+                left_out.hand_in(task, held_back=self.work.held_back, result=ending.text if ending else turn.run.answer)
 
 
 def take_snapshot(turn: Turn) -> Snapshot | None:
@@ -74,4 +75,5 @@ def take_snapshot(turn: Turn) -> Snapshot | None:
         if commit == before:
             return None
         branches.rescue(member, commit)
-        return Snapshot(turn, None, task_commits.Work(before, commit, message=worktree.commit_message()))
+        omitted = held_back_lines(worktree), unmergeable_lines(worktree, member)
+        return Snapshot(turn, None, task_commits.Work(before, commit, (), worktree.commit_message(), *omitted))

@@ -11,7 +11,7 @@ from employees.runtimes.registry import get_runtime
 from jaw_web import prepared
 from jaw_web.celery import nudge
 from tasks_app.engine import prompts, shared_setup
-from tasks_app.engine.check_place import for_a_check
+from tasks_app.engine.check_place import for_a_check, for_an_agent
 from tasks_app.engine.file_handover import with_files
 from tasks_app.engine.setup_ahead import set_up_the_gates
 from tasks_app.engine.shared_setup import Step
@@ -79,7 +79,8 @@ def _launch_agent(launcher: Launcher, turn: Turn, member: Member, repository: Re
     only_reads = turn.purpose in JUDGING or phase in (Phase.PLAN, Phase.AUDIT)
     only_reads |= turn.purpose == Purpose.MESSAGE and (member.role == Role.REVIEWER or turn.team.plan_gate)
     profile = profile_with(member, turn.stand_in, **({"access": Access.READ_ONLY} if only_reads else {}))
-    workplace, standing = _workplace(turn, repository), prompts.standing(turn, member, profile)
+    workplace = for_an_agent(_workplace(turn, repository), turn.team, profile)
+    standing = prompts.standing(turn, member, profile)
     spec = RunSpec(member.name, profile, workplace, employee_id=member.employee_id, standing=standing)
     messages: list[Message] = []
     notes: list[Note] = []

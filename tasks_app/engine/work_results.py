@@ -6,26 +6,21 @@ from employees.runtimes.base import Trouble
 from employees.runtimes.last_line import split_marker
 from employees.runtimes.registry import get_runtime
 from jaw_web import prepared
-from jaw_web.access.caller import PANEL
-from jaw_web.phrase import Phrase, joined
+from jaw_web.phrase import Phrase
 from tasks_app.engine.earlier_report import earlier_report
 from tasks_app.engine.stuck_subtasks import report_stuck_subtasks
 from tasks_app.engine.turn_prepare import conflict_notice
 from tasks_app.models import AccessRequest, NoteKind, Purpose, Reason, Status, Task, Turn, Why
-from tasks_app.state import escalation, gates
+from tasks_app.state import escalation, gates, left_out
 from tasks_app.state.access_requests import wait_for_access
 from tasks_app.state.messages import count_waking_mail, unread, untold
 from tasks_app.state.task_queries import has_open_subtasks
-from tasks_app.state.transitions import add_note, leave_notice, move
+from tasks_app.state.transitions import leave_notice, move
 from tasks_app.workspaces.task_commits import Work
 
 NO_MARKER = Why(
     Reason.NO_MARKER,
     Phrase("The agent twice ended without saying whether it was done. Read its transcript, then reply or retry."),
-)
-HELD_BACK = (
-    "These are in your worktree, but were kept out of your change. Delete them or have git ignore them. "
-    "If the task needs them, leave them and say why: the owner will be asked."
 )
 SUMMARY_CHARACTERS = 1000
 ASK_FOR_MARKER = "Your last message had no end marker. Finish the task if you have not, and end as described below."
@@ -65,22 +60,11 @@ def work_ended(turn: Turn, task: Task, run: Run, work: Work) -> None:
         move(task, Status.PENDING, asked_for_marker=True, result=said)
     elif turn.purpose == Purpose.PLAN:
         gates.submit_plan(task, said)
-    elif work.held_back and not task.notes.filter(reason=Reason.LEFT_OUT).exists():
-        notice = "\n- ".join([HELD_BACK, *work.held_back])
-        add_note(task.pk, NoteKind.NOTICE, PANEL.name, notice, reason=Reason.LEFT_OUT)
+    elif work.held_back and not left_out.author_was_told(task):
+        left_out.tell_the_author(task, work.held_back)
         move(task, Status.PENDING, retries=0, result=said)
-    elif work.held_back or work.unmergeable:
-        gates.submit_if_the_owner_agrees(task, _left_out_why(work), result=said or earlier_report(task))
     else:
-        gates.submit(task, result=said or earlier_report(task))
-
-
-def _left_out_why(work: Work) -> Why:
-    text = Phrase("Part of the work is left out of the change. Retry goes on without it.")
-    how = (
-        Phrase("To include it, allow links and bulk in the team's settings, and then reply.") if work.held_back else ""
-    )
-    return Why(Reason.LEFT_OUT, joined("\n\n", joined(" ", text, how), *work.held_back, *work.unmergeable))
+        left_out.hand_in(task, held_back=work.held_back, lost=work.unmergeable, result=said or earlier_report(task))
 
 
 def _ending(turn: Turn, task: Task, run: Run) -> Ending | None:

@@ -52,14 +52,18 @@ class Extras:
     def note_copied(self, paths: Iterable[str]) -> None:
         write(self._copied_file, json.dumps({path: _small_text_fingerprint(self._git.folder, path) for path in paths}))
 
+    @property
+    def copies(self) -> dict[str, str]:
+        """The copied files, each with its fingerprint."""
+        return dict(json.loads(read(self._copied_file) or "{}"))
+
     def note_copies_again(self) -> None:
-        self.note_copied(json.loads(read(self._copied_file) or "{}"))
+        self.note_copied(self.copies)
 
     def edited_copies(self) -> list[str]:
-        copied = json.loads(read(self._copied_file) or "{}")
         return [
             path
-            for path, was in copied.items()
+            for path, was in self.copies.items()
             if was and path in self.paths and _small_text_fingerprint(self._git.folder, path) not in ("", was)
         ]
 

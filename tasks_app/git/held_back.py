@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -18,15 +18,21 @@ class HeldBack:
     paths: frozenset[str]
 
 
-def held_back(top: Path, changed: Collection[str], new: Collection[str]) -> list[HeldBack]:
+def held_back(
+    top: Path, changed: Collection[str], new: Collection[str], size_before: Callable[[str], int]
+) -> list[HeldBack]:
     """`new` are those of the changed files that git does not track yet."""
     found = _virtualenvs(new)
     found += _floods(top, set(new).difference(*(each.paths for each in found)))
     for path in sorted(set(changed).difference(*(each.paths for each in found))):
         if leads_outside(top, path):
             found.append(HeldBack(path, "a link that leads out of the repository", frozenset([path])))
-        elif path in new and (size := (top / path).lstat().st_size) > limits.NEW_FILE_BYTES:
+        elif (size := (top / path).lstat().st_size) <= limits.NEW_FILE_BYTES:
+            continue
+        elif path in new:
             found.append(HeldBack(path, f"a new file of {size // limits.MB} MB", frozenset([path])))
+        elif (growth := size - size_before(path)) > limits.NEW_FILE_BYTES:
+            found.append(HeldBack(path, f"a file that has grown by {growth // limits.MB} MB", frozenset([path])))
     return found
 
 

@@ -6,17 +6,18 @@ git inside submodules, under whatever configuration a run left there.
 
 import hashlib
 import os
+import re
 from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 
 from jaw_web.folders import is_folder
 
 from .errors import GitError
-from .files import has_clear_way, make_readable
+from .files import make_readable
 from .held_back import HeldBack, held_back, leads_outside
-from .names import is_inside
 from .process import Runner, nul_joined
-from .throwaway import copy_changed_index
+from .runs_index import Staged, set_executable
 from .user_filters import Filters
 
 _PLACEHOLDER = ".jaw-placeholder"
@@ -25,14 +26,23 @@ _INSTALLED = frozenset({"node_modules", ".venv", "venv", "__pycache__"})  # igno
 
 
 def stage_everything(
-    git: Runner, head: str, leave_out: Collection[str], filters: Filters, *, with_ignored: bool, with_bulk: bool
+    git: Runner,
+    head: str,
+    by_the_run: Staged,
+    leave_out: Collection[str],
+    filters: Filters,
+    *,
+    with_ignored: bool,
+    with_bulk: bool,
 ) -> tuple[bool, list[HeldBack]]:
     """Stage every file that is not ignored or left out.
 
     Returns whether the index may now differ from `head`, and what was held back.
     """
     opened: set[str] = set()
-    forced, untracked = _said_in_the_runs_index(git, head)
+    forced, untracked = by_the_run.added, by_the_run.untracked
+    for path, executable in by_the_run.executable.items():
+        set_executable(git.folder / path, executable)
     while True:
         found = {path: state for state, path in [*(("??", each) for each in forced), *_status(git, with_ignored)]}
         changes = [(state, path) for path, state in found.items() if state != "??" or path not in leave_out]
@@ -48,7 +58,8 @@ def stage_everything(
     storable = {path for path in present if (git.folder / path).is_symlink() or (git.folder / path).is_file()}
     gone = [*untracked, *(path for state, path in changes if state[1] not in ".?" and path not in storable)]
     storable -= untracked
-    held = [] if with_bulk else held_back(git.folder, storable, {path for path in storable if found[path] == "??"})
+    new = {path for path in storable if found[path] == "??"}
+    held = [] if with_bulk else held_back(git.folder, storable, new, partial(_size_in_index, git))
     storable = storable.difference(*(each.paths for each in held))
     for path in storable:
         make_readable(git.folder / path)
@@ -57,37 +68,17 @@ def stage_everything(
         git("update-index", "-z", "--force-remove", "--stdin", stdin=nul_joined(gone))
     if storable:
         storing("update-index", "-z", "--add", "--remove", "--replace", "--stdin", stdin=nul_joined(sorted(storable)))
-    return bool(changes or untracked), held
+    return bool(changes or untracked or by_the_run.pins), held
 
 
 def untracked_links_outward(git: Runner) -> list[str]:
     return [path for state, path in _status(git, False) if state == "??" and leads_outside(git.folder, path)]
 
 
-def _said_in_the_runs_index(git: Runner, head: str) -> tuple[set[str], set[str]]:
-    """The files that the run has added, as with `git add -f`, and the ignored ones that it has stopped tracking."""
-    copy = Path(git.env["GIT_DIR"]) / "runs-index"
-    if not copy_changed_index(git.folder, copy):
-        return set(), set()
-    compare = (
-        "diff-index",
-        "--cached",
-        "--name-status",
-        "--no-renames",
-        "--diff-filter=AD",
-        "--ignore-submodules",
-        "-z",
-    )
-    fields = git.using(env={"GIT_INDEX_FILE": str(copy)})(*compare, head, allow=[128]).fields
-    said = {
-        path: letter
-        for letter, path in zip(fields[::2], fields[1::2], strict=False)
-        if is_inside(path) and has_clear_way(git.folder, path) and (git.folder / path).is_file()
-    }
-    untracked = {path for path, letter in said.items() if letter == "D"}
-    if untracked:
-        untracked &= set(git("ls-files", "-z", "--cached", "--ignored", "--exclude-standard").fields)
-    return {path for path, letter in said.items() if letter == "A"}, untracked
+def _size_in_index(git: Runner, path: str) -> int:
+    """That of the file as it was checked out. Its blob may be a mere pointer, as in Git LFS."""
+    found = re.search(r"(?m)^  size: (\d+)", git("ls-files", "--debug", "--", path).text)
+    return int(found[1]) if found else 0
 
 
 def _status(git: Runner, with_ignored: bool) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,7 @@ import os
 import shutil
 import stat
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -25,6 +25,7 @@ from .names import PANEL_BRANCHES, inner_path, object_id
 from .process import Runner
 from .repository import Repository
 from .respelling import respell_index
+from .runs_index import Pin, Staged, staged_by_the_run
 from .staging import stage_everything, untracked_links_outward
 from .user_filters import Filters
 
@@ -61,7 +62,9 @@ class Worktree:
         self.git_dir = git_dir.absolute()
         self.left_out: list[LeftOut] = []  # what the last snapshot or switch found
         self.held_back: list[HeldBack] = []  # likewise
+        self.not_kept: list[str] = []  # likewise: what the run did in git that no snapshot can hold
         self.edited_copies: list[str] = []
+        self._staged = Staged()
         self._open_to_runs = lambda: (self.folder, *open_to_runs())
         self._ref = f"refs/jaw/worktrees/{_digest(self.git_dir)}"
         # While this file exists the folder holds nobody's work. Its text is the rescue commit, if there was one.
@@ -95,9 +98,18 @@ class Worktree:
         return throwaway.last_commit_message(self.folder)
 
     def switch(
-        self, commit: str, *, wipe_ignored: bool = False, discard: bool = False, keep_held_back: bool = False
+        self,
+        commit: str,
+        *,
+        wipe_ignored: bool = False,
+        discard: bool = False,
+        keep_held_back: bool = False,
+        shown_as: str | None = None,
     ) -> str | None:
-        """Make the files equal to `commit`. Returns a commit of the unsaved edits, if there were any to rescue."""
+        """Make the files equal to `commit`. Returns a commit of the unsaved edits, if there were any to rescue.
+
+        `shown_as` is another commit of the same files, which a run is to find as its HEAD.
+        """
         object_id(commit)
         with self._turn() as git:
             if commit != self.head:
@@ -117,12 +129,18 @@ class Worktree:
             if interrupted:
                 (self.git_dir / "index").unlink(missing_ok=True)
             extras = Extras(git, self.git_dir)
-            if not saved or wipe_ignored or commit != self.head or self.held_back:
+            untracked = self._staged.untracked if saved else ()  # left here, they would be added again
+            if not saved or wipe_ignored or commit != self.head or self.held_back or untracked:
                 clean = not (keep_held_back and self.held_back)
-                self._check_out(git, commit, extras, from_head=saved, wipe_ignored=wipe_ignored, clean=clean)
+                from_head = saved and not (self.held_back and clean)  # a tracked file may be among those held back
+                self._check_out(git, commit, extras, from_head=from_head, wipe_ignored=wipe_ignored, clean=clean)
+                if untracked and not clean:
+                    git("clean", "-fq", "--", *untracked)
                 self._forget_fresh_bytecode(git, commit)
                 self._set_head(commit)
-            throwaway.renew(self.repository, self.folder, self.git_dir / "index", commit, user_config, filters)
+            throwaway.renew(
+                self.repository, self.folder, self.git_dir / "index", shown_as or commit, user_config, filters
+            )
             throwaway.hide(self.repository, self.folder, extras.paths)
             for _, pinned, submodule in self._submodules(git):
                 if submodule:
@@ -270,17 +288,23 @@ class Worktree:
         with_bulk: bool = False,
     ) -> str | None:
         head, extras = self._required_head(), Extras(git, self.git_dir)
-        self.left_out = list(self._keep_submodule_edits(git, message, author))
+        self._staged = by_the_run = staged_by_the_run(git, head)
+        self.not_kept = list(self._move_pins(git, by_the_run.pins))
+        self.left_out = list(self._keep_submodule_edits(git, message, author, by_the_run.pins))
         extras.release_edited()
         staged, self.held_back = stage_everything(
-            git, head, extras.paths, filters, with_ignored=with_ignored, with_bulk=with_bulk
+            git, head, by_the_run, extras.paths, filters, with_ignored=with_ignored, with_bulk=with_bulk
         )
-        if not staged:
-            return None
-        tree = self._with_what_a_checkout_removed(git, head, git("write-tree").text)
-        if tree == self.repository.tree_of(head):
-            return None
-        return self.repository.commit_tree(tree, [head], message, author=author)
+        for path in sorted(by_the_run.added & extras.paths & extras.copies.keys()):
+            self.not_kept.append(f"`{path}` was added to git, but a copied file may hold secrets and is never merged.")
+        if branch := throwaway.branch_left_behind(self.folder):
+            self.not_kept.append(f"The run left its commits on the branch `{branch}`, and only its files are kept.")
+        tree = self._with_what_a_checkout_removed(git, head, git("write-tree").text) if staged else None
+        if tree and tree != self.repository.tree_of(head):
+            return self.repository.commit_tree(tree, [head], message, author=author)
+        if throwaway.has_only_stashed(self.folder, self.git_dir, head):
+            self.not_kept.append("The run left its edits in git's stash, and only its files are kept.")
+        return None
 
     def _with_what_a_checkout_removed(self, git: Runner, head: str, tree: str) -> str:
         """A run that checks out `main` has not deleted the work that `main` lacks. The files get it back too."""
@@ -289,14 +313,14 @@ class Worktree:
             return tree
         merged = self.repository.merge(head, tree, base=self.repository.common_commit(head, origin) or origin).tree
         git("read-tree", "--reset", "-u", merged)
-        throwaway.forget_checkouts(self.folder)
+        throwaway.forget_checkouts(self.folder, self.git_dir)
         return merged
 
     def _check_out(
         self, git: Runner, commit: str, extras: Extras, *, from_head: bool, wipe_ignored: bool, clean: bool
     ) -> None:
         def attempt(*trees: str) -> None:
-            if trees != (commit, commit) or self.held_back:
+            if trees != (commit, commit):
                 git("read-tree", "--reset", "-u", *trees)
             if not wipe_ignored:
                 extras.release_replaced()
@@ -332,7 +356,26 @@ class Worktree:
             throwaway.hide(self.repository, self.folder, extras.paths)
         return claimed
 
-    def _keep_submodule_edits(self, git: Runner, message: str, author: str | None) -> Iterator[LeftOut]:
+    def _move_pins(self, git: Runner, pins: Mapping[str, Pin]) -> Iterator[str]:
+        """Remove and move submodules as the run did. Yields a sentence for each that cannot be."""
+        for path, pin in pins.items():
+            if not pin.new:
+                git("update-index", "--force-remove", "--", path)
+            elif not pin.old:
+                if f"path = {path}" in map(str.strip, throwaway.plain_file(self.folder, ".gitmodules").splitlines()):
+                    yield f"The new submodule `{path}` is stored as plain files, not as a submodule."
+            elif self._copy_of_submodule(path, pin.new):
+                git("update-index", "--add", "--cacheinfo", "160000", pin.new, path)
+            else:
+                yield f"The submodule `{path}` stays where it was, since the checkout's copy lacks {pin.new[:10]}."
+
+    def _copy_of_submodule(self, path: str, commit: str) -> Repository | None:
+        copies = (Repository(top / path) for top in self.repository.checkouts() if (top / path / ".git").exists())
+        return next((copy for copy in copies if copy.has_commit(commit)), None)
+
+    def _keep_submodule_edits(
+        self, git: Runner, message: str, author: str | None, pins: Mapping[str, Pin]
+    ) -> Iterator[LeftOut]:
         for folder, pinned, submodule in self._submodules(git):
             if submodule is None:
                 if files.written_since(folder, self.git_dir / "SWITCHED"):
@@ -340,7 +383,9 @@ class Worktree:
             elif submodule.exists:
                 commit, copy = submodule.snapshot(message, author=author), submodule.repository
                 yield from submodule.left_out
-                if commit != pinned and copy.tree_of(commit) != copy.tree_of(pinned):
+                moved = pins.get(folder.relative_to(self.folder).as_posix())
+                unedited = {pinned, moved.old or pinned} if moved else {pinned}
+                if commit not in unedited and copy.tree_of(commit) not in map(copy.tree_of, unedited):
                     branch = f"{PANEL_BRANCHES}edits/{commit[:10]}"
                     if not copy.tip(branch):
                         copy.set_branch(branch, commit)
@@ -355,8 +400,13 @@ class Worktree:
                 continue
             details, _, path = record.partition("\t")
             pinned = details.split()[1]
-            copies = (Repository(top / path) for top in self.repository.checkouts() if (top / path / ".git").exists())
-            source = next((copy for copy in copies if copy.has_commit(pinned)), None)
+            source = self._copy_of_submodule(path, pinned)
             if files.has_clear_way(self.folder, path):
                 folder, git_dir = self.folder / path, self.git_dir / "submodules" / _digest(path)
-                yield folder, pinned, Worktree(source, folder, git_dir, self._open_to_runs) if source else None
+                yield folder, pinned, _Submodule(source, folder, git_dir, self._open_to_runs) if source else None
+
+
+class _Submodule(Worktree):
+    def _with_what_a_checkout_removed(self, git: Runner, head: str, tree: str) -> str:
+        """Here a checkout is meant: it is how a submodule is moved."""
+        return tree

@@ -3,7 +3,8 @@
 from jaw_web.access.caller import PANEL
 from jaw_web.db import writing
 from tasks_app.git import Worktree
-from tasks_app.models import Member, Message, Note, NoteKind, Task
+from tasks_app.models import Member, Message, Task, Turn
+from tasks_app.state import left_out
 from tasks_app.state.messages import post
 
 NAMED = 10
@@ -26,7 +27,7 @@ def unmergeable_lines(worktree: Worktree, member: Member) -> tuple[str, ...]:
         else:
             text += f" There is no local copy of the submodule to save it to, so it is only in `{edits.folder}`."
         lines.append(text)
-    return tuple(lines)
+    return (*lines, *worktree.not_kept[:NAMED])
 
 
 def report_left_out(worktree: Worktree, member: Member, task: Task | None = None) -> None:
@@ -34,9 +35,7 @@ def report_left_out(worktree: Worktree, member: Member, task: Task | None = None
     for text in unmergeable_lines(worktree, member):
         with writing():
             if task:
-                Note.objects.get_or_create(
-                    task=task, kind=NoteKind.NOTICE, by=PANEL.name, text=text, defaults={"told": True}
-                )
+                left_out.note_losses(task, [text])
             _tell_the_owner_once(member, text)
 
 
@@ -44,6 +43,10 @@ def report_left_out(worktree: Worktree, member: Member, task: Task | None = None
 def report_dropped(member: Member, lines: tuple[str, ...]) -> None:
     text = f"These were never committed, and are now gone from the worktree of {member.name}. {' '.join(lines)}"
     _tell_the_owner_once(member, text)
+    last = Turn.objects.filter(member=member, open=False).exclude(run=None).order_by("id").last()
+    task = last.task if last else None
+    if task and not task.is_finished and not left_out.author_was_told(task):  # it stopped short, as with a question
+        left_out.note_losses(task, [text])
 
 
 def _tell_the_owner_once(member: Member, text: str) -> None:

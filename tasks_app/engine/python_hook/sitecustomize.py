@@ -1,4 +1,4 @@
-"""Has a check's Python import the task's files, where `pip install -e` points it at the user's checkout.
+"""Has a run's Python import the task's files, where `pip install -e` points it at the user's checkout.
 
 The user's own Python loads this at its start, so it uses only the standard library, and no syntax newer than 3.7's.
 """

@@ -1,11 +1,14 @@
 """Encrypted files, submodules and the injected instructions, through a whole task."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from tests.support.crew import FOLLOWING
 from tests.support.programs import need
 from tests.support.repos import commit, git
+from tests.support.waiting import wait_for
 
 
 def test_a_secret_waits_for_its_key_and_lands_encrypted(crew, repo, tmp_path):
@@ -74,3 +77,29 @@ def test_what_the_set_up_links_or_writes_is_nobodys_edit_but_an_edit_to_a_copied
 
     assert (task["reason"], "copied file `.env`" in task["detail"]) == ("left_out", True)
     assert crew.files() == [".gitignore", "README.md", "a"]
+
+
+def test_what_is_left_out_waits_for_the_owner_however_the_task_is_handed_in(make_crew, repo):
+    (repo / ".env").write_text("KEY=1\n")
+    crew = make_crew(copy=".env")
+    crew.seat("ann", FOLLOWING)
+
+    asked = crew.settled(crew.add("echo NEW=2 >> .env; ln -s /usr outward; echo 'TASK_BLOCKED: Which?'"))
+    assert (asked["reason"], crew.settled(crew.add("touch between"))["status"]) == ("question", "done")
+    answered = crew.reply(asked["id"], "touch a")
+    assert (answered["reason"], "`.env`" in answered["detail"], "`outward`" in answered["detail"]) == (
+        "left_out",
+        True,
+        True,
+    )
+    assert crew.reply(asked["id"], "touch b")["status"] == "done"
+
+    crew.team("inbox send", "ann", "DO: touch c; ln -s /usr unasked")
+    edits = wait_for(lambda: crew.api("GET", "/tasks/3").json().get("reason"), 60, "the edits to become a task")
+    assert edits == "left_out"
+
+    crew.team("spawn", "eve", "--backend", "external")
+    folder, claimed = Path(crew.team("workspace setup", "eve")["path"]), crew.add("true", "--agent", "eve")
+    crew.team("tasks claim", claimed, "--agent", "eve")
+    (folder / "by-hand").symlink_to("/usr")
+    assert crew.team("tasks complete", claimed, "--agent", "eve")["reason"] == "left_out"

@@ -32,6 +32,13 @@ def test_a_dispatch_on_a_new_branch_meets_the_gates_of_the_repositorys_team(make
     assert "settings and reviewers from crew" in done.stderr
 
 
+def test_a_check_of_what_the_last_commit_changed_sees_every_round(make_crew):
+    crew = make_crew(check="! git diff --name-only HEAD^ | grep broken", max_rounds=2)
+    crew.seat("ann")
+    task = crew.settled(crew.add("first_time && touch broken || touch other"))
+    assert gates_of(task) == [("checks", "fail")] * 2
+
+
 def test_a_team_made_in_a_subfolder_works_there(panel, repo):
     commit(repo, {"packages/it's billing/here": "", "docs/page": ""})
     crew = Crew(panel, repo / "packages/it's billing", check="test -e here")
@@ -96,7 +103,7 @@ sys.meta_path.append(Finder)
 
 
 @pytest.mark.parametrize("by", ["folder", "finder"])
-def test_a_check_of_an_editable_install_runs_on_the_tasks_code(make_crew, repo, by):
+def test_a_check_and_a_verifier_of_an_editable_install_run_on_the_tasks_code(make_crew, repo, by):
     commit(repo, {".gitignore": ".venv\n", "src/shop/__init__.py": "", "src/shop/cart.py": "TOTAL = 1\n"})
     venv.create(repo / ".venv", symlinks=True)
     [site] = repo.glob(".venv/lib/*/site-packages")
@@ -104,6 +111,8 @@ def test_a_check_of_an_editable_install_runs_on_the_tasks_code(make_crew, repo, 
     (site / "shop.pth").write_text(f"{repo}/src\n" if by == "folder" else "import shop_finder\n")
     crew = make_crew(check=f"{repo}/.venv/bin/python -c 'from shop import cart; assert cart.TOTAL'", max_rounds=1)
     crew.seat("ann")
+    judges = f"{repo}/.venv/bin/python -c 'from shop import cart; assert cart.TOTAL == 2' && {PASSING}"
+    crew.seat("vera", judges, "--role", "reviewer")
 
     tasks = [crew.settled(crew.add(f"echo TOTAL = {total} > src/shop/cart.py")) for total in (0, 2)]
 

@@ -48,3 +48,33 @@ def test_an_edit_of_the_same_lines_is_laid_out_as_a_conflict(ahead):
 @pytest.mark.parametrize("steps", [("checkout -b feature", "rm unmerged.txt"), ("reset --hard main",)])
 def test_a_run_can_still_take_work_back_on_purpose(ahead, steps):
     assert changed_by(ahead, *steps)["unmerged.txt"] == "deleted"
+
+
+@pytest.mark.parametrize(
+    ("steps", "said"),
+    [
+        ((NEW, *COMMIT, "checkout main"), "on the branch `work`"),
+        (("switch -c try", NEW, *COMMIT, "switch work"), "on the branch `try`"),
+        (("switch -c try", NEW, *COMMIT, "switch work", "merge try"), ""),
+        (("switch -c try", NEW, *COMMIT, "switch work", "branch -D try"), ""),
+        ((NEW, "stash -u"), "stash"),
+        ((NEW, "stash -u", "stash apply"), ""),
+    ],
+)
+def test_work_that_a_run_left_in_git_alone_is_reported(worktree, steps, said):
+    changed_by(worktree, *steps)
+    assert [said in line for line in worktree.not_kept] == [True] * bool(said)
+
+
+def test_a_run_finds_the_default_branch_the_upstream_and_a_branch_named_like_its_own(worktree, root, base):
+    git(root, "remote", "add", "origin", root)
+    git(root, "fetch", "origin")
+    git(root, "remote", "set-head", "origin", "main")
+    git(root, "branch", "--set-upstream-to", "origin/main")
+    git(root, "branch", "work/x")
+    worktree.switch(base)
+
+    asked = ("origin/HEAD", "@{upstream}", "main@{upstream}", "work/x")
+    assert git(worktree.folder, "rev-parse", "--abbrev-ref", *asked).split() == [*["origin/main"] * 3, "work/x"]
+    assert git(worktree.folder, "remote") == ""
+    assert changed_by(worktree, NEW, *COMMIT) == {"new.txt": "added"}
