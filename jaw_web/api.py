@@ -19,8 +19,9 @@ from jaw_web import limits, shapes
 from jaw_web.access.caller import Caller
 from jaw_web.access.middleware import DISK_FULL
 from jaw_web.access.tokens import identify
-from jaw_web.db import is_disk_full, is_outage
+from jaw_web.db import is_outage
 from jaw_web.errors import Refused
+from jaw_web.shortages import is_disk_full
 
 log = logging.getLogger(__name__)
 

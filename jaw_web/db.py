@@ -1,8 +1,5 @@
 """Write transactions. One runs at a time, on SQLite and PostgreSQL alike, so a rule may read and then write."""
 
-import errno
-import os
-import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -92,28 +89,3 @@ def after_commit(callback: Callable[[], object]) -> None:
 def is_outage(error: BaseException) -> bool:
     """Whether the database cannot be used for now, so that nothing can be recorded and a later try may work."""
     return isinstance(error, OperationalError | InterfaceError)
-
-
-def is_shortage(error: BaseException | str) -> bool:
-    """Whether the machine is out of processes, memory or descriptors for now. Git and keepers say so only in words."""
-    codes = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
-    return any(words in str(error) for words in (*map(os.strerror, codes), "can't start new thread"))
-
-
-def will_pass(error: BaseException) -> bool:
-    """Whether the machine is at fault and not the work, so that the same step is worth taking again."""
-    return is_outage(error) or is_shortage(error) or is_disk_full(error)
-
-
-def is_disk_full(error: BaseException | None) -> bool:
-    """Whether a full disk is behind this error, from a file, from git or from either database."""
-    while error is not None:
-        if (
-            getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-            or any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
-            or getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
-            or getattr(error, "sqlstate", None) == "53100"
-        ):
-            return True
-        error = error.__cause__
-    return False

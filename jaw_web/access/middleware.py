@@ -11,9 +11,9 @@ from django.utils.deprecation import MiddlewareMixin
 
 from jaw_web.access.caller import Caller
 from jaw_web.access.tokens import identify
-from jaw_web.db import is_disk_full
 from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase
+from jaw_web.shortages import is_disk_full
 from jaw_web.wording import translated
 
 API_DESCRIPTION = ("/api/docs", "/api/openapi.json")

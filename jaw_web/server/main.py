@@ -48,7 +48,7 @@ def reporting_refusals(command: Callable[[], None]) -> int:
         )
         print(without_secrets(f"The database cannot be used: {str(error).strip()}\n{advice}"), file=sys.stderr)
     except OSError as error:
-        from jaw_web.db import is_disk_full
+        from jaw_web.shortages import is_disk_full
 
         if not is_disk_full(error):
             raise

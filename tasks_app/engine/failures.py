@@ -12,8 +12,8 @@ from employees.runtimes.base import Trouble
 from employees.runtimes.registry import get_runtime
 from jaw_web import limits
 from jaw_web.access.caller import PANEL
-from jaw_web.db import is_disk_full, is_shortage
 from jaw_web.phrase import Phrase, joined
+from jaw_web.shortages import is_disk_full, is_shortage
 from tasks_app.engine import gate_results
 from tasks_app.git import GitError
 from tasks_app.models import AUTHORING, Member, Purpose, Reason, Role, Status, Task, Turn, Why

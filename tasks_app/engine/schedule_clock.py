@@ -7,8 +7,9 @@ from django.conf import settings
 from django.db.models import Min
 from django.utils import timezone
 
-from jaw_web.db import will_pass, writes, writing
+from jaw_web.db import writes, writing
 from jaw_web.phrase import Phrase
+from jaw_web.shortages import is_transient
 from tasks_app.models import Schedule
 from tasks_app.state import schedules
 
@@ -43,7 +44,7 @@ def _fire(schedule_id: int) -> None:
             if schedule := row.first():
                 schedules.fire_if_due(schedule, timezone.now())
     except Exception as error:
-        if will_pass(error):
+        if is_transient(error):
             raise
         logger.exception("Schedule %s could not start its task", schedule_id)
         reason = Phrase("An error has paused it: %(error)s", error=error)

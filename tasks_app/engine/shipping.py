@@ -6,9 +6,10 @@ from collections.abc import Collection
 from employees.models import INTERRUPTED, RunStatus
 from jaw_web import limits
 from jaw_web.access.caller import PANEL
-from jaw_web.db import will_pass, writing
+from jaw_web.db import writing
 from jaw_web.errors import Refused
 from jaw_web.phrase import Phrase, joined
+from jaw_web.shortages import is_transient
 from tasks_app.engine import check_results, gate_results
 from tasks_app.engine.failures import crash_why
 from tasks_app.engine.pull_request_watch import look_before
@@ -38,11 +39,11 @@ def advance(shipment_id: int) -> None:
             waits = shipment.task is None and shipment.target == shipment.team.target
             _set_state(shipment, ShipmentState.WAITING if waits else ShipmentState.REFUSED, str(obstacle))
         except Refused as refusal:
-            if will_pass(refusal):
+            if is_transient(refusal):
                 raise  # the reconciler comes back to it
             _set_state(shipment, ShipmentState.REFUSED, str(refusal))
         except Exception as error:
-            if will_pass(error):
+            if is_transient(error):
                 raise
             logger.exception("Could not advance shipment %s", shipment_id)
             _set_state(shipment, ShipmentState.REFUSED, crash_why(error).detail)

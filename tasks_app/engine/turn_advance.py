@@ -11,9 +11,10 @@ from employees.runs.event_store import News
 from employees.runs.follower import Follower
 from jaw_web import prepared
 from jaw_web.celery import nudge
-from jaw_web.db import is_outage, will_pass
+from jaw_web.db import is_outage
 from jaw_web.errors import Refused
 from jaw_web.live.publish import publish
+from jaw_web.shortages import is_transient
 from tasks_app.engine import steering
 from tasks_app.engine.turn_finish import finish_turn, note_crash
 from tasks_app.engine.turn_start import CalledOff, start
@@ -45,7 +46,7 @@ def advance(turn_id: int) -> None:
     try:
         _take_step(turn)
     except Exception as error:
-        if will_pass(error):
+        if is_transient(error):
             raise  # the reconciler comes back to this turn
         logger.exception("Could not advance turn %s", turn_id)
         if current := load(turn_id):
@@ -77,7 +78,7 @@ def _start(turn: Turn) -> None:
         logger.warning("Turn %s is left to the reconciler to start again: %s", turn.pk, error)
     except Exception as error:
         # Without a task there is no card to wait on, and closing the turn would take its member off duty.
-        if is_outage(error) or (turn.task is None and will_pass(error)):
+        if is_outage(error) or (turn.task is None and is_transient(error)):
             raise
         if not isinstance(error, Refused):
             logger.exception("Could not start turn %s", turn.pk)

@@ -7,7 +7,8 @@ from employees.runs.markers import read_ending
 from employees.runtimes.base import Trouble
 from jaw_web import prepared
 from jaw_web.access.caller import PANEL
-from jaw_web.db import is_disk_full, will_pass, writing
+from jaw_web.db import writing
+from jaw_web.shortages import is_disk_full, is_transient
 from tasks_app.engine import check_results, failures, gate_results, shipping, steering, work_results
 from tasks_app.engine.scheduler import wake_teams_without_room
 from tasks_app.engine.turn_snapshot import Snapshot, take_snapshot
@@ -47,7 +48,7 @@ def finish_turn(turn: Turn, failure: Exception | None = None) -> None:
         if turn.run and turn.purpose in CHECKING:
             tree = branches_of(turn.team).repository.tree_of(turn.commit)
     except GitError as error:
-        if (isinstance(error, Moved | Unreachable) or will_pass(error)) and not turn.halted:
+        if (isinstance(error, Moved | Unreachable) or is_transient(error)) and not turn.halted:
             _say_why_it_waits(turn, error)
             return  # the turn stays open with its outcome, and the reconciler comes back to it
         failure, unsaved = error, turn.member is not None

@@ -17,9 +17,9 @@ from starlette.types import Receive, Scope, Send
 from jaw_web import limits
 from jaw_web.access.middleware import DISK_FULL
 from jaw_web.access.tokens import identify
-from jaw_web.db import is_disk_full
 from jaw_web.errors import Forbidden, Refused
 from jaw_web.names import no_such
+from jaw_web.shortages import is_disk_full
 from jaw_web.validation import validated
 from tasks_app.actions.inbox import take_news
 from tasks_app.tools import (

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import DatabaseError, connection, transaction
 
-from jaw_web.db import after_commit, is_disk_full, writing
+from jaw_web.db import after_commit, writing
 from jaw_web.models import LoginAttempt
+from jaw_web.shortages import is_disk_full
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
