@@ -48,7 +48,7 @@ def open_task(caller: Caller, task: Task, *, resume: bool = False) -> Opened:
             takeovers.require_editable(task)
         if resume:
             _require_session(task)
-        takeovers.hold(task, caller)
+        takeovers.take_over(task, caller)
     _wait_for_its_run(task)
     with hand_edits.edits_lock(task.team):
         task, branches = reload_task(task), branches_of(task.team)

@@ -85,7 +85,7 @@ def require_editable(task: Task) -> None:
         raise Refused(_("%(name)s has claimed #%(id)s, and has its files. Let it complete the task first.") % values)
 
 
-def hold(task: Task, by: Caller) -> Task:
+def take_over(task: Task, by: Caller) -> Task:
     """Stop whatever runs on it. One that has ended keeps its status."""
     if task.taken_over:
         return task
@@ -102,7 +102,7 @@ def hold(task: Task, by: Caller) -> Task:
 
 
 def add_edits(task: Task, by: Caller, base: str, commit: str, paths: Sequence[str], conflicts: Sequence[str]) -> Task:
-    """For a task that is held. Finished work needs only its gates again, unless there are conflicts to resolve."""
+    """For a taken-over task. Finished work needs only its gates again, unless there are conflicts to resolve."""
     stage = task.stage
     if task.is_finished:
         task, stage = reopen(task, by), Stage.CHECKS
@@ -127,7 +127,7 @@ def follow_up(task: Task, by: Caller, tip: str, message: str) -> Task:
     linked = add_task(by, task.team, task.seated_member, TaskKind.EDITS, title=title, follows=task, **start)
     OpenFolder.objects.filter(pk__in=[each.pk for each in folders_of(task)]).update(task=linked)
     hand_back(task, by)
-    return move(hold(reload_task(linked), by), Status.BLOCKED, by, stage=Stage.CHECKS)
+    return move(take_over(reload_task(linked), by), Status.BLOCKED, by, stage=Stage.CHECKS)
 
 
 def let_go(task: Task) -> None:

@@ -158,7 +158,7 @@ def _hold_if_edited(folder: OpenFolder) -> bool:
 @writing()
 def _hold(task: Task) -> None:
     if not (task := reload_task(task)).landing:  # else the next look does it
-        takeovers.hold(task, OWNER)
+        takeovers.take_over(task, OWNER)
 
 
 def _remove_if_over(folder: OpenFolder) -> None:
@@ -247,7 +247,7 @@ def _apply(branches: TeamBranches, task: Task, by: Caller, old: str, new: str, m
     with git_lock(task.team):
         with writing():
             takeovers.require_editable(task := reload_task(task))
-            task = takeovers.hold(task, by)
+            task = takeovers.take_over(task, by)
         tip = present_commit(branches, task)
         if has_left(task):
             with writing():

@@ -179,7 +179,7 @@ def test_a_task_that_is_forced_done_after_a_reassignment_is_credited_to_its_auth
 @pytest.mark.parametrize("status", [Status.PENDING, Status.BACKLOG])
 def test_a_task_that_is_taken_over_is_not_released_with_others(desk, status):
     with writing():
-        task = takeovers.hold(desk.add(), OWNER)
+        task = takeovers.take_over(desk.add(), OWNER)
     with pytest.raises(Refused, match="Hand it back first"), writing():
         move_together([task], status, OWNER)
 
