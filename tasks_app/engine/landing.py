@@ -1,9 +1,11 @@
 """Landing tasks on the branch that they are bound for. A whole batch lands by one move of the branch."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from jaw_web.db import writing
+from jaw_web.errors import NotFound
 from tasks_app.git import GitError, Unreachable
 from tasks_app.models import CheckedTree, Stage, Status, Task, Team
 from tasks_app.state import batches, gates
@@ -20,12 +22,12 @@ class Withdrawn(Exception):
 
 def unchanged(task: Task) -> Task:
     """The task as it is now, if it still waits where it did with the same work."""
-    same = {name: getattr(task, name) for name in ("stage", "commit", "submitted_at", "landing")}
-    if not (
-        found := Task.objects.filter(pk=task.pk, status=Status.REVIEW, **same).select_related("team", "member")[:1]
-    ):
-        raise Withdrawn
-    return found[0]
+    with suppress(NotFound):
+        now = reload_task(task)
+        same = all(getattr(now, name) == getattr(task, name) for name in ("stage", "commit", "submitted_at", "landing"))
+        if same and now.status == Status.REVIEW:
+            return now
+    raise Withdrawn
 
 
 def store_candidates(layers: Sequence[Layer]) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
+from jaw_web import prepared
 from jaw_web.access.caller import PANEL
 from jaw_web.db import is_outage, writing
 from tasks_app.engine import landing
@@ -29,6 +30,7 @@ from tasks_app.state.check_plan import (
     waiting_for_green,
 )
 from tasks_app.state.readiness import CheckStart, Readiness
+from tasks_app.state.team_queries import of_team, reload_team
 from tasks_app.state.transitions import move, reload_task
 from tasks_app.workspaces.contest_branches import take_winners_branch
 from tasks_app.workspaces.diffs import export_artifacts
@@ -45,7 +47,7 @@ logger = logging.getLogger(__name__)
 
 def run_queue(team_id: int) -> None:
     with suppress(Unreachable):  # until the reconciler's next nudge. `landing` stays, since a push may have arrived
-        while (team := Team.objects.filter(pk=team_id).first()) and _take_a_step(team):
+        while (team := reload_team(team_id)) and _take_a_step(team):
             pass
 
 
@@ -178,7 +180,7 @@ def _pass_without_a_run(tasks: Sequence[Task], checked: CheckedTree | None) -> N
 
 def _look_for_green(team: Team, *, may_check: bool) -> bool:
     """For the tasks that wait because the check fails without them."""
-    waiting = list(waiting_for_green(team).order_by("id"))
+    waiting = of_team(team, prepared.rows(lambda team: waiting_for_green(team).order_by("id"), team))
     by_branch = defaultdict(list)
     for task in waiting:
         by_branch[task.bound_for].append(task)

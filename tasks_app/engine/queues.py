@@ -3,11 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from jaw_web import prepared
 from tasks_app.models import Gate, Stage, Status, Task, TaskKind, Team
 from tasks_app.state.gate_passes import GATE_OF_STAGE
 from tasks_app.state.readiness import Readiness, Waiting
+from tasks_app.state.team_queries import of_team
 
 LOOKED_AT = 100  # of the tasks at one gate
 QUEUED = (Stage.MERGE, Stage.MERGE_CHECK)
@@ -33,14 +35,10 @@ def stands_alone(task: Task) -> bool:
 def queues_of(team: Team, readiness: Readiness) -> list[Queue]:
     """The merge queues come first. One stands still while a batch of its own is being checked."""
     busy = readiness.in_batches | {turn.task_id for turn in readiness.capacity.turns}
-    in_review = team.tasks.filter(status=Status.REVIEW).select_related("member")
-    # Those that have been put forward for a check keep their places, so that the checked tree is the one that lands.
-    in_review = in_review.order_by("-landing", "-stage", "-priority", "submitted_at", "id")
-    queued = in_review.filter(stage__in=QUEUED)
-    if readiness.sync_id:  # else those that wait for it could fill every place that is looked at
-        queued = queued.filter(Q(pk=readiness.sync_id) | Q(parent__isnull=False) | Q(landing=True))
+    queued = prepared.rows(_in_merge_queue, team, readiness.sync_id, limit=LOOKED_AT)
+    at_checks = prepared.rows(lambda team: _in_review(team).filter(stage=Stage.CHECKS), team, limit=LOOKED_AT)
     groups: dict[tuple[Gate, object], list[Task]] = defaultdict(list)
-    for task in [*queued[:LOOKED_AT], *in_review.filter(stage=Stage.CHECKS)[:LOOKED_AT]]:
+    for task in of_team(team, [*queued, *at_checks]):
         gate = GATE_OF_STAGE[task.stage]
         if task.landing:
             groups[gate, (task.bound_for, "landing")].append(task)
@@ -53,3 +51,16 @@ def queues_of(team: Team, readiness: Readiness) -> list[Queue]:
         if idle and (gate == Gate.CHECKS or idle == tasks):
             queues.append(Queue(gate, idle))
     return queues
+
+
+def _in_review(team: Team) -> QuerySet[Task]:
+    in_review = Task.objects.filter(team=team, status=Status.REVIEW).select_related("member")
+    # Those that have been put forward for a check keep their places, so that the checked tree is the one that lands.
+    return in_review.order_by("-landing", "-stage", "-priority", "submitted_at", "id")
+
+
+def _in_merge_queue(team: Team, sync_id: int | None) -> QuerySet[Task]:
+    queued = _in_review(team).filter(stage__in=QUEUED)
+    if sync_id:  # else those that wait for it could fill every place that is looked at
+        queued = queued.filter(Q(pk=sync_id) | Q(parent__isnull=False) | Q(landing=True))
+    return queued

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from jaw_web import prepared
 from tasks_app.models import CHECKING, Batch, Purpose, ShipmentState, Team, Turn
 from tasks_app.state.shipments import set_state
 from tasks_app.state.turn_control import halt_turns
@@ -9,13 +10,13 @@ from tasks_app.state.turn_control import halt_turns
 
 def clear_of_suspicion(team_id: int, task_ids: Collection[int]) -> None:
     """These are not why their batches failed."""
-    for batch in Batch.objects.filter(team=team_id).exclude(failure=""):
+    for batch in prepared.rows(lambda team: Batch.objects.filter(team=team).exclude(failure=""), team_id):
         _remove(batch, task_ids)
 
 
 def withdraw(team_id: int, task_ids: Collection[int]) -> None:
     """These have left their gate, or were handed in anew. Any of them may be why its batch failed."""
-    for batch in Batch.objects.filter(team=team_id):
+    for batch in prepared.rows(lambda team: Batch.objects.filter(team=team), team_id):
         if set(batch.suspects).isdisjoint(task_ids):
             continue
         if batch.failure:

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from django.db.models import QuerySet
 
+from jaw_web import prepared
 from tasks_app.models import Batch, Gate, GateResult, Outcome, Reason, Status, Task, Team
 
 LARGEST_BATCH = 32
@@ -62,9 +63,9 @@ def plan_check(team: Team, waiting: Sequence[Task], tip_tree: str) -> Check | Ch
     return WaitForGreen(task, alone) if alone.onto_tree == tip_tree else Check([task])
 
 
-def failed_batches(team: Team) -> QuerySet[Batch]:
+def failed_batches(team: Team) -> list[Batch]:
     """Newest first."""
-    return team.batches.exclude(failure="").order_by("-turn")
+    return prepared.rows(lambda team: Batch.objects.filter(team=team).exclude(failure="").order_by("-turn"), team)
 
 
 def failed_alone(task: Task) -> Batch | None:
@@ -72,7 +73,7 @@ def failed_alone(task: Task) -> Batch | None:
 
 
 def waiting_for_green(team: Team) -> QuerySet[Task]:
-    return team.tasks.filter(status=Status.BLOCKED, reason=Reason.CHECK_RED)
+    return Task.objects.filter(team=team, status=Status.BLOCKED, reason=Reason.CHECK_RED)
 
 
 def is_red(team: Team, tree: str) -> bool:

@@ -155,8 +155,8 @@ class Readiness:
     @cached_property
     def in_batches(self) -> set[int]:
         """The tasks that are being checked. Only one that is alone in its batch has a turn of its own."""
-        running = Batch.objects.filter(team=self.team, turn__open=True)
-        return {each for ids in running.values_list("suspects", flat=True) for each in ids}
+        running = prepared.rows(lambda team: Batch.objects.filter(team=team, turn__open=True), self.team)
+        return {each for batch in running for each in batch.suspects}
 
     @cached_property
     def sync_id(self) -> int | None:
