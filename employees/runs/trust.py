@@ -36,7 +36,7 @@ class Trust:
 
     def _git(self) -> None:
         def for_the_tree(found: re.Match[str]) -> str:
-            pattern, git_dir = str(self._expanded(found[3])) + "/*" * found[3].endswith("/"), f"{self._checkout}/.git"
+            pattern, git_dir = str(self._expanded(found[3])) + "/*" * found[3].endswith("/"), self._git_dir()
             pattern = pattern if pattern.startswith("/") else f"*/{pattern}"
             if not (fnmatchcase(git_dir.lower(), pattern.lower()) if found[2] else fnmatchcase(git_dir, pattern)):
                 return found[0]
@@ -47,6 +47,13 @@ class Trust:
         text, count = GIT_CONDITION.subn(for_the_tree, config.read_text(errors="surrogateescape"))
         if count:
             config.write_text(text, errors="surrogateescape")
+
+    def _git_dir(self) -> str:
+        """That of a linked worktree or a submodule lies elsewhere, and git goes by that place."""
+        dot_git = self._checkout / ".git"
+        if not dot_git.is_file():
+            return str(dot_git)
+        return os.path.normpath(self._checkout / read(dot_git).strip().removeprefix("gitdir: "))
 
     def _mise(self) -> dict[str, str]:
         state = self._folder("MISE_STATE_DIR", "XDG_STATE_HOME", ".local/state", "mise")

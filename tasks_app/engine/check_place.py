@@ -49,9 +49,9 @@ def for_an_agent(workplace: Workplace, team: Team, profile: Profile) -> Workplac
     """It may read the checkout, but the Python tests that it runs must import the files that it works on or judges."""
     if not (checkout := checkout_of(team)) or not checkout.is_dir():
         return workplace
-    checkouts = _checkouts(Repository(checkout))
-    if any(f"{each}/" in profile.command for each in checkouts):  # a task must not change the agent's own program
-        return workplace
+    checkouts = [each for each in _checkouts(Repository(checkout)) if not Path.home().is_relative_to(each)]
+    if not checkouts or any(f"{each}/" in profile.command for each in checkouts):
+        return workplace  # a task must not change the agent's own program
     return _with_python_hook(workplace, [*team.env, *profile.env], checkouts)
 
 

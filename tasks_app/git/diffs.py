@@ -133,11 +133,12 @@ class Diffs(Store):
             env = {**self.git.env, "GIT_WORK_TREE": str(folder.resolve()), "GIT_INDEX_FILE": f"{scratch}/index"}
             Runner(folder, env, config)("read-tree", "--reset", "-u", object_id(commit))
 
-    def fingerprint(self, commit: str, names: Collection[str]) -> str:
-        """A hash that changes when any file with one of these base names does, at any depth."""
+    def fingerprint(self, commit: str, names: Collection[str], pattern: re.Pattern[bytes] | None = None) -> str:
+        """A hash that changes when any file does whose path ends in one of these names, or holds the pattern."""
         endings = tuple(os.fsencode(before + name) for name in names for before in "\t/")
         entries = self.git("ls-tree", "-r", "-z", "--full-tree", object_id(commit)).records
-        return hashlib.sha256(b"\0".join(entry for entry in entries if entry.endswith(endings))).hexdigest()
+        chosen = (entry for entry in entries if entry.endswith(endings) or (pattern and pattern.search(entry)))
+        return hashlib.sha256(b"\0".join(chosen)).hexdigest()
 
     def _markers(self, blob: str) -> int:
         if not blob.strip("0"):  # the file did not exist

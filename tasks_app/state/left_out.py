@@ -23,7 +23,7 @@ def tell_the_author(task: Task, held_back: Sequence[str]) -> None:
 
 
 def author_was_told(task: Task) -> bool:
-    return task.notes.filter(reason=Reason.LEFT_OUT, urgent=True).exists()
+    return task.notes.filter(reason=Reason.LEFT_OUT, urgent=True, told=True).exists()
 
 
 def note_losses(task: Task, lines: Iterable[str]) -> None:

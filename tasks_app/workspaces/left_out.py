@@ -45,7 +45,7 @@ def report_dropped(member: Member, lines: tuple[str, ...]) -> None:
     _tell_the_owner_once(member, text)
     last = Turn.objects.filter(member=member, open=False).exclude(run=None).order_by("id").last()
     task = last.task if last else None
-    if task and not task.is_finished and not left_out.author_was_told(task):  # it stopped short, as with a question
+    if task and not task.is_finished and not left_out.author_was_told(task):  # so nobody chose to do without them
         left_out.note_losses(task, [text])
 
 

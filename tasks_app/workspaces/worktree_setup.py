@@ -28,6 +28,7 @@ DEPENDENCY_FILES = (
     *("pom.xml", "build.gradle", "build.gradle.kts", "mix.exs", "mix.lock", "pubspec.yaml", "pubspec.lock"),
     *("Package.swift", "packages.lock.json"),
 )
+REQUIREMENTS = re.compile(rb"(requirements|constraints).*\.txt$")  # pip's have no fixed names, and include each other
 # What such a set-up makes comes from the sources too, and a gate must not judge an earlier tree's.
 BUILDS = re.compile(
     r"(?<![\w/-])(build|compile|generate|codegen|migrate)(?![\w/-])"
@@ -112,5 +113,11 @@ def stamp_of(team: Team, repository: Repository, commit: str, *, is_gate: bool) 
     if is_gate and BUILDS.search(team.setup):
         sources = repository.tree_of(commit)
     else:
-        sources = repository.fingerprint(commit, DEPENDENCY_FILES)
+        sources = repository.fingerprint(commit, [*DEPENDENCY_FILES, *_files_named_in(team.setup)], REQUIREMENTS)
     return hashlib.sha256(f"{team.setup}\0{sources}{team.workdir}".encode()).hexdigest()
+
+
+def _files_named_in(command: str) -> list[str]:
+    """Such as its script. Each is matched at any depth, since the command may change folder."""
+    words = [re.sub(r"^(\.*/)+", "", word) for word in re.findall(r"[\w./-]+", command)]
+    return [word for word in words if "." in word or "/" in word] + ["Makefile"] * ("make" in words)

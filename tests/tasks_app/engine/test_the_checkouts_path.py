@@ -6,6 +6,7 @@ import venv
 
 import pytest
 
+from employees.runs.trust import Trust
 from tests.support.crew import Crew, gates_of
 from tests.support.machines import means_with, without_namespaces
 from tests.support.programs import need
@@ -32,6 +33,13 @@ def test_what_direnv_and_git_keep_for_the_checkout_holds_for_set_up_agent_and_ch
     task = crew.settled(crew.add(f"echo 'export MORE=1' >> .envrc; {asks} > heard"))
 
     assert (task["status"], crew.read("heard")) == ("done", "me"), task
+
+
+def test_a_linked_worktree_has_the_git_settings_of_its_repositorys_path(repo, tmp_path):
+    git(repo, "worktree", "add", linked := tmp_path / "elsewhere")
+    (config := tmp_path / "gitconfig").write_text(f'[includeIf "gitdir:{repo}/"]\npath = work.git\n')
+    Trust({"HOME": str(tmp_path), "GIT_CONFIG_GLOBAL": str(config)}, linked, tmp_path / "tree", tmp_path).carry_over()
+    assert f'"gitdir:{tmp_path}/tree/"' in config.read_text()
 
 
 def test_a_check_with_no_set_up_runs_at_the_checkouts_own_path(panel, repo, tmp_path):
