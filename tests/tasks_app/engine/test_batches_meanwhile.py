@@ -70,7 +70,7 @@ def test_the_others_land_checked_whatever_the_owner_does_to_the_culprit_in_a_bat
         team_lifecycle.resume(OWNER, desk.team)
     else:
         with writing():
-            (gates.force_done if deed == "force" else takeovers.hold)(culprit, OWNER)
+            (gates.force_done if deed == "force" else takeovers.take_over)(culprit, OWNER)
     desk.settle()
 
     if deed == "force":  # which turns the branch red
