@@ -3,6 +3,7 @@
 import importlib
 import os
 import pkgutil
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 # Only what reads no setting and opens no file or event loop as it is imported, since every fork would share that.
 LIBRARIES = """
     autobahn.twisted.websocket celery.app.amqp celery.app.base celery.app.builtins celery.concurrency.thread
+    celery.app.control celery.app.events celery.backends.base celery.events celery.loaders.app celery.worker.autoscale
     celery.worker.components celery.worker.consumer celery.worker.strategy celery.worker.worker channels.consumer
     django.contrib.admin django.contrib.humanize.templatetags.humanize django.contrib.staticfiles.finders
     django.core.handlers.asgi django.core.management django.db.backends.sqlite3.base django.db.migrations
@@ -44,16 +46,37 @@ def panel():
     from django.template import loader
     from django.urls import reverse
 
+    from tests.support.panel import DATABASE, migrated_database
+
     libraries()
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(HOME=home, PATH=os.defpath, DJANGO_SETTINGS_MODULE="jaw_web.settings")
+        os.environ.update(HOME=home, JAW_HOME=home, PATH=os.defpath, DJANGO_SETTINGS_MODULE="jaw_web.settings")
+        shutil.copy(migrated_database(), Path(home, DATABASE))
         django.setup()
         reverse("healthz")
         _import(PANEL)
+        _rehearse()
     templates = Path(settings.TEMPLATES[0]["DIRS"][0])
     for template in templates.rglob("*.html"):
         loader.get_template(str(template.relative_to(templates)))
     sys.modules["employees.keeper.control"].strongest_means()
+    assert sys.modules["jaw_web.celery"].app.backend  # finding it reads every installed package's entry points
+
+
+def _rehearse():
+    """Take one task through its gates, and undo it, so that the ORM has built the queries that every task causes."""
+    from django.db import connection, transaction
+
+    from tasks_app.serializers.tasks import task_json
+    from tests.tasks_app.state.desk import Desk
+
+    with transaction.atomic():
+        desk = Desk(check_command="true")
+        desk.hire("ann")
+        desk.hire("vera", gate="v1")
+        task_json(desk.landed())
+        transaction.set_rollback(True)
+    connection.close()
 
 
 def forget_settings():
