@@ -5,7 +5,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.contrib.admin.utils import unquote
 from django.db import models
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -72,7 +71,7 @@ class ActionAdmin(RecordAdmin):
         self, request: Any, object_id: str | None = None, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         # Django's own view saves inside a transaction, which an action that runs git must not hold.
-        obj = self.get_object(request, unquote(object_id)) if object_id else None
+        obj = self.get_object(request, object_id) if object_id else None
         allowed = obj and self.has_change_permission(request, obj) if object_id else self.has_add_permission(request)
         if request.method == "POST" and allowed:
             form = self.get_form(request, obj, change=bool(obj))(request.POST, instance=obj)

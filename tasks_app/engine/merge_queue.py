@@ -25,6 +25,7 @@ from tasks_app.state.check_plan import (
     SendBack,
     WaitForGreen,
     failed_batches,
+    is_green,
     is_red,
     plan_check,
     waiting_for_green,
@@ -191,7 +192,7 @@ def _look_for_green(team: Team, *, may_check: bool) -> bool:
 def _follow_the_tip(waiting: Sequence[Task], may_check: bool, branches: TeamBranches) -> bool:
     team, tip = branches.team, tip_for(branches, waiting[0])
     tree = branches.repository.tree_of(tip)
-    if team.checked_trees.filter(tree=tree, passed=True).exists():
+    if is_green(team, tree):
         with writing():
             batches.stop_waiting_for_green(waiting)
         return True

@@ -76,6 +76,10 @@ def waiting_for_green(team: Team) -> QuerySet[Task]:
     return Task.objects.filter(team=team, status=Status.BLOCKED, reason=Reason.CHECK_RED)
 
 
+def is_green(team: Team, tree: str) -> bool:
+    return team.checked_trees.filter(tree=tree, passed=True).exists()
+
+
 def is_red(team: Team, tree: str) -> bool:
     return team.checked_trees.filter(tree=tree, failures__gte=FAILURES_TO_BELIEVE).exists()
 
@@ -83,7 +87,7 @@ def is_red(team: Team, tree: str) -> bool:
 def passes_lately(team: Team, tree: str, since_turn: int) -> bool | None:
     """None if only a run can tell. An old answer is not enough, since a check also fails when its database is down."""
     recent = team.checked_trees.filter(turn__gte=since_turn)
-    if team.checked_trees.filter(tree=tree, passed=True).exists():
+    if is_green(team, tree):
         return recent.filter(passed=True).exists() or None
     return False if recent.filter(tree=tree, failures__gte=FAILURES_TO_BELIEVE).exists() else None
 
