@@ -17,7 +17,11 @@ on("keydown", ".new-team :is(input, select)", (_field, event) => {
 });
 
 function markFolder() {
-  form.elements.repo.disabled = form.matches(":has([data-no-repository] [name=template]:checked)");
+  const folder = form.elements.repo;
+  const wasDisabled = folder.disabled;
+  folder.disabled = form.matches(":has([data-no-repository] [name=template]:checked)");
+  // A disabled field is not sent, so the panel may not have looked at the folder yet.
+  if (wasDisabled && !folder.disabled) folder.dispatchEvent(new Event("restored", { bubbles: true }));
 }
 
 form.addEventListener("change", markFolder);

@@ -130,6 +130,12 @@ def test_new_team_outlasts_back_and_starts_only_when_told(stage, open_page, tmp_
         expect(page.get_by_label("First goal")).to_have_value("A long goal")
         expect(page.get_by_role("radio", name="parallel-workers")).to_be_checked()
         expect(page.locator("#folder")).to_contain_text("The repository kept")
+
+    page.get_by_role("radio", name="hedge-fund").check()
+    page.reload()
+    expect(folder).to_be_disabled()
+    page.get_by_role("radio", name="parallel-workers").check()
+    expect(page.locator("#folder")).to_contain_text("The repository kept")
     assert posts == []
 
 
