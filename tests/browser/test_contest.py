@@ -22,7 +22,8 @@ def test_two_names_start_a_contest_whose_attempts_are_compared_and_picked(panel,
     expect(card(page, 1)).to_contain_text("Compare the attempts")
     expect(jun.locator(".diff-row.added")).to_have_text("Howdy")
     expect(jun.get_by_role("link", name="run.log")).to_be_visible()
-    assert mina.bounding_box()["y"] == jun.bounding_box()["y"]
+    left, right = mina.or_(jun).evaluate_all("attempts => attempts.map(each => each.getBoundingClientRect().y)")
+    assert left == right
 
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.locator("#pane .pane-tab").evaluate("tab => tab.scrollWidth <= tab.clientWidth")

@@ -6,6 +6,12 @@ import pytest
 
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+# A page shows before its scripts have run. On a busy machine a test would type into it sooner than any person could.
+MARK_WHILE_LOADING = """
+    const mark = (loading) => document.documentElement.toggleAttribute("data-scripts-loading", loading);
+    new MutationObserver((_, observer) => (mark(true), observer.disconnect())).observe(document, { childList: true });
+    addEventListener("DOMContentLoaded", () => setTimeout(() => mark(false)));
+"""
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +36,10 @@ def open_page(browser):
     pages = []
 
     def open_page(panel, *, log_in=True, **options):
-        page = browser.new_context(**{"viewport": {"width": 1440, "height": 900}, "locale": "en"} | options).new_page()
+        context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}, "locale": "en"} | options)
+        context.add_init_script(MARK_WHILE_LOADING)
+        page = context.new_page()
+        page.add_locator_handler(page.locator("[data-scripts-loading]"), lambda: None)  # each step waits until it goes
         page.errors = []
         page.on("pageerror", lambda error: page.errors.append(str(error)))
         page.on("console", lambda line: line.type == "error" and page.errors.append(f"{line.text} {line.location}"))
