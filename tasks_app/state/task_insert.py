@@ -49,8 +49,8 @@ def insert_tasks(
         insert_rows(Dependency, ("task_id", "needs_id"), links)
         _start_blocked(tasks, needs)
     tasks_changed(tasks, by, "created")
-    adopters = {each.pk: each for each in parents if each}
-    _require_room(adopters, tasks)
+    if adopters := {each.pk: each for each in parents if each}:
+        _require_room(adopters, tasks)
     update_blocking(
         task
         for task, needed in zip(tasks, needs, strict=True)
@@ -150,5 +150,5 @@ def _require_room(parents: dict[int, Task], tasks: list[Task]) -> None:
         if parent and not task.is_finished and not parent.takes_subtasks:
             raise Refused(_("Task #%(id)s is past taking subtasks.") % {"id": parent.pk})
     counts = Task.objects.filter(parent__in=parents).values("parent").annotate(count=Count("id"))
-    if parents and counts.filter(count__gt=limits.SUBTASKS).exists():
+    if counts.filter(count__gt=limits.SUBTASKS).exists():
         raise TooLarge(_("A task may have %(limit)s subtasks. Make fewer, larger ones.") % {"limit": limits.SUBTASKS})
