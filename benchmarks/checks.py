@@ -6,14 +6,17 @@ import sys
 import time
 from collections.abc import Iterator
 from datetime import datetime
+from pathlib import Path
+from statistics import median
 
 from benchmarks.figures import Figure
-from benchmarks.rig import running_panel
+from benchmarks.rig import Rig, running_panel
 from tests.support.repos import commit
 
 TEAM = "checks"
 TASKS, WORKERS, SECONDS = 16, 4, 8
 CULPRIT = 11
+RUNS_BY_HAND = 2
 CHECK = f"sleep {SECONDS}; test ! -e broken"
 WORKER = """
 touch "task-$JAW_TASK_ID"
@@ -57,12 +60,10 @@ def measure(*, small: bool = False) -> Iterator[Figure]:
 
 def _land_tasks(culprit: int, check: str = CHECK, suite: dict[str, str] | None = None) -> tuple[float, float]:
     with running_panel() as rig:
-        repo, length = rig.make_team(TEAM, "--check", check), float(SECONDS)
+        repo = rig.make_team(TEAM, "--check", check)
         if suite:
             commit(repo, suite)
-            began = time.time()
-            subprocess.run(["sh", "-c", check], cwd=repo, env=rig.panel.env, check=True, capture_output=True)
-            length = time.time() - began
+        by_hand = _time_by_hand(rig, repo, check) if suite else []
         rig.hire("Writer", WORKER.format(culprit=culprit))
         for number in range(WORKERS):
             rig.jaw("team", "spawn", TEAM, f"worker-{number}", "--employee", "Writer")
@@ -71,7 +72,18 @@ def _land_tasks(culprit: int, check: str = CHECK, suite: dict[str, str] | None =
         rig.jaw("team", "tasks", "wait", TEAM, "--timeout", 1800)
         ended = time.time()
         last_work = max(run["started_at"] for run in rig.get(f"/runs?team={TEAM}") if run["purpose"] == "work")
+        length = median(by_hand + _time_by_hand(rig, repo, check)) if suite else SECONDS
     return (ended - began) / length, (datetime.fromisoformat(last_work).timestamp() - began) / length
+
+
+def _time_by_hand(rig: Rig, repo: Path, check: str) -> list[float]:
+    """Call it before and after the trial, since the machine's speed drifts."""
+    lengths = []
+    for _ in range(RUNS_BY_HAND):
+        began = time.time()
+        subprocess.run(["sh", "-c", check], cwd=repo, env=rig.panel.env, check=True, capture_output=True)
+        lengths.append(time.time() - began)
+    return lengths
 
 
 def _runs_on_a_red_base() -> int:

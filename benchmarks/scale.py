@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from benchmarks import talker
 from benchmarks.calls import TASKS, TEAM, by_http
 from benchmarks.figures import Figure, Stopwatch
-from benchmarks.rig import CLOCK, MB, Rig, mixed_board, running_panel
+from benchmarks.rig import CLOCK, MB, Rig, let_settle, mixed_board, running_panel
 
 REPEATS = 5
 CHAIN = 10_000
@@ -36,6 +37,13 @@ def _many_tasks(rig: Rig, watch: Stopwatch) -> None:
     for _ in range(2):
         with watch.timing("import 50,000"):
             rig.import_tasks(TEAM, rows)
+    with ThreadPoolExecutor() as background:
+        search = background.submit(rig.jaw, "search", "upload")  # it returns once the index has every task
+        while not search.done():
+            with watch.timing("HTTP: create, while the search indexes them"):
+                rig.create(TEAM)
+            let_settle(0.2)
+        search.result()
     for _ in range(REPEATS):
         by_http(rig, watch)
         with watch.timing("the board"):

@@ -84,6 +84,7 @@ class Sweep:
         self.names = {"team": TEAM, "run": run, "task": self._done_by("Writer")["id"]}
 
     def pages(self) -> None:
+        self.rig.jaw("search", "upload")  # else the board's search may pay for indexing the last import
         for path in (*PANEL_PAGES.split(), *(f"/teams/{{team}}/{path}" for path in TEAM_PAGES.split())):
             with self.watch.timing(f"Page `{path}`"):
                 self.rig.page(path.format(**self.names))
