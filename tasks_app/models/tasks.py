@@ -211,7 +211,7 @@ class Task(GuardedModel):
             # With `status` among the fields too, or SQLite would rather walk all of a team's finished tasks.
             models.Index(fields=["team", "status"], condition=Q(status="done", shipped=False), name="task_unshipped"),
             models.Index(fields=["team", "kind", "status"], name="task_kind"),
-            models.Index(fields=["request_id"], name="task_request"),
+            models.Index(fields=["request_id", "team"], name="task_request"),
             models.Index(fields=["contest"], condition=Q(contest__isnull=False), name="task_attempts"),
         ]
         constraints = [
