@@ -1,5 +1,6 @@
 """SQLite keeps no statistics here, so a new index can change the one that it picks for an old query."""
 
+import pytest
 from django.db import connection
 
 from jaw_web.access.caller import OWNER
@@ -29,6 +30,7 @@ def steps_of_one_task(desk, request_id):
     return len(steps)
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="only SQLite counts its instructions")
 def test_a_task_costs_the_database_no_more_on_a_full_board(db):
     desk = Desk(check_command="true")
     desk.hire("ann")
