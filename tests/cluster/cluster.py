@@ -42,12 +42,19 @@ class Cluster:
         for team in self.web.api("GET", "/api/teams").json():
             if team["name"] != "scratch":
                 self.web.api("DELETE", f"/api/teams/{team['name']}").raise_for_status()
-        self.sql("TRUNCATE tasks_app_task CASCADE")
+        wait_for(self._empty_the_tasks, 60, "the tasks' tables to be free")
         self.sql("ALTER TABLE tasks_app_task ALTER id RESTART")
         self.sql("DELETE FROM tasks_app_member")
         self.sql("DELETE FROM tasks_app_pastrun")
         self.sql("UPDATE employees_run SET employee_id = NULL")
         self.sql("DELETE FROM employees_employee WHERE runtime = 'command'")
+
+    def _empty_the_tasks(self):
+        """It gives way to the workers' queries, which lock the same tables in another order."""
+        with suppress(psycopg.errors.LockNotAvailable):
+            self.sql("SET lock_timeout = '50ms'; TRUNCATE tasks_app_task CASCADE")
+            return True
+        return False
 
     def sql(self, statement):
         with psycopg.connect(self.env["JAW_DATABASE_URL"], autocommit=True) as connection:
