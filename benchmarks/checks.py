@@ -7,9 +7,8 @@ import time
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from statistics import median
 
-from benchmarks.figures import Figure
+from benchmarks.figures import Figure, Stopwatch
 from benchmarks.rig import Rig, running_panel
 from tests.support.repos import commit
 
@@ -60,10 +59,10 @@ def measure(*, small: bool = False) -> Iterator[Figure]:
 
 def _land_tasks(culprit: int, check: str = CHECK, suite: dict[str, str] | None = None) -> tuple[float, float]:
     with running_panel() as rig:
-        repo = rig.make_team(TEAM, "--check", check)
+        repo, length, by_hand = rig.make_team(TEAM, "--check", check), float(SECONDS), Stopwatch()
         if suite:
             commit(repo, suite)
-        by_hand = _time_by_hand(rig, repo, check) if suite else []
+            _time_by_hand(rig, repo, check, by_hand)
         rig.hire("Writer", WORKER.format(culprit=culprit))
         for number in range(WORKERS):
             rig.jaw("team", "spawn", TEAM, f"worker-{number}", "--employee", "Writer")
@@ -72,18 +71,17 @@ def _land_tasks(culprit: int, check: str = CHECK, suite: dict[str, str] | None =
         rig.jaw("team", "tasks", "wait", TEAM, "--timeout", 1800)
         ended = time.time()
         last_work = max(run["started_at"] for run in rig.get(f"/runs?team={TEAM}") if run["purpose"] == "work")
-        length = median(by_hand + _time_by_hand(rig, repo, check)) if suite else SECONDS
+        if suite:
+            _time_by_hand(rig, repo, check, by_hand)
+            length = by_hand.medians()[0].value / 1000
     return (ended - began) / length, (datetime.fromisoformat(last_work).timestamp() - began) / length
 
 
-def _time_by_hand(rig: Rig, repo: Path, check: str) -> list[float]:
+def _time_by_hand(rig: Rig, repo: Path, check: str, watch: Stopwatch) -> None:
     """Call it before and after the trial, since the machine's speed drifts."""
-    lengths = []
     for _ in range(RUNS_BY_HAND):
-        began = time.time()
-        subprocess.run(["sh", "-c", check], cwd=repo, env=rig.panel.env, check=True, capture_output=True)
-        lengths.append(time.time() - began)
-    return lengths
+        with watch.timing(check):
+            subprocess.run(["sh", "-c", check], cwd=repo, env=rig.panel.env, check=True, capture_output=True)
 
 
 def _runs_on_a_red_base() -> int:
